@@ -1,0 +1,23 @@
+"""Text in, labelled topics out.
+
+>>> from clustering import cluster
+>>> result = cluster(["text", "text"], query="jaguar")
+
+Importing this package is cheap: numpy, numba and the models load on first use.
+"""
+
+from clustering.api import check_options, cluster, matching, warm_up
+from clustering.values import ALGORITHMS, MAX_CHARS, MAX_HITS, Hit, Result, Topic
+
+__all__ = [
+    "ALGORITHMS",
+    "MAX_CHARS",
+    "MAX_HITS",
+    "Hit",
+    "Result",
+    "Topic",
+    "check_options",
+    "cluster",
+    "matching",
+    "warm_up",
+]

@@ -1,0 +1,1 @@
+"""The interchangeable middle of the pipeline: texts in, groups of them out."""

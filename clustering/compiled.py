@@ -1,0 +1,70 @@
+"""What every compiled kernel shares: the decorator, array types, random numbers and interning."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+Hashes = NDArray[np.uint64]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, release the GIL, and keep the machine code on disk where that is allowed."""
+    try:
+        return cast(Function, numba.njit(nogil=True, error_model="numpy", cache=True)(function))
+    except RuntimeError:  # no writable cache folder
+        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
+
+
+def random_state(seed: int) -> Hashes:
+    return np.array([seed % 2**64], np.uint64)
+
+
+@kernel
+def uniform(state: Hashes) -> float:
+    """SplitMix64. The state is explicit, so threads and processes draw the same numbers."""
+    z = state[0] + np.uint64(0x9E3779B97F4A7C15)
+    state[0] = z
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return float(np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(11))) * 2.0**-53
+
+
+@kernel
+def below(state: Hashes, limit: int) -> int:
+    return int(uniform(state) * limit)
+
+
+@kernel
+def mix(digest: np.uint64, value: int) -> np.uint64:
+    """Add one number to a running hash."""
+    z = (digest + np.uint64(value) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    return z ^ (z >> np.uint64(29))
+
+
+@kernel
+def intern(hashes: Hashes) -> tuple[Ints, Ints]:
+    """Number the distinct hashes in order of appearance. Returns each one's number and each number's first place."""
+    size = 4
+    while size < 2 * len(hashes):
+        size *= 2
+    slots = np.full(size, -1, np.int32)
+    numbers = np.empty(len(hashes), np.int32)
+    first = np.empty(len(hashes), np.int32)
+    count = 0
+    for i in range(len(hashes)):
+        slot = np.int64(hashes[i] >> np.uint64(8)) & (size - 1)
+        while slots[slot] >= 0 and hashes[first[slots[slot]]] != hashes[i]:
+            slot = (slot + 1) & (size - 1)
+        if slots[slot] < 0:
+            slots[slot], first[count] = count, i
+            count += 1
+        numbers[i] = slots[slot]
+    return numbers, first[:count]

@@ -1,0 +1,65 @@
+"""Hits to plain text: bounded, free of markup, distinct and in a canonical order."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from clustering.values import MAX_CHARS, Hit
+
+END_OF_TITLE = "\x1e"
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|mark|span|strong|sub|sup|font|code)(?:\s[^<>]*)?>", re.I)
+_OTHER_MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1>|$)|</?[a-z][^<>]*>|</?[a-z]+(?:\s[^<>]*)?$", re.I | re.S)
+_URL = re.compile(r"\b(?:https?|ftp)://\S+")
+
+
+@dataclass(frozen=True, slots=True)
+class Texts:
+    """The distinct texts of a list, sorted, so that nothing later can depend on the order of the hits."""
+
+    texts: list[str]
+    positions: list[list[int]]  # of the hits that have each text
+    hints: list[str | None]  # the language that those hits claim
+
+
+def read(hits: Sequence[str | Hit]) -> Texts:
+    positions: dict[str, list[int]] = {}
+    hints: dict[str, str] = {}
+    for position, hit in enumerate(hits):
+        if isinstance(hit, Hit):
+            title, snippet = _join(hit.title), _join(hit.snippet)
+            title = title[: max(MAX_CHARS // 2, MAX_CHARS - len(snippet))]
+            text = clean(title) + END_OF_TITLE + clean(snippet[: MAX_CHARS - len(title)])
+            if isinstance(hit.language, str):
+                hints[text] = min(hints.get(text, hit.language), hit.language)
+        else:
+            text = END_OF_TITLE + clean(_join(hit))
+        positions.setdefault(text, []).append(position)
+    texts = sorted(positions)
+    return Texts(texts, [positions[text] for text in texts], [hints.get(text) for text in texts])
+
+
+def clean(text: str) -> str:
+    """Plain composed text. A line break stands wherever a phrase must not continue."""
+    if "&" in text:
+        text = html.unescape(html.unescape(text))  # snippets are often escaped twice
+    if "<" in text:
+        text = _OTHER_MARKUP.sub("\n", _INLINE_TAG.sub("", text))
+    if "://" in text:
+        text = _URL.sub("\n", text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.replace("\xad", ""))
+    return text.replace(END_OF_TITLE, "\n")
+
+
+def _join(field: object) -> str:
+    """A field's values, one a line. Anything but text, such as null or a number, says nothing about a topic."""
+    if isinstance(field, str):
+        return field[:MAX_CHARS]
+    if isinstance(field, Sequence):
+        return "\n".join([value[:MAX_CHARS] for value in islice(field, MAX_CHARS) if isinstance(value, str)])[
+            :MAX_CHARS
+        ]
+    return ""

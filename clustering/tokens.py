@@ -1,0 +1,167 @@
+"""Text to tokens, in a kernel: where each starts and ends, and what separates it from the one before."""
+
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from clustering.compiled import Hashes, Ints, intern, kernel, mix
+from clustering.text import END_OF_TITLE
+
+# Kinds of character. The first four make up words; UNSPACED scripts have a token for each character.
+LOWER, UPPER, DIGIT, MARK, UNSPACED, HIRAGANA, KATAKANA, BLANK, PUNCTUATION, TERMINAL = range(10)
+_SCRIPTS = (
+    (0x0E00, 0x0EFF, UNSPACED),  # Thai and Lao
+    (0x1000, 0x109F, UNSPACED),  # Myanmar
+    (0x1780, 0x17FF, UNSPACED),  # Khmer
+    (0x3005, 0x3007, UNSPACED),  # ideographic repeat marks
+    (0x3040, 0x309F, HIRAGANA),
+    (0x30A0, 0x30FF, KATAKANA),
+    (0x3400, 0x9FFF, UNSPACED),  # Han
+    (0xF900, 0xFAFF, UNSPACED),
+    (0xFF66, 0xFF9F, KATAKANA),  # half width
+)
+_TERMINALS = "\n\r\t|!?;…•·»«›。！？；｜؟।" + END_OF_TITLE
+
+# What lies before a token, from the tightest bond to the loosest. A phrase may run over the first three.
+NOTHING, HYPHEN, SPACE, PAUSE, SENTENCE, FIELD = range(6)
+
+_DOT, _DASH, _AMPERSAND, _PLUS, _HASH, _CAPITAL_O, _END_OF_TITLE = map(ord, ".-&+#O" + END_OF_TITLE)
+_APOSTROPHES = (ord("'"), ord("’"))
+_DASHES = (ord("-"), ord("–"), ord("—"), ord(":"))
+
+
+class Tokens(NamedTuple):
+    start: Ints
+    end: Ints
+    gap: Ints
+    text: Ints  # the text that the token is in
+    in_title: Ints
+    spelling: Ints  # tokens with the same characters and language share a number
+    first: Ints  # for each spelling, its first token
+
+
+def tokenise(joined: str, lengths: list[int], languages: Ints) -> Tokens:
+    """Tokenise texts that were joined with nothing between them. `languages` has a number for each text."""
+    points = np.frombuffer(f"{joined}\n\n\n".encode("utf-32-le", "surrogatepass"), np.int32)
+    (start, end, gap, text, in_title), hashes = _scan(points, _kinds(), np.array(lengths, np.int32), languages)
+    return Tokens(start, end, gap, text, in_title, *intern(hashes))
+
+
+def is_unspaced(character: str) -> bool:
+    return bool(_kinds()[min(ord(character), 0xFFFF)] == UNSPACED)
+
+
+def is_hiragana(character: str) -> bool:
+    return bool(_kinds()[min(ord(character), 0xFFFF)] == HIRAGANA)
+
+
+@cache
+def _kinds() -> Ints:
+    """The kind of each character of the Basic Multilingual Plane. Its last entry stands for the higher planes."""
+    by_category = {"Ll": LOWER, "Lo": LOWER, "Lm": LOWER, "Lu": UPPER, "Lt": UPPER, "Nd": DIGIT}
+    by_category |= {"Mn": MARK, "Mc": MARK, "Zs": BLANK}
+    kinds = np.array([by_category.get(unicodedata.category(chr(c)), PUNCTUATION) for c in range(0x10000)], np.int8)
+    for low, high, kind in _SCRIPTS:
+        block = kinds[low : high + 1]
+        block[block == LOWER] = kind
+    kinds[[ord("_"), 0x200C, 0x200D]] = MARK  # these join letters but start no word
+    kinds[[ord(c) for c in _TERMINALS]] = TERMINAL
+    return kinds
+
+
+@kernel
+def _scan(points: Ints, table: Ints, lengths: Ints, languages: Ints) -> tuple[Ints, Hashes]:
+    kinds = np.empty(len(points), np.int8)
+    for i in range(len(points)):
+        kinds[i] = table[min(points[i], 0xFFFF)]
+    found = np.empty((5, len(points)), np.int32)
+    hashes = np.empty(len(points), np.uint64)
+    count = stop = 0
+    for text in range(len(lengths)):
+        i = previous = stop
+        stop += lengths[text]
+        in_title, gap = 1, FIELD
+        while i < stop:
+            if not _starts_token(points, kinds, i, previous):
+                gap = max(gap, _gap(points, kinds, i, previous))
+                if points[i] == _END_OF_TITLE:
+                    in_title, gap = 0, FIELD
+                i += 1
+                continue
+            end = _token_end(points, kinds, i, stop)
+            digest = np.uint64(languages[text]) << np.uint64(32)
+            for j in range(i, end):
+                digest = mix(digest, points[j])
+            found[0, count], found[1, count], found[2, count] = i, end, gap
+            found[3, count], found[4, count], hashes[count] = text, in_title, digest
+            count += 1
+            i = previous = _after_clitic(points, kinds, i, end, stop)
+            gap = NOTHING
+    return found[:, :count].copy(), hashes[:count]
+
+
+@kernel
+def _starts_token(points: Ints, kinds: Ints, i: int, previous: int) -> bool:
+    if points[i] == _DOT:  # .NET
+        return bool(i > previous and kinds[i - 1] >= BLANK and points[i - 1] != _DOT and kinds[i + 1] <= UPPER)
+    return bool(kinds[i] < BLANK and kinds[i] != MARK)
+
+
+@kernel
+def _gap(points: Ints, kinds: Ints, i: int, previous: int) -> int:
+    """How strongly the character at `i` separates two tokens."""
+    between_letters = i == previous and kinds[i + 1] < BLANK
+    if kinds[i] == BLANK or points[i] == _AMPERSAND:
+        return SPACE
+    if between_letters and (points[i] == _DASH or points[i] in _APOSTROPHES):
+        return HYPHEN
+    if points[i] == _DOT:
+        after_initial = i == previous and kinds[i - 1] == UPPER and (kinds[i - 2] >= BLANK)  # John F. Kennedy, U.S.
+        return SPACE if after_initial and kinds[i + 1] == BLANK else SENTENCE
+    if kinds[i] == TERMINAL or (points[i] in _DASHES and kinds[i + 1] == BLANK):
+        return SENTENCE
+    return PAUSE
+
+
+@kernel
+def _token_end(points: Ints, kinds: Ints, start: int, stop: int) -> int:
+    kind, i = kinds[start], start + 1
+    if UNSPACED <= kind <= KATAKANA:
+        while i < stop and (kinds[i] == MARK or (kinds[i] == kind and kind != UNSPACED)):
+            i += 1
+        return i
+    while i < stop and (kinds[i] <= MARK or (i + 1 < stop and _joins(points, kinds, start, i))):
+        i += 1
+    suffix = i
+    while suffix < min(stop, i + 2) and (points[suffix] == _PLUS or points[suffix] == _HASH):  # C++, C#
+        suffix += 1
+    return suffix if suffix == stop or kinds[suffix] > MARK else i
+
+
+@kernel
+def _joins(points: Ints, kinds: Ints, start: int, i: int) -> bool:
+    """Whether the punctuation at `i` is part of a name."""
+    before, after = kinds[i - 1], kinds[i + 1]
+    if after > DIGIT:
+        return False
+    if points[i] == _DASH:  # XR-200, e-mail
+        return bool(i == start + 1 or (after == DIGIT and before != LOWER))
+    if points[i] == _DOT:  # node.js, ASP.NET, 3.5, but not a sentence with no space after it
+        return bool(after != UPPER or before == UPPER or kinds[i + 2] == UPPER)
+    if points[i] == _AMPERSAND:  # AT&T
+        return bool(before == UPPER and after == UPPER)
+    return bool(points[i] in _APOSTROPHES and i == start + 1 and points[start] == _CAPITAL_O)  # O'Brien
+
+
+@kernel
+def _after_clitic(points: Ints, kinds: Ints, start: int, end: int, stop: int) -> int:
+    """Skip the ending of Rice's, don't or İzmir'de, but not the noun of l'eau or dell'acqua."""
+    if end == stop or points[end] not in _APOSTROPHES:
+        return end
+    i = end + 1
+    while i < stop and kinds[i] <= UPPER:
+        i += 1
+    letters = i - end - 1
+    return i if letters <= 2 or (end - start > 2 and kinds[start] == UPPER and kinds[end + 1] == LOWER) else end
