@@ -1,0 +1,1 @@
+"""The proxy that adds topics to searches. `docs/architecture.md` follows one search through it."""

@@ -1,0 +1,1 @@
+"""The REST API of the elasticsearch-carrot2 plugin."""

@@ -1,0 +1,48 @@
+"""Command-line flags, made from the settings."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, get_origin
+
+import click
+
+from sidecar.settings import Settings, SettingsError, load
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def with_settings(*names: str) -> Callable[[Command], Command]:
+    """Give a command `--config`, and a flag for each setting named."""
+
+    def decorate(command: Command) -> Command:
+        for name in reversed(names):
+            command = _flag(name)(command)
+        help_text = "A TOML file of settings."
+        path = click.Path(dir_okay=False, path_type=Path)
+        return click.option("--config", type=path, envvar="ANTFACETS_CONFIG", help=help_text)(command)
+
+    return decorate
+
+
+def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
+    given = {
+        name: ",".join(value) if isinstance(value, tuple) else value
+        for name, value in flags.items()
+        if value not in (None, ())
+    }
+    try:
+        return load(given, config)
+    except SettingsError as error:
+        raise click.ClickException(str(error)) from None
+
+
+def _flag(name: str) -> Callable[[Command], Command]:
+    field = Settings.model_fields[name]
+    flag = name.replace("_", "-")
+    shown = field.default if not field.is_required() and field.default not in (None, (), {}) else None
+    help_text = f"{field.description}" + ("" if shown is None else f" [default: {str(shown).lower()}]")
+    if field.annotation is bool:
+        return click.option(f"--{flag}/--no-{flag}", default=None, help=help_text)
+    is_list = get_origin(field.annotation) in (tuple, dict)
+    metavar = "LIST" if is_list else "NUMBER" if field.annotation in (int, float) else "TEXT"
+    return click.option(f"--{flag}", multiple=is_list, metavar=metavar, help=help_text)

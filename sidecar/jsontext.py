@@ -1,0 +1,129 @@
+"""JSON as the cluster reads and writes it: with comments, lone surrogates, and numbers that keep their spelling."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import simplejson
+
+Json = Any
+Object = dict[str, Any]
+
+MAX_DEPTH = 100
+
+_STRING = rb'"(?:[^"\\]++|\\.)*+"?'
+_COMMENT = rb"/\*.*?(?:\*/|\Z)|//[^\r\n]*+"
+_STRING_OR_COMMENT = re.compile(rb"(%s)|%s" % (_STRING, _COMMENT), re.DOTALL)
+_UP_TO_A_BRACKET = re.compile(rb'(?:[^][{}"/]++|%s|%s)*+([][{}])' % (_STRING, _COMMENT), re.DOTALL)
+_LAST_KEY = re.compile(rb'"(\w+)"\s*:\s*\Z')
+
+
+class TooDeep(ValueError):
+    def __init__(self) -> None:
+        super().__init__(f"nested more than {MAX_DEPTH} levels deep")
+
+
+class Spelled(simplejson.RawJSON):
+    """A number that a float would write differently, such as `1.10` or `1E3`."""
+
+    def __float__(self) -> float:
+        return float(self.encoded_json)
+
+    def __str__(self) -> str:
+        return self.encoded_json
+
+
+class Span(NamedTuple):
+    """Where an object or array lies in a document, and the key that it is under."""
+
+    key: str | None
+    start: int
+    end: int
+
+
+def loads(data: bytes, **options: Any) -> Json:
+    try:
+        return simplejson.loads(data.decode("utf-8-sig"), parse_float=_number, **options)
+    except simplejson.JSONDecodeError:
+        bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or b" ", data) if b"/" in data else data
+        if bare == data:
+            raise
+        return loads(bare, **options)
+
+
+def loads_request(data: bytes) -> Object:
+    """Parse what a caller sent. Raises ValueError for all but one object, of bounded depth, with no key twice."""
+    try:
+        document = loads(data, object_pairs_hook=_without_twins)
+    except RecursionError:
+        raise TooDeep from None
+    if data.count(b"{") + data.count(b"[") > MAX_DEPTH and _is_too_deep(document):
+        raise TooDeep
+    if not isinstance(document, dict):
+        raise ValueError("not a JSON object")
+    return document
+
+
+def dumps(value: Json, *, pretty: bool = False) -> bytes:
+    layout: Object = {"indent": 2, "separators": (",", " : ")} if pretty else {"separators": (",", ":")}
+    # Only a lone surrogate cannot be encoded, and its backslash escape is the same in Python and in JSON.
+    return simplejson.dumps(value, ensure_ascii=False, **layout).encode(errors="backslashreplace")
+
+
+def listed(value: Json) -> list[Json]:
+    """The query language takes one value wherever it takes a list."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def children(data: bytes, start: int = 0) -> Iterator[Span]:
+    """The objects and arrays directly inside the one at `start`, found without parsing them."""
+    depth, position, key, opened = 0, start, None, 0
+    while found := _UP_TO_A_BRACKET.match(data, position):
+        if found[1] in b"{[":
+            depth += 1
+            if depth == 2:
+                opened = found.start(1)
+                named = _LAST_KEY.search(data, max(position, opened - 64), opened)
+                key = named[1].decode() if named else None
+        else:
+            depth -= 1
+            if depth == 1:
+                yield Span(key, opened, found.end())
+            elif depth == 0:
+                return
+        position = found.end()
+
+
+def child(data: bytes, key: str, start: int = 0) -> Span | None:
+    return next((span for span in children(data, start) if span.key == key), None)
+
+
+def replace(data: bytes, span: Span, value: Json, *, pretty: bool = False) -> bytes:
+    return data[: span.start] + dumps(value, pretty=pretty).replace(b"\n", b"\n  ") + data[span.end :]
+
+
+def append(data: bytes, members: Object, *, pretty: bool = False) -> bytes:
+    """Add members to the end of an object, and leave every byte of it as it is."""
+    head, _, tail = data.rpartition(b"}")
+    head = head.rstrip()
+    return b"".join((head, b"" if head.endswith(b"{") else b",", dumps(members, pretty=pretty)[1:], tail))
+
+
+def _number(text: str) -> float | Spelled:
+    number = float(text)
+    return number if repr(number) == text else Spelled(text)
+
+
+def _without_twins(pairs: list[tuple[str, Json]]) -> Object:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise ValueError("an object has the same key twice")
+    return members
+
+
+def _is_too_deep(document: Json) -> bool:
+    level = [document] if isinstance(document, dict | list) else []
+    for _ in range(MAX_DEPTH):
+        values = (value for node in level for value in (node.values() if isinstance(node, dict) else node))
+        level = [value for value in values if isinstance(value, (dict, list))]
+    return bool(level)

@@ -1,0 +1,48 @@
+"""One JSON line per event, on standard error. Credentials and query text never go into one."""
+
+import json
+import logging
+import traceback
+from datetime import UTC, datetime
+from pathlib import Path
+
+_logger = logging.getLogger("antfacets")
+
+# gunicorn goes on to quote the request in these messages.
+_QUOTES_THE_REQUEST = ("Invalid request", "Error handling request")
+
+
+def failure(event: str, error: BaseException | None = None, **fields: object) -> None:
+    _logger.warning(event, exc_info=error, extra={"fields": fields})
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        message = record.getMessage()
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "event": next(filter(message.startswith, _QUOTES_THE_REQUEST), message),
+            "pid": record.process,
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info and (error := record.exc_info[1]):
+            # An exception's message can quote its input, so only its type and place are kept.
+            frames = traceback.extract_tb(error.__traceback__)[-6:]
+            line["error"] = type(error).__name__
+            line["at"] = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames]
+        return json.dumps(line)
+
+
+CONFIG = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": JsonFormatter}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"level": "WARNING", "handlers": ["stderr"]},
+    "loggers": {
+        "gunicorn.error": {"level": "INFO", "handlers": ["stderr"], "propagate": False},
+        "gunicorn.access": {"level": "WARNING", "handlers": [], "propagate": False},
+        "urllib3": {"level": "ERROR"},  # its warnings hold URLs
+    },
+}

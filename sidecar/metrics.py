@@ -1,0 +1,53 @@
+"""Every Prometheus metric. Label values come from fixed sets, never from a caller."""
+
+import os
+
+from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram, generate_latest, multiprocess
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 1.5, 2, 5, 15, 60)
+
+REQUESTS = Counter("antfacets_requests_total", "Requests answered.", ["route", "code"])
+TOPICS = Counter("antfacets_topics_total", "Searches that wanted topics, by how that ended.", ["status"])
+SHED = Counter("antfacets_shed_total", "Windows left without topics to protect searches.", ["cause"])
+SELECTIONS = Counter("antfacets_selections_total", "Searches that selected a topic.", ["outcome"])
+CACHE = Counter("antfacets_cache_total", "Look-ups of a window's topics in the cache.", ["result"])
+UPSTREAM_ERRORS = Counter("antfacets_upstream_errors_total", "Calls that the cluster did not answer whole.", ["kind"])
+
+ADDED = Histogram("antfacets_added_seconds", "Time added to a search that wanted topics.", buckets=_SECONDS)
+STAGE = Histogram("antfacets_stage_seconds", "Time in each stage of finding topics.", ["stage"], buckets=_SECONDS)
+UPSTREAM = Histogram("antfacets_upstream_seconds", "Time until the cluster's reply began.", ["call"], buckets=_SECONDS)
+ITERATIONS = Histogram("antfacets_iterations", "Iterations per clustering.", buckets=[10**n for n in range(1, 9)])
+TOPICS_PER_SEARCH = Histogram(
+    "antfacets_topics_per_search", "Top-level topics per search.", buckets=(0, 1, 2, 3, 5, 8, 12, 20, 50)
+)
+OTHER_SHARE = Histogram(
+    "antfacets_other_share",
+    "Share of a window's hits that fit no topic.",
+    buckets=(0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.8, 1),
+)
+
+BUDGET = Gauge("antfacets_budget_seconds", "The configured budget.", multiprocess_mode="livemax")
+QUEUED = Gauge("antfacets_queued_hits", "Hits of the windows being worked on.", multiprocess_mode="livesum")
+BREAKER_OPEN = Gauge("antfacets_breaker_open", "Workers that hold back window queries.", multiprocess_mode="livesum")
+
+
+def start(budget: float) -> None:
+    """Export the budget, and zeros, so that a rate sees the first event of each kind."""
+    BUDGET.set(budget)
+    for counter, values in (
+        (TOPICS, ("complete", "capped", "skipped", "failed")),
+        (SHED, ("queue", "wait", "breaker")),
+        (SELECTIONS, ("topic", "description", "unresolved")),
+        (CACHE, ("hit", "miss")),
+        (UPSTREAM_ERRORS, ("unreachable", "timeout", "cut")),
+    ):
+        for value in values:
+            counter.labels(value)
+
+
+def exposition() -> bytes:
+    if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
+        return generate_latest(REGISTRY)
+    registry = CollectorRegistry()
+    multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return generate_latest(registry)

@@ -1,0 +1,1 @@
+"""HTTP in and out. Knows nothing of searches."""

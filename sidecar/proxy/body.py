@@ -1,0 +1,103 @@
+"""A request's body: streamed when it is only passed on, and read up to a limit when it is inspected."""
+
+import itertools
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gunicorn.http.errors import ParseException
+
+from sidecar import jsontext
+from sidecar.errors import BadRequest, CallerGone, TooLarge
+
+MAX_INSPECTED = 10 * 1024 * 1024
+CHUNK = 64 * 1024
+
+Payload = bytes | Iterable[bytes] | None
+
+
+@dataclass(frozen=True)
+class Body:
+    head: bytes  # as it came
+    rest: Iterator[bytes] | None  # what follows `head`, if the body is past the limit
+    encoding: str
+    content: bytes | None  # inflated; None if it is past the limit or cannot be inflated
+    too_large: bool
+
+    def payload(self) -> Payload:
+        """The bytes as they came."""
+        return (self.head or None) if self.rest is None else itertools.chain([self.head], self.rest)
+
+    def document(self) -> jsontext.Object:
+        """For our own routes, where there is no cluster to leave a bad body to."""
+        if self.too_large:
+            raise TooLarge(f"the body is over the limit of {MAX_INSPECTED >> 20} MB")
+        if self.content is None:
+            raise BadRequest("the body cannot be inflated; send it plain, or as gzip or deflate")
+        try:
+            return jsontext.loads_request(self.content)
+        except ValueError as error:
+            raise BadRequest(f"the body is not valid JSON in UTF-8: {error}", "parse_exception") from None
+
+
+class Inflater:
+    """Undoes a Content-Encoding piece by piece, so that a bomb is never held whole. Raises zlib.error."""
+
+    def __init__(self, encoding: str) -> None:
+        self._encoding = encoding.strip().lower()
+        self._stream = zlib.decompressobj(32 + zlib.MAX_WBITS)  # gzip or zlib, by its header
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        if self._encoding in ("", "identity"):
+            yield data
+            return
+        if self._encoding.removeprefix("x-") not in ("gzip", "deflate"):
+            raise zlib.error("unknown encoding")
+        for offset in range(0, len(data), CHUNK):
+            pending = data[offset : offset + CHUNK]
+            while pending:
+                if self._stream.eof:  # gzip allows one member after another
+                    self._stream = zlib.decompressobj(32 + zlib.MAX_WBITS)
+                yield self._stream.decompress(pending, 16 * CHUNK)
+                pending = self._stream.unused_data if self._stream.eof else self._stream.unconsumed_tail
+
+
+def stream(environ: Mapping[str, Any]) -> Iterator[bytes] | None:
+    """The body in chunks, or None if there is none. A cut body raises, so that it is never sent on as whole."""
+    length = int(environ.get("CONTENT_LENGTH") or 0)
+    return _chunks(environ["wsgi.input"], length) if length or "HTTP_TRANSFER_ENCODING" in environ else None
+
+
+def read(environ: Mapping[str, Any]) -> Body:
+    encoding = environ.get("HTTP_CONTENT_ENCODING", "")
+    chunks = stream(environ) or iter(())
+    head = _take(chunks)
+    if len(head) > MAX_INSPECTED:
+        return Body(head, chunks, encoding, None, too_large=True)
+    try:
+        content = _take(Inflater(encoding).feed(head)) if head else b""
+    except zlib.error:
+        return Body(head, None, encoding, None, too_large=False)
+    too_large = len(content) > MAX_INSPECTED
+    return Body(head, None, encoding, None if too_large else content, too_large)
+
+
+def _take(chunks: Iterator[bytes]) -> bytes:
+    taken, size = [], 0
+    for chunk in chunks:
+        taken.append(chunk)
+        if (size := size + len(chunk)) > MAX_INSPECTED:
+            break
+    return b"".join(taken)
+
+
+def _chunks(source: Any, missing: int) -> Iterator[bytes]:
+    try:
+        while chunk := source.read(CHUNK):
+            missing -= len(chunk)
+            yield chunk
+    except (OSError, ParseException):
+        raise BadRequest("the request's body stalled, or its chunks are malformed") from None
+    if missing > 0:
+        raise CallerGone("the request's body ended before its Content-Length")

@@ -1,0 +1,103 @@
+"""A request as the caller sent it, and the requests that we derive from it."""
+
+import re
+import select
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from socket import socket
+from typing import Any, Self
+from urllib.parse import parse_qsl, unquote_plus, urlencode
+
+from sidecar.errors import BadRequest
+
+Headers = tuple[tuple[str, str], ...]
+
+_HOP_BY_HOP = frozenset(
+    {"connection", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade", "expect"}
+)
+_ABOUT_THE_BODY = dict.fromkeys(("content-length", "content-encoding", "content-md5", "digest", "content-digest"))
+_OTHER_FORMATS = re.compile("x-ndjson|yaml|cbor|smile")
+
+
+@dataclass(frozen=True)
+class Call:
+    method: str
+    target: str  # path and query, byte for byte, as Latin-1
+    headers: Headers = ()  # names in lower case
+    caller: socket | None = None
+
+    @classmethod
+    def from_environ(cls, environ: Mapping[str, Any]) -> Self:
+        target = environ["RAW_URI"]
+        if not target.startswith("/"):
+            raise BadRequest("the request line must hold a path that starts with /")
+        # WSGI cannot tell `a_b` from `a-b`, so `server.py` hands the headers over as they came.
+        received = end_to_end((name.lower(), value) for name, value in environ["wsgi.input"].headers)
+        chain = [value for name, value in received if name == "x-forwarded-for"] + [environ["REMOTE_ADDR"]]
+        call = cls(environ["REQUEST_METHOD"], target, received, environ["gunicorn.socket"])
+        return call.with_headers({"host": None, "x-forwarded-for": ", ".join(chain)})
+
+    @property
+    def path(self) -> str:
+        return self.target.partition("?")[0]
+
+    @property
+    def query(self) -> str:
+        return self.target.partition("?")[2]
+
+    @cached_property
+    def params(self) -> dict[str, str]:
+        return dict(parse_qsl(self.query.encode("latin-1").decode(errors="replace"), keep_blank_values=True))
+
+    def header(self, name: str) -> str:
+        return ", ".join(value for key, value in self.headers if key == name)
+
+    def caller_is_gone(self) -> bool:
+        if self.caller is None:
+            return False
+        poll = select.poll()
+        poll.register(self.caller, getattr(select, "POLLRDHUP", select.POLLHUP))
+        return bool(poll.poll(0))
+
+    def with_headers(self, changes: Mapping[str, str | None]) -> Self:
+        """Set headers, and remove those given as None."""
+        kept = [(name, value) for name, value in self.headers if name not in changes]
+        return replace(self, headers=(*kept, *((name, value) for name, value in changes.items() if value is not None)))
+
+    def without_params(self, unwanted: Callable[[str], bool]) -> Self:
+        """Remove parameters, and leave the others' bytes alone."""
+        if not any(map(unwanted, self.params)):
+            return self
+        kept = "&".join(pair for pair in self.query.split("&") if not unwanted(unquote_plus(pair.partition("=")[0])))
+        return replace(self, target=f"{self.path}?{kept}" if kept else self.path)
+
+    def with_own_body(self) -> Self:
+        """For sending plain JSON of ours in place of the caller's body."""
+        content_type = self.header("content-type")
+        if "json" not in content_type:
+            # Elasticsearch wants a versioned media type in both headers or in neither.
+            accept = self.header("accept")
+            content_type = accept if "compatible-with" in accept and "," not in accept else "application/json"
+        return self.with_headers({**_ABOUT_THE_BODY, "content-type": content_type})
+
+    def as_json(self) -> Self:
+        """For sending one JSON document of ours, and reading one."""
+        call = self.with_own_body()
+        names = ("content-type", "accept")
+        return call.with_headers({name: _OTHER_FORMATS.sub("json", call.header(name)) or None for name in names})
+
+    def aside(self, method: str, path: str, params: Mapping[str, str]) -> Self:
+        """A request of our own, with the caller's credentials and other headers."""
+        target = f"{path}?{urlencode(params, errors='replace')}" if params else path
+        return replace(self.as_json(), method=method, target=target, caller=None).with_headers(
+            {"accept-encoding": None}
+        )
+
+
+def end_to_end(headers: Iterable[tuple[str, str]]) -> Headers:
+    """Leave out the headers that describe one connection (RFC 9110, 7.6.1)."""
+    pairs = list(headers)
+    named = {part.strip() for name, value in pairs if name.lower() == "connection" for part in value.lower().split(",")}
+    dropped = _HOP_BY_HOP | (named - {"content-length"})
+    return tuple((name, value) for name, value in pairs if name.lower() not in dropped)

@@ -1,0 +1,99 @@
+"""urllib3's connection pool, changed in two ways: the target goes out as it came, and a wait ends with its caller."""
+
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from ssl import SSLContext
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import urllib3
+from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.util import SKIP_HEADER, wait_for_read
+
+from sidecar.errors import BadRequest, CallerGone
+from sidecar.proxy.body import Payload
+from sidecar.proxy.call import Call
+
+_CONNECT_TIMEOUT = 3.0
+_LOOK_FOR_THE_CALLER = 1.0
+
+
+class _Exchange(NamedTuple):
+    target: str
+    timeout: float | None
+    caller_is_gone: Callable[[], bool]
+
+
+# urllib3 has no way to hand this from `urlopen` to the connection.
+_exchange: ContextVar[_Exchange] = ContextVar("exchange")
+
+
+class NotConnected(Exception):
+    """No byte of the request was sent, so another node may have it."""
+
+
+class _Connection(HTTPConnection):
+    def connect(self) -> None:
+        try:
+            super().connect()
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            raise NotConnected(str(error.__cause__ or error)) from error
+
+    def putrequest(self, method: str, url: str, *args: Any, **options: Any) -> None:
+        # The connect timeout would otherwise also limit each write of a long body.
+        if self.sock is None:
+            self.connect()
+        self.sock.settimeout(_exchange.get().timeout)
+        super().putrequest(method, _exchange.get().target, *args, **options)  # `url` has been normalised
+
+    def _encode_request(self, request: str) -> bytes:
+        return request.encode("latin-1")
+
+    def getresponse(self) -> urllib3.HTTPResponse:  # type: ignore[override]
+        exchange = _exchange.get()
+        deadline = time.monotonic() + (exchange.timeout or float("inf"))
+        while not wait_for_read(self.sock, max(0, min(_LOOK_FOR_THE_CALLER, deadline - time.monotonic()))):
+            if time.monotonic() >= deadline:
+                raise TimeoutError
+            if exchange.caller_is_gone():
+                raise CallerGone("the caller left before the cluster answered")
+        return super().getresponse()
+
+
+class _SecureConnection(_Connection, HTTPSConnection):
+    pass
+
+
+class Node:
+    """One upstream URL."""
+
+    def __init__(self, url: str, tls: SSLContext, size: int) -> None:
+        parts = urlsplit(url)
+        secure = parts.scheme == "https"
+        self.url = url
+        self._prefix = parts.path
+        self._pool = urllib3.connection_from_url(url, maxsize=size, **({"ssl_context": tls} if secure else {}))
+        self._pool.ConnectionCls = _SecureConnection if secure else _Connection
+
+    def open(self, call: Call, payload: Payload, timeout: float | None) -> urllib3.BaseHTTPResponse:
+        """Send a request once, and return when the reply's headers are in."""
+        if self._prefix and ".." in call.path.lower().replace("%2e", ".").replace("%2f", "/").split("/"):
+            raise BadRequest("a path with `..` could leave the upstream's prefix")
+        headers = urllib3.HTTPHeaderDict()
+        for name, value in call.headers:
+            headers.add(name if "_" in name else name.title(), value)
+        for added_by_urllib3 in ("Accept-Encoding", "User-Agent"):
+            headers.setdefault(added_by_urllib3, SKIP_HEADER)
+        _exchange.set(_Exchange(self._prefix + call.target, timeout, call.caller_is_gone))
+        return self._pool.urlopen(
+            call.method,
+            "/",
+            payload,
+            headers,
+            retries=False,
+            redirect=False,
+            timeout=urllib3.Timeout(connect=min(_CONNECT_TIMEOUT, timeout or _CONNECT_TIMEOUT), read=timeout),
+            preload_content=False,
+            decode_content=False,
+        )

@@ -1,0 +1,69 @@
+"""Answers to the caller: the cluster's reply relayed or edited, or JSON of our own."""
+
+import errno
+import gzip
+from collections.abc import Iterator
+from typing import Any
+
+import flask
+from werkzeug.datastructures import Headers
+from werkzeug.http import parse_accept_header
+
+from sidecar import jsontext, log
+from sidecar.errors import ApiError
+from sidecar.proxy.call import Call
+from sidecar.proxy.upstream import Reply
+
+_ABOUT_THE_OLD_BODY = ("content-length", "content-encoding", "content-md5", "digest", "content-digest", "etag")
+
+
+class _Verbatim(flask.Response):
+    """A response to which Werkzeug adds no header, and in which it corrects none."""
+
+    default_mimetype = None
+
+    def get_wsgi_headers(self, environ: Any) -> Headers:
+        return self.headers
+
+
+def relay(reply: Reply) -> flask.Response:
+    """The reply byte for byte, streamed."""
+    chunks = reply.chunks()
+    first = next(chunks, b"")  # a reply that breaks before this can still become a 502
+    return _Verbatim(_rest(first, chunks), _status_line(reply), list(reply.headers), direct_passthrough=True)
+
+
+def for_editing(call: Call) -> Call:
+    """Ask only for an encoding that `edited` can write again."""
+    accepted = call.header("accept-encoding")
+    if not accepted:
+        return call
+    return call.with_headers({"accept-encoding": "gzip" if parse_accept_header(accepted)["gzip"] else "identity"})
+
+
+def edited(reply: Reply, content: bytes) -> flask.Response:
+    """The reply's status and headers around another body."""
+    headers = [(name, value) for name, value in reply.headers if name.lower() not in _ABOUT_THE_OLD_BODY]
+    if reply.header("content-encoding") == "gzip":
+        content = gzip.compress(content, compresslevel=1)
+        headers.append(("content-encoding", "gzip"))
+    return _Verbatim(content, _status_line(reply), headers)
+
+
+def own(value: jsontext.Json, status: int = 200) -> flask.Response:
+    content = jsontext.dumps(value, pretty=flask.request.args.get("pretty", "false") != "false")
+    return flask.Response(content, status, {"X-Content-Type-Options": "nosniff"}, mimetype="application/json")
+
+
+def _status_line(reply: Reply) -> str:
+    return f"{reply.status} {reply.response.reason or ''}"
+
+
+def _rest(first: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    try:
+        yield first
+        yield from chunks
+    except ApiError as error:
+        log.failure("reply cut", reason=error.reason)
+        # On this error gunicorn drops the connection without ending the body, so the caller sees the cut.
+        raise ConnectionResetError(errno.ECONNRESET, error.reason) from None

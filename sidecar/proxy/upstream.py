@@ -1,0 +1,132 @@
+"""The cluster: its nodes, failing over between them, and what a failed call means."""
+
+import contextlib
+import ssl
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import urllib3
+from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
+
+from sidecar import log, metrics
+from sidecar.errors import ApiError, Silent, Unreachable
+from sidecar.proxy.body import CHUNK, Payload
+from sidecar.proxy.call import Call, Headers, end_to_end
+from sidecar.proxy.pool import Node, NotConnected
+from sidecar.settings import Settings, SettingsError
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A reply whose body is still to be read, once, by one of the two methods."""
+
+    response: urllib3.BaseHTTPResponse
+
+    @property
+    def status(self) -> int:
+        return self.response.status
+
+    @property
+    def headers(self) -> Headers:
+        return end_to_end(self.response.headers.items())
+
+    def header(self, name: str) -> str:
+        return self.response.headers.get(name, "")
+
+    def chunks(self) -> Iterator[bytes]:
+        """The body as it arrives, still encoded."""
+        with self._reading():
+            while chunk := self.response.read1(CHUNK, decode_content=False):
+                yield chunk
+            self.response.read(decode_content=False)  # a reply with no body is only over once it has been read
+
+    def content(self) -> bytes:
+        """The whole body, inflated."""
+        with self._reading():
+            return self.response.read(decode_content=True)
+
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except HTTPError as error:
+            raise _failure(error) from error
+        finally:
+            self.response.close()  # closes the connection, unless it went back to the pool at the body's end
+            self.response.release_conn()
+
+
+class Upstream:
+    def __init__(self, settings: Settings) -> None:
+        tls = _tls_context(settings)
+        self._nodes = [Node(url, tls, settings.threads) for url in settings.upstream]
+        self._current = 0
+
+    def send(self, call: Call, payload: Payload, purpose: str, timeout: float | None = None) -> Reply:
+        """Send a request, and return when the reply begins. `purpose` labels the metrics.
+
+        A call with a `timeout` only reads, so it is sent again if its connection breaks. No other call ever is.
+        """
+        started = time.monotonic()
+        try:
+            try:
+                response = self._open(call, payload, purpose, timeout)
+            except ProtocolError as error:
+                if not timeout or not isinstance(payload, bytes | None) or _timed_out(error):
+                    raise
+                response = self._open(call, payload, purpose, timeout)
+        except (NotConnected, HTTPError) as error:
+            raise _failure(error) from error
+        metrics.UPSTREAM.labels(purpose).observe(time.monotonic() - started)
+        return Reply(response)
+
+    def _open(self, call: Call, payload: Payload, purpose: str, timeout: float | None) -> urllib3.BaseHTTPResponse:
+        """Stay with one node until it fails, then with the next."""
+        count, first = len(self._nodes), self._current
+        for tried in range(1, count + 1):
+            node = self._nodes[(first + tried - 1) % count]
+            try:
+                return node.open(call, payload, timeout)
+            except (NotConnected, HTTPError) as error:
+                # Our own calls get little time, so their timeout says more of the query than of the node.
+                if purpose not in ("window", "lookup") or not _timed_out(error):
+                    self._current = (first + tried) % count
+                if tried == count or not isinstance(error, NotConnected):
+                    raise
+                log.failure("failing over", upstream=node.url, reason=str(error))
+        raise AssertionError("there is always a node")
+
+
+def _timed_out(error: Exception) -> bool:
+    return isinstance(error, ReadTimeoutError) or isinstance(error.args[-1], TimeoutError)
+
+
+def _failure(error: Exception) -> ApiError:
+    if isinstance(error, NotConnected):
+        metrics.UPSTREAM_ERRORS.labels("unreachable").inc()
+        return Unreachable(f"the cluster cannot be reached: {error}")
+    if _timed_out(error):
+        metrics.UPSTREAM_ERRORS.labels("timeout").inc()
+        return Silent("the cluster did not answer in time")
+    metrics.UPSTREAM_ERRORS.labels("cut").inc()
+    cause = f": {error}" if isinstance(error, urllib3.exceptions.SSLError) else ""
+    return Unreachable(f"the connection to the cluster broke before its reply was complete{cause}")
+
+
+def _tls_context(settings: Settings) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=settings.upstream_ca)
+    except OSError as error:
+        raise SettingsError(f"upstream_ca: not a readable PEM file of certificates: {error}") from None
+    if settings.upstream_cert:
+        load_certificate(context, settings, "upstream_cert", "upstream_key")
+    return context
+
+
+def load_certificate(context: ssl.SSLContext, settings: Settings, certificate: str, key: str) -> None:
+    """Load the files that two settings name."""
+    try:
+        context.load_cert_chain(getattr(settings, certificate), getattr(settings, key), password="")
+    except OSError as error:
+        raise SettingsError(f"{certificate}, {key}: not a PEM certificate with its unencrypted key: {error}") from None

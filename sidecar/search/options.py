@@ -1,0 +1,43 @@
+"""The `topics` and `topics.*` URL parameters."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import pydantic
+from pydantic import BaseModel, ConfigDict, Field
+
+from sidecar.errors import BadRequest
+from sidecar.settings import Algorithm, Count, Names, Settings, describe
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    topics: Literal["true", "", "false"] | None = None
+    window: Count | None = Field(None, alias="topics.window")
+    algorithm: Algorithm | None = Field(None, alias="topics.algorithm")
+    fields: Names | None = Field(None, alias="topics.fields", min_length=1)
+    query: str | None = Field(None, alias="topics.query")
+    budget: float | None = Field(None, alias="topics.budget", gt=0, allow_inf_nan=False)
+
+    def over(self, settings: Settings) -> Settings:
+        """The settings for this request. A request cannot raise the operator's limits."""
+        return settings.model_copy(
+            update={
+                "window": min(self.window or settings.window, settings.max_window),
+                "budget": min(self.budget or settings.budget, settings.budget),
+                "algorithm": self.algorithm or settings.algorithm,
+                "fields": self.fields or settings.fields,
+            }
+        )
+
+
+def is_ours(name: str) -> bool:
+    return name == "topics" or name.startswith("topics.")
+
+
+def parse(params: Mapping[str, str]) -> Options:
+    try:
+        return Options.model_validate({name: value for name, value in params.items() if is_ours(name)})
+    except pydantic.ValidationError as error:
+        raise BadRequest(describe(error, "unknown parameter")) from None

@@ -1,0 +1,79 @@
+"""The order of a facet's buckets: by `_count`, by `_key`, or by a path into their sub-aggregations."""
+
+import contextlib
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sidecar.jsontext import Json, Object
+
+_STEP = re.compile(r"([^\[.]*)(?:\.(.*)|\[(.*)\])?", re.DOTALL)
+_BUILT_IN = {"_count": "doc_count", "_key": "key", "_term": "key"}
+_MANY_BUCKETS = {"terms", "filters", "histogram", "date_histogram", "range", "date_range", "multi_terms", "top_hits"}
+
+
+class Criterion(NamedTuple):
+    names: tuple[str, ...]  # the aggregations to go through
+    value: str | None  # the last one's value, such as `avg` of a stats aggregation
+    descending: bool
+
+
+def read(entries: Iterable[str | Object], sub_aggregations: Object) -> list[Criterion]:
+    """Raises ValueError for an order that the cluster would refuse."""
+    criteria = []
+    for entry in entries:
+        for path, given in entry.items() if isinstance(entry, dict) else [(entry, "asc")]:
+            direction = str(given.get("order", "asc") if isinstance(given, dict) else given).lower()
+            if direction not in ("asc", "desc"):
+                raise ValueError(f"the order of [{path}] must be asc or desc")
+            criteria.append(Criterion(*_resolve(path, sub_aggregations), direction == "desc"))
+    return criteria
+
+
+def sort(buckets: Iterable[Object], criteria: Sequence[Criterion]) -> list[Object]:
+    """A stable sort. A bucket with no value comes last in either direction, as in the cluster."""
+    ordered = list(buckets)
+    for criterion in reversed(criteria):
+        valued = [(value_of(bucket, criterion), bucket) for bucket in ordered]
+        present = sorted((p for p in valued if p[0] is not None), key=lambda p: p[0], reverse=criterion.descending)
+        ordered = [bucket for _, bucket in present] + [bucket for value, bucket in valued if value is None]
+    return ordered
+
+
+def value_of(bucket: Object, criterion: Criterion) -> Json:
+    if not criterion.names:
+        return bucket[str(criterion.value)]
+    result = bucket
+    for name in criterion.names:
+        result = result.get(result_key(result, name), {})
+    wanted = criterion.value or ("doc_count" if "doc_count" in result else "value")
+    with contextlib.suppress(TypeError, ValueError, KeyError):
+        number = float(result[wanted] if wanted in result else _percentile(result["values"], float(wanted)))
+        return None if math.isnan(number) else number
+    return None
+
+
+def result_key(results: Object, name: str) -> str:
+    """The key of an aggregation's result. Under `typed_keys` its type comes first, as in `avg#price`."""
+    return next((key for key in results if key.partition("#")[2] == name and name not in results), name)
+
+
+def _percentile(values: Json, wanted: float) -> Json:
+    pairs = values.items() if isinstance(values, dict) else [(one["key"], one["value"]) for one in values]
+    return next((value for key, value in pairs if not str(key).endswith("string") and float(key) == wanted), None)
+
+
+def _resolve(path: str, aggregations: Object) -> tuple[tuple[str, ...], str | None]:
+    if path in _BUILT_IN:
+        return (), _BUILT_IN[path]
+    *names, last = path.split(">")
+    step = _STEP.fullmatch(last)
+    names.append(step[1] if step else last)
+    for name in names:
+        found = aggregations.get(name) if isinstance(aggregations, dict) else None
+        if not isinstance(found, dict) or found.keys() & _MANY_BUCKETS:
+            raise ValueError(f"the order path [{path}] does not lead to a metric or a single bucket")
+        aggregations = found.get("aggs") or found.get("aggregations") or {}
+    value = step and (step[2] or step[3])
+    return tuple(names), _BUILT_IN.get(value or "", value)

@@ -1,0 +1,83 @@
+"""The searches in a request's body, as plain values, and the way back to bytes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sidecar import jsontext
+from sidecar.jsontext import Object, listed
+from sidecar.search.routes import Kind, Route
+
+# What `q=` stands for: the URL parameter, and its name in a query_string query.
+_Q_OPTIONS = {
+    "q": "query",
+    "df": "default_field",
+    "default_operator": "default_operator",
+    "analyzer": "analyzer",
+    "analyze_wildcard": "analyze_wildcard",
+    "lenient": "lenient",
+}
+
+
+@dataclass(frozen=True)
+class Search:
+    """A `_search`, a `_count` or one item of an `_msearch`."""
+
+    indices: tuple[str, ...]
+    params: Mapping[str, str]
+    body: Object
+    only_counts: bool = False
+
+    @cached_property
+    def query(self) -> jsontext.Json:
+        """The query that the cluster will run. `q=` beats a search's body, but not a count's."""
+        if "q" not in self.params or (self.only_counts and self.body):
+            return self.body.get("query")
+        return {"query_string": {key: self.params[name] for name, key in _Q_OPTIONS.items() if name in self.params}}
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A request's searches. `lines` and `positions` are an `_msearch` as it came, and where each body is in it."""
+
+    searches: Sequence[Search]
+    lines: Sequence[bytes] | None = None
+    positions: Sequence[int] = ()
+
+    @property
+    def is_multi(self) -> bool:
+        return self.lines is not None
+
+    def encode(self, bodies: Mapping[int, Object]) -> bytes:
+        """The request's body, with new bodies for the searches that are numbered."""
+        if self.lines is None:
+            return jsontext.dumps(bodies[0])
+        lines = list(self.lines)
+        for number, body in bodies.items():
+            lines[self.positions[number]] = jsontext.dumps(body)
+        return b"\n".join(lines)
+
+
+def parse(route: Route, params: Mapping[str, str], content: bytes) -> Batch:
+    """Raises ValueError for a body that is not ours to judge."""
+    if route.kind is not Kind.MSEARCH:
+        body = jsontext.loads_request(content) if content else {}
+        return Batch([Search(route.indices, params, body, route.kind is Kind.COUNT)])
+    lines = content.split(b"\n")
+    used = content.rstrip().count(b"\n") + 1
+    # An empty line is an empty header, unless it comes first and leaves a line over.
+    first = 1 if used % 2 and not lines[0] else 0
+    positions = range(first + 1, used, 2)
+    return Batch([_item(route, params, lines[at - 1], lines[at]) for at in positions], lines, positions)
+
+
+def _item(route: Route, params: Mapping[str, str], header_line: bytes, body_line: bytes) -> Search:
+    header = jsontext.loads_request(header_line) if header_line.strip() else {}
+    own = {name: ",".join(map(_as_param, listed(value))) for name, value in header.items()}
+    named = own.get("index") or own.get("indices")
+    indices = tuple(named.split(",")) if named else route.indices
+    return Search(indices, {**params, **own}, jsontext.loads_request(body_line))
+
+
+def _as_param(value: jsontext.Json) -> str:
+    return value if isinstance(value, str) else jsontext.dumps(value).decode()

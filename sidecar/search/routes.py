@@ -1,0 +1,55 @@
+"""Which of the cluster's endpoints a request is for."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from urllib.parse import unquote
+
+
+class Kind(StrEnum):
+    SEARCH = "search"
+    MSEARCH = "msearch"
+    COUNT = "count"
+    CARROT2 = "carrot2"
+    ALGORITHMS = "algorithms"
+    WRITE_BY_QUERY = "write_by_query"  # changes documents that a query finds
+    OTHER_QUERY = "other_query"  # takes a query, but gets no topics
+    PASS = "pass"
+
+
+@dataclass(frozen=True)
+class Route:
+    kind: Kind
+    indices: tuple[str, ...] = ()
+
+
+_ENDPOINTS = {
+    "_search": Kind.SEARCH,
+    "_msearch": Kind.MSEARCH,
+    "_count": Kind.COUNT,
+    "_search_with_clusters": Kind.CARROT2,
+    "_algorithms": Kind.ALGORITHMS,
+    "_delete_by_query": Kind.WRITE_BY_QUERY,
+    "_update_by_query": Kind.WRITE_BY_QUERY,
+    "_reindex": Kind.WRITE_BY_QUERY,
+    "_search/template": Kind.OTHER_QUERY,
+    "_async_search": Kind.OTHER_QUERY,
+    "_plugins/_asynchronous_search": Kind.OTHER_QUERY,
+    "_validate/query": Kind.OTHER_QUERY,
+}
+
+
+def recognise(method: str, path: str) -> Route:
+    """An endpoint follows the indices, and in Elasticsearch 7 a type. So `/shop/_doc/_search` is a document."""
+    if method not in ("GET", "POST"):
+        return Route(Kind.PASS)
+    segments = [unquote(segment) for segment in path.split("/") if segment]
+    start = next((at for at, segment in enumerate(segments) if not names_indices(segment)), len(segments))
+    endpoint = segments[start:]
+    kind = Kind.OTHER_QUERY if endpoint[:1] == ["_explain"] else _ENDPOINTS.get("/".join(endpoint), Kind.PASS)
+    if kind is Kind.ALGORITHMS and start:
+        kind = Kind.PASS
+    return Route(kind, tuple(segments[0].split(",")) if start else ())
+
+
+def names_indices(segment: str) -> bool:
+    return segment == "_all" or not segment.startswith("_")

@@ -1,0 +1,61 @@
+"""The search as it was before the click: a query without its selections and facet filters."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from sidecar.jsontext import Json, Object, listed
+from sidecar.search import dsl, selection
+from sidecar.search.dsl import Role
+from sidecar.search.text import MATCHES
+
+_FILTERS = ("term", "terms", "terms_set", "range", "prefix", "geo_distance", "geo_bounding_box", "geo_shape")
+
+
+def unselect(query: Json, facet_fields: Sequence[str], *, scores: bool = True) -> Json:
+    """None if nothing is left. Equal searches come out equal, however their frontend wrapped them."""
+    kind, body = dsl.split(query)
+    if selection.read(kind, body) or _is_facet_filter(kind, body, facet_fields, scores=scores):
+        return None
+    if not dsl.slots(kind):
+        return query
+
+    def change(child: Json, role: Role) -> Json:
+        return unselect(child, () if role is Role.WEIGHS else facet_fields, scores=scores and role is Role.SCORES)
+
+    rest = dsl.map_children(kind, body, change)
+    rest.pop("inner_hits", None)
+    if kind == "bool":
+        return _tidy_bool(body, rest)
+    emptied = [key for key in dsl.slots(kind) if dsl.count(body, key) and not dsl.count(rest, key)]
+    if not emptied or kind in dsl.VECTORS or (kind, emptied) == ("hybrid", ["filter"]):
+        return {kind: rest}
+    if kind == "boosting":
+        return rest.get("positive")
+    if kind in ("function_score", "script_score"):  # these still decide the order
+        return {kind: {**rest, "query": {"match_all": {}}}}
+    return None
+
+
+def _tidy_bool(before: Object, after: Object) -> Json:
+    occurs = dsl.slots("bool")
+    if not dsl.count(after, *occurs):
+        return None if dsl.count(before, *occurs) else {"bool": after}
+    tidy = {key: listed(value) if key in occurs else value for key, value in after.items() if value != []}
+    left = dsl.count(tidy, "should")
+    if left < dsl.count(before, "should"):
+        needed = str(tidy.get("minimum_should_match", ""))
+        if not left:
+            tidy.pop("minimum_should_match", None)
+        elif needed.isdecimal():
+            tidy["minimum_should_match"] = min(int(needed), left)
+    return tidy["must"][0] if tidy.keys() == {"must"} and len(tidy["must"]) == 1 else {"bool": tidy}
+
+
+def _is_facet_filter(kind: str, body: Object, facet_fields: Sequence[str], *, scores: bool) -> bool:
+    if kind == "exists":
+        names = [str(body.get("field"))]
+    elif kind in _FILTERS or (kind in MATCHES and not scores):
+        names = list(body)
+    else:
+        return False
+    return any(fnmatchcase(name, field) or name == f"{field}.keyword" for name in names for field in facet_fields)

@@ -1,0 +1,93 @@
+"""Finds any use of the field `_topics` in a body, so that one that we cannot honour is refused, not ignored."""
+
+import re
+
+from sidecar.jsontext import Json, listed
+from sidecar.search import dsl
+from sidecar.search.selection import FIELD
+from sidecar.search.text import MATCHES
+
+_HOLD_FIELD_NAMES = {"field", "fields", "default_field", "sort", "docvalue_fields", "stored_fields", "use_field"}
+# In these queries a key is a field's name, so {"term": {"field": "_topics"}} only looks for the word.
+_KEYED_BY_FIELD = {*MATCHES, "term", "prefix", "wildcard", "regexp", "fuzzy", "span_term"}
+# Their keys are names that the caller chose.
+_NAMED = {"aggs", "aggregations", "script_fields", "suggest", "sources"}
+# Pairs of parent and key whose values are the caller's data. "" is an aggregation, which has no parent of its own.
+_DATA = {
+    ("", "meta"),
+    ("percolate", "document"),
+    ("percolate", "documents"),
+    ("like", "doc"),
+    ("unlike", "doc"),
+    ("highlight", "fields"),
+    ("terms", "order"),
+    ("script", "params"),
+    ("bucket_script", "buckets_path"),
+    ("bucket_selector", "buckets_path"),
+}
+
+_NAME = re.compile(rf"{FIELD}($|[.^:])")
+_IN_SCRIPT = re.compile(rf"""\bdoc\s*(\[\s*['"]|\.){FIELD}\b""")
+_PHRASE_OR_ESCAPE = re.compile(r'\\u([0-9a-fA-F]{4})|\\(.)|"(?:[^"\\]|\\.)*+"?', re.DOTALL)
+_IN_QUERY_STRING = re.compile(rf"(?<![\w.]){FIELD}(\.\w+)?\s*:")
+_ESCAPED_LETTER = re.compile(rb"\\(?:u00|x|U000000)([5-7][0-9a-fA-F])|\\\r?\n[ \t]*")
+
+
+def find(node: Json, parent: str = "body") -> str | None:
+    """The name of the first construct that uses the field, such as "sort" or "prefix"."""
+    if isinstance(node, list):
+        return next(filter(None, (find(item, parent) for item in node if isinstance(item, dict | list))), None)
+    for key, value in node.items() if isinstance(node, dict) else ():
+        if (parent, key) in _DATA:
+            continue
+        if _NAME.match(key) or (parent not in _KEYED_BY_FIELD and _value_names_it(parent, key, value)):
+            return key if parent in ("body", "") else parent
+        if found := _find_inside(parent, key, value):
+            return found
+    return None
+
+
+def _find_inside(parent: str, key: str, value: Json) -> str | None:
+    if key == "wrapper" and isinstance(value, dict):
+        kind, body = dsl.split({key: value})
+        if kind != key:
+            return find({kind: body}, parent)
+        return key if may_name_it(dsl.wrapped(body)) else None
+    is_keyed_filters = key == "filters" and parent in ("filters", "adjacency_matrix") and isinstance(value, dict)
+    if key in _NAMED or is_keyed_filters:
+        return find([list(named.values()) for named in listed(value) if isinstance(named, dict)], "")
+    return find(value, key)
+
+
+def in_query_string(text: str) -> bool:
+    bare = _PHRASE_OR_ESCAPE.sub(_unescape_or_blank, text)
+    return bool(_IN_QUERY_STRING.search(bare) or ("_exists_" in bare and re.search(rf"\b{FIELD}\b", text)))
+
+
+def may_name_it(data: bytes) -> bool:
+    """Whether bytes in any format hold the name, or a `wrapper` in which it could hide."""
+    plain = unescaped(data)
+    return FIELD.encode() in plain or b"wrapper" in plain
+
+
+def unescaped(data: bytes) -> bytes:
+    """Bytes with the letters plain that JSON and YAML can escape, and that UTF-16 pads."""
+    data = data.replace(b"\0", b"")
+    if b"\\" not in data:
+        return data
+    return _ESCAPED_LETTER.sub(lambda found: bytes.fromhex((found[1] or b"").decode()), data)
+
+
+def _value_names_it(parent: str, key: str, value: Json) -> bool:
+    if key in _HOLD_FIELD_NAMES and not (parent == "terms" and isinstance(value, list)):
+        return any(isinstance(name, str) and _NAME.match(name) for name in listed(value))
+    if not isinstance(value, str):
+        return False
+    if (parent, key) == ("query_string", "query"):
+        return in_query_string(value)
+    return key in ("script", "source", "inline") and bool(_IN_SCRIPT.search(value))
+
+
+def _unescape_or_blank(found: re.Match[str]) -> str:
+    letter = chr(int(found[1], 16)) if found[1] else found[2] or " "
+    return letter if letter.isalnum() or letter == "_" else " "

@@ -1,0 +1,89 @@
+"""The window: the top hits of a search's query, whatever page, sort or selection the search itself has."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sidecar import jsontext
+from sidecar.jsontext import Json, Object, listed
+from sidecar.search import dsl, text
+from sidecar.search.options import Options
+from sidecar.search.request import Search
+from sidecar.search.unselect import unselect
+
+# What decides the result set, besides the query.
+_KEPT_KEYS = (
+    "pit",
+    "min_score",
+    "derived",
+    "runtime_mappings",
+    "search_pipeline",
+    "ext",
+    "indices_boost",
+    "terminate_after",
+    "rank",
+)
+INDEX_PARAMS = ("allow_no_indices", "expand_wildcards", "ignore_unavailable")
+_KEPT_PARAMS = (
+    *INDEX_PARAMS,
+    "routing",
+    "preference",
+    "search_type",
+    "search_pipeline",
+    "terminate_after",
+    "ignore_throttled",
+    "ccs_minimize_roundtrips",
+)
+
+
+@dataclass(frozen=True)
+class Window:
+    """A search of our own, still without its size and fields. Those depend on the indices."""
+
+    indices: tuple[str, ...]
+    params: Mapping[str, str]
+    body: Object
+    text: text.Text
+    options: Options
+
+    @cached_property
+    def key(self) -> bytes:
+        """Equal for the items of an `_msearch` that can share one window."""
+        return jsontext.dumps([self.indices, self.params, self.body, self.options.model_dump(exclude={"topics"})])
+
+    @property
+    def words(self) -> str:
+        return self.text.words if self.options.query is None else self.options.query
+
+
+def window_of(search: Search, options: Options, facet_fields: Sequence[str]) -> Window:
+    source = search.body
+    body: Object = {"query": unselect(search.query, facet_fields) or {"match_all": {}}}
+    found = text.find(body["query"])
+    params = {name: search.params[name] for name in _KEPT_PARAMS if name in search.params}
+    body |= {key: source[key] for key in _KEPT_KEYS if key in source}
+    if isinstance(source.get("collapse"), dict):
+        body["collapse"] = {"field": source["collapse"].get("field")}
+    if rescorers := [kept for one in listed(source.get("rescore")) if (kept := _rescorer(one))]:
+        body["rescore"] = rescorers
+    if "knn" in source:  # Elasticsearch's, which stands beside the query
+        body["knn"] = dsl.map_slot(source["knn"], lambda one: unselect({"knn": one}, facet_fields)["knn"])
+        found = text.Text(found.words, found.fields, ranks=True)
+        if body["query"] == {"match_all": {}}:
+            del body["query"]
+    if not found.ranks:
+        body |= {"sort": source["sort"]} if "sort" in source else {}
+        params |= {"sort": search.params["sort"]} if "sort" in search.params else {}
+    if "pit" not in body:
+        params.setdefault("preference", "antfacets")  # replicas score differently, so always ask the same ones
+    # A pipeline's processors may read the source. Otherwise only highlights are needed.
+    body["_source"] = source.get("_source", True) if "search_pipeline" in {*params, *body} else False
+    return Window(search.indices, params, body, found, options)
+
+
+def _rescorer(rescorer: Json) -> Json:
+    inner = rescorer.get("query") if isinstance(rescorer, dict) else None
+    if not isinstance(inner, dict) or "rescore_query" not in inner:
+        return rescorer
+    query = unselect(inner["rescore_query"], ())
+    return query and {**rescorer, "query": {**inner, "rescore_query": query}}

@@ -1,0 +1,172 @@
+"""Every setting, declared once. Flags, `ANTFACETS_*` variables and TOML keys are all made from this."""
+
+import os
+import tomllib
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+import pydantic
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, FilePath, model_validator
+
+from clustering import ALGORITHMS, MAX_HITS
+
+PREFIX = "ANTFACETS_"
+
+# Variables with our prefix that are not settings: the file's own, `check`'s credentials, and those that
+# Kubernetes injects for a Service named antfacets.
+_NOT_SETTINGS = ("ANTFACETS_CONFIG", "ANTFACETS_CHECK_*", "ANTFACETS_SERVICE_*", "ANTFACETS_PORT_*")
+
+
+class SettingsError(ValueError):
+    """A setting is unknown, missing or bad. The message names it."""
+
+
+def _split(value: object) -> object:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+def _patterns(value: object) -> object:
+    patterns = _split(value)
+    return {str(pattern): {} for pattern in patterns} if isinstance(patterns, list | tuple) else patterns
+
+
+def _algorithm(name: str) -> str:
+    if name not in ALGORITHMS:
+        raise ValueError(f"unknown algorithm {name!r}; choose from {', '.join(ALGORITHMS)}")
+    return name
+
+
+def _upstream(url: str) -> str:
+    if "@" in url:
+        raise ValueError("a URL must hold no user name or password, or every caller would become that user")
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or parts.query or parts.fragment:
+        raise ValueError("must look like http://host:9200 or https://host/prefix")
+    return url.rstrip("/")
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
+Count = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=1)]
+Seconds = Annotated[float, BeforeValidator(_not_a_switch), Field(gt=0, le=86_400, allow_inf_nan=False)]
+Algorithm = Annotated[str, AfterValidator(_algorithm)]
+
+
+class IndexSettings(BaseModel):
+    """The settings that a TOML table such as `[indices."shop-*"]` can set for its own indices."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    window: Count = Field(100, le=MAX_HITS, description="Top hits to cluster.")
+    fields: Names = Field((), description="Fields to read. By default, the text fields that the query names.")
+    language: str | None = Field(None, description="Language of the hits, such as `de`. By default it is detected.")
+    stop_words: Names = Field((), description="More words to ignore.")
+    blocked_labels: Names = Field((), description="Labels never to show.")
+    facet_fields: Names = Field((), description="The frontend's other facets. Never a field that limits access.")
+
+
+class Settings(IndexSettings):
+    upstream: Annotated[tuple[Annotated[str, AfterValidator(_upstream)], ...], BeforeValidator(_split)] = Field(
+        min_length=1, description="The cluster's URL, with an optional path prefix. Several fail over in order."
+    )
+    host: str = Field("127.0.0.1", min_length=1, description="Address to listen on.")
+    port: Count = Field(9280, le=65_535, description="Port to listen on.")
+    workers: Count = Field(2, le=256, description="Worker processes. Give each a core.")
+    threads: Count = Field(128, le=900, description="Requests that a worker serves at once.")
+    mode: Literal["auto", "opt-in"] = Field("auto", description="`opt-in` adds the `topics` key only when asked.")
+    indices: Annotated[dict[str, IndexSettings], BeforeValidator(_patterns)] = Field(
+        {}, description="Patterns of the indices and aliases that get topics. By default, all."
+    )
+    max_window: Count = Field(MAX_HITS, le=MAX_HITS, description="The largest window that a request may ask for.")
+    budget: Seconds = Field(2.0, description="Seconds that topics may add to a search.")
+    algorithm: Algorithm = Field("ants", description="`ants`, `ants-2007` or `csabc`.")
+    model: str | None = Field(None, description="A model2vec folder or Hugging Face id, for the built-in model.")
+    queue: Count = Field(2000, description="Hits that a worker has in hand before it sheds topics.")
+    cache: Annotated[Count, Field(ge=0)] = Field(100_000, description="Hits whose topics a worker remembers.")
+    upstream_timeout: Seconds = Field(60, description="Seconds to wait for a search. Other requests have no limit.")
+    client_timeout: Seconds = Field(60, description="Seconds that a caller may stall while it sends or reads.")
+    drain_timeout: Seconds = Field(30, description="Seconds that requests get to finish after SIGTERM.")
+    ui: bool = Field(True, description="Serve the search page.")
+    upstream_ca: FilePath | None = Field(None, description="CA file for the cluster's certificate.")
+    upstream_cert: FilePath | None = Field(None, description="Client certificate to show to the cluster.")
+    upstream_key: FilePath | None = Field(None, description="Its key, if that is in a file of its own.")
+    lend_upstream_cert: bool = Field(False, description="Accept that every caller acts with `upstream_cert`.")
+    tls_cert: FilePath | None = Field(None, description="Certificate to serve HTTPS with.")
+    tls_key: FilePath | None = Field(None, description="Its key, if that is in a file of its own.")
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.upstream_cert and not self.lend_upstream_cert:
+            raise ValueError(
+                "upstream_cert: the cluster would see this certificate on every caller's request, and may grant "
+                "them its rights. Set lend_upstream_cert to accept that"
+            )
+        for key, certificate in (("upstream_key", "upstream_cert"), ("tls_key", "tls_cert")):
+            if getattr(self, key) and not getattr(self, certificate):
+                raise ValueError(f"{key}: needs {certificate}")
+        for scope in self.scopes():
+            if "window" in scope.model_fields_set and scope.window > self.max_window:
+                raise ValueError(f"window: {scope.window} is above max_window, {self.max_window}")
+        return self
+
+    def scopes(self) -> list[IndexSettings]:
+        return [self, *self.indices.values()]
+
+    def for_indices(self, names: Sequence[str]) -> Self | None:
+        """The settings for a search of these indices, or None if one of them is outside `indices`."""
+        if not self.indices:
+            return self
+        wanted = [name for name in names if not name.startswith("-")] or ["*"]
+        for pattern, own in self.indices.items():
+            if all(fnmatchcase(name, pattern) for name in wanted):
+                return self.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
+        return self if all(any(fnmatchcase(name, pattern) for pattern in self.indices) for name in wanted) else None
+
+
+def load(flags: Mapping[str, Any], config: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
+    """Merge the three sources. A flag beats a variable, and a variable beats the file."""
+    try:
+        return Settings.model_validate({**_from_file(config), **_from_environment(environ), **flags})
+    except pydantic.ValidationError as error:
+        raise SettingsError(describe(error, "unknown setting")) from None
+
+
+def describe(error: pydantic.ValidationError, unknown: str, prefix: str = "") -> str:
+    """Name each bad value's key and fault. The value itself is left out, as it may hold a password."""
+    faults: dict[str, str] = {}
+    for fault in error.errors():
+        key = ".".join(part for part in fault["loc"] if isinstance(part, str))
+        text = unknown if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+        faults.setdefault(key, f"{prefix}{key}: {text}" if key else text)
+    return "; ".join(faults.values())
+
+
+def _from_file(path: Path | None) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path}: not UTF-8; save it as UTF-8") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise SettingsError(f"{path}: {error}") from None
+
+
+def _from_environment(environ: Mapping[str, str]) -> dict[str, str]:
+    found = {}
+    for name, value in environ.items():
+        injected = name == "ANTFACETS_PORT" and value.startswith("tcp://")
+        if not name.startswith(PREFIX) or injected or any(fnmatchcase(name, other) for other in _NOT_SETTINGS):
+            continue
+        key = name.removeprefix(PREFIX).lower()
+        if key not in Settings.model_fields:
+            raise SettingsError(f"{name}: unknown setting")
+        if value:
+            found[key] = value
+    return found

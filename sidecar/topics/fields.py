@@ -1,0 +1,78 @@
+"""Which fields of the hits are read, and how their text is asked for."""
+
+import re
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+
+from clustering import MAX_CHARS, Hit
+from sidecar.jsontext import Json, Object, listed
+
+MAX_FIELDS = 32
+
+# Highlighting stops this far into a field. Uncapped, 100 documents of 20 KB take half a second, and one field of
+# over a million characters fails the whole search.
+ANALYSED_CHARS = 5000
+_FRAGMENTS = 3
+_FRAGMENT_CHARS = MAX_CHARS // _FRAGMENTS
+
+_TEXT = {"text", "match_only_text", "search_as_you_type", "annotated_text"}
+_HOLDERS = {"object", "nested", "flat_object", "flattened"}
+_TITLE = re.compile(r"(?:^|[._-])(?:title|headline|heading|subject|name)(?:$|[._-])", re.IGNORECASE)
+
+Types = Mapping[str, frozenset[str]]  # each field's types in the indices searched
+
+
+def choose(types: Types, configured: Sequence[str], queried: Sequence[str]) -> list[str]:
+    """The configured fields; else the text fields that the query names; else all text fields. Titles come first.
+
+    A name that `types` lacks is taken on trust: its mapping may be new, or the caller may not read mappings.
+    """
+    text = [name for name, kinds in types.items() if kinds & _TEXT]
+
+    def expand(patterns: Sequence[str]) -> list[str]:
+        matched = {name for name in text for pattern in patterns if fnmatchcase(name, pattern)}
+        return sorted(matched | {name for name in patterns if name not in types and not (types and "*" in name)})
+
+    names = expand(configured) + [name for name in configured if name in types] if configured else expand(queried)
+    if not configured and not any(name in types for name in names):
+        names += expand(["*"]) if types or not names else []
+    # `title` and `title.english` hold the same text.
+    by_source: dict[str, str] = {}
+    for name in names:
+        by_source.setdefault(_source_of(name, types), name)
+    return sorted(by_source.values(), key=lambda name: not is_title(name))[:MAX_FIELDS]
+
+
+def is_title(name: str) -> bool:
+    return bool(_TITLE.search(name))
+
+
+def highlight(names: Sequence[str], clauses: Sequence[Object]) -> Object:
+    """Ask for plain text around the matches of the text clauses, or for the start of a field that has none."""
+    return {
+        "pre_tags": [""],
+        "post_tags": [""],
+        "require_field_match": False,
+        "highlight_query": {"bool": {"should": list(clauses)}} if clauses else {"match_none": {}},
+        "number_of_fragments": _FRAGMENTS,
+        "fragment_size": _FRAGMENT_CHARS,
+        "no_match_size": _FRAGMENT_CHARS,
+        "fields": {name: {"number_of_fragments": 0} if is_title(name) else {} for name in names},
+    }
+
+
+def read(highlights: Json, names: Sequence[str]) -> Hit:
+    """A hit's text. The order of its fields is ours, as the cluster's can change from one reply to the next."""
+    title: dict[str, None] = {}
+    snippet: dict[str, None] = {}
+    highlights = highlights or {}
+    for name in (*names, *sorted(highlights.keys() - names)):
+        for fragment in listed(highlights.get(name)):
+            if fragment not in title:
+                (title if is_title(name) else snippet)[fragment[:MAX_CHARS]] = None
+    return Hit(tuple(title), tuple(snippet))
+
+
+def _source_of(name: str, types: Types) -> str:
+    parent = name.rpartition(".")[0]
+    return _source_of(parent, types) if parent in types and not types[parent] & _HOLDERS else name

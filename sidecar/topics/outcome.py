@@ -1,0 +1,110 @@
+"""The topics of one window, or the reason why there are none."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+from clustering import Topic
+from sidecar.jsontext import Object
+
+OTHER = "_other"
+
+Status = Literal["complete", "capped", "skipped", "failed"]
+
+
+class HitId(NamedTuple):
+    index: str | None  # type: ignore[assignment]
+    id: str
+
+
+class Unresolved(Enum):
+    """Why the topics are unknown. It decides the answer to a search that selects one."""
+
+    UNAVAILABLE = auto()
+    LATE = auto()
+    OUTSIDE = auto()  # of the setting `indices`
+    REJECTED = auto()  # the cluster found fault with the window query, and may with the search too
+
+
+class Trouble(Exception):
+    """Topics cannot be had. The reason goes to the caller and the log, so it quotes nothing of the request."""
+
+    def __init__(self, status: Status, reason: str, unresolved: Unresolved = Unresolved.UNAVAILABLE) -> None:
+        super().__init__(reason)
+        self.status = status
+        self.reason = reason
+        self.unresolved = unresolved
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    algorithm: str
+    reason: str | None = None
+    hits: Sequence[HitId] = ()
+    topics: Sequence[Topic] = ()  # their members, like `other`, are positions in `hits`
+    other: Sequence[int] = ()
+    languages: Sequence[str] = ()
+    described: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the hits of keys that are not topics
+    indices: tuple[str, ...] = ()
+    unresolved: Unresolved | None = None
+    error: BaseException | None = None  # a fault in our own code
+
+    @property
+    def is_usable(self) -> bool:
+        return self.unresolved is None
+
+    def ids(self, members: Iterable[int]) -> list[HitId]:
+        return [self.hits[member] for member in members]
+
+    def in_some_topic(self) -> list[int]:
+        return sorted({member for topic in self.topics for member in topic.members})
+
+    def members_of(self, key: str, *, ignore_case: bool = False) -> Sequence[int] | None:
+        """None if the key is not, or no longer, a topic."""
+        if key == OTHER:
+            return self.other
+        fold = str.casefold if ignore_case else str
+        return next((topic.members for topic in _all(self.topics) if fold(topic.label) == fold(key)), None)
+
+    def select(self, keys: Iterable[str] | None, *, ignore_case: bool = False) -> list[HitId]:
+        """The hits of any of the keys, or of any topic if there are no keys."""
+        if keys is None:
+            return self.ids(self.in_some_topic())
+        members: set[int] = set()
+        for key in keys:
+            found = self.members_of(key, ignore_case=ignore_case)
+            members.update(self.described.get(key, ()) if found is None else found)
+        return self.ids(sorted(members))
+
+    def summary(self) -> Object:
+        return {"status": self.status, **({"reason": self.reason} if self.reason else {})}
+
+    def to_json(self, seconds: float) -> Object:
+        """The `topics` object of a reply."""
+        hits = [{"_index": hit.index, "_id": hit.id} if hit.index else {"_id": hit.id} for hit in self.hits]
+
+        def bucket(topic: Topic) -> Object:
+            return {
+                "key": topic.label,
+                "doc_count": len(topic.members),
+                "score": round(topic.score, 3),
+                "hits": [hits[member] for member in topic.members],
+                "topics": [bucket(part) for part in topic.topics],
+            }
+
+        return {
+            **self.summary(),
+            "took": round(seconds * 1000),
+            "window": len(hits),
+            "algorithm": self.algorithm,
+            "buckets": [bucket(topic) for topic in self.topics],
+            "other": {"doc_count": len(self.other), "hits": [hits[member] for member in self.other]},
+        }
+
+
+def _all(topics: Iterable[Topic]) -> Iterator[Topic]:
+    for topic in topics:
+        yield topic
+        yield from _all(topic.topics)

@@ -1,0 +1,50 @@
+"""gunicorn's threaded worker, changed where a proxy needs more of it."""
+
+import contextlib
+import os
+import socket
+import time
+from typing import Any
+
+from gunicorn import util
+from gunicorn.workers.gthread import ThreadWorker
+
+
+class Worker(ThreadWorker):  # type: ignore[misc]
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._client_timeout = self.app.settings.client_timeout
+        self._awaiting_headers: dict[Any, float] = {}
+
+    def handle(self, conn: Any) -> Any:
+        self._awaiting_headers[conn] = time.monotonic()
+        try:
+            keep_open = super().handle(conn)
+        finally:
+            self._awaiting_headers.pop(conn, None)
+        if not keep_open:
+            # gunicorn waits for the caller to close in its main loop, where one slow caller would stall all others.
+            with contextlib.suppress(OSError), _duplicate(conn.sock) as duplicate:
+                util.close_graceful(duplicate.dup())
+                duplicate.shutdown(socket.SHUT_RD)
+        return keep_open
+
+    def handle_request(self, req: Any, conn: Any) -> Any:
+        self._awaiting_headers.pop(conn, None)
+        conn.sock.settimeout(self._client_timeout)
+        # WSGI would merge `a_b` with `a-b`. So the proxy gets the headers as they came, and WSGI only the safe ones.
+        req.body.headers = req.headers
+        req.headers = [(name, value) for name, value in req.headers if "_" not in name]
+        return super().handle_request(req, conn)
+
+    def notify(self) -> None:
+        """Called at least once a second. Frees the threads of callers that never finish their headers."""
+        super().notify()
+        for conn, since in self._awaiting_headers.copy().items():
+            if time.monotonic() - since > self._client_timeout:
+                with contextlib.suppress(OSError):
+                    socket.socket.shutdown(conn.sock, socket.SHUT_RDWR)  # not TLS's own, which its thread is using
+
+
+def _duplicate(sock: socket.socket) -> socket.socket:
+    return socket.socket(fileno=os.dup(sock.fileno()))

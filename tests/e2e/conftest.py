@@ -1,0 +1,34 @@
+import pytest
+
+from sidecar.demo.opensearch import opensearch
+from tests.support import corpus
+from tests.support.http import Server
+from tests.support.sidecar import serving
+
+
+@pytest.fixture(scope="session")
+def cluster(pytestconfig):
+    """A real OpenSearch."""
+    if url := pytestconfig.getoption("cluster"):
+        yield Server(url)
+        return
+    cors = {"http.cors.enabled": True, "http.cors.allow-origin": "https://shop.example"}
+    with opensearch(pytestconfig.getoption("opensearch"), cors) as url:
+        yield Server(url)
+
+
+@pytest.fixture(scope="session")
+def web(cluster):
+    """The name of an index of `corpus.documents()`, which no test changes."""
+    with corpus.indexed(cluster, corpus.documents(), number_of_shards=2) as name:
+        # A cold JVM can take longer over its first highlights than the budget allows.
+        for _ in range(3):
+            cluster.json(f"/{name}/_search?q=jaguar", {"size": 100, "highlight": {"fields": {"*": {}}}})
+        yield name
+
+
+@pytest.fixture(scope="session")
+def sidecar(cluster):
+    """With default settings, in front of the cluster."""
+    with serving(cluster.url) as started:
+        yield started
