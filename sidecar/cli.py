@@ -4,11 +4,14 @@ import os
 
 import click
 
+from sidecar.commands.cluster import cluster
 from sidecar.commands.demo import demo
 from sidecar.commands.serve import serve
 
 
-@click.group(commands=[serve, demo], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    commands=[serve, demo, cluster], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(package_name="antfacets")
 def main() -> None:
     """Labelled topics as facets, for OpenSearch and Elasticsearch."""
