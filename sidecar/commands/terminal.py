@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+import clustering
 from clustering import Hit, Topic
+from sidecar.topics.outcome import Outcome
 
 # Control characters, line separators, what reverses the direction of text, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -34,17 +36,31 @@ def echo_json(content: bytes) -> None:
     click.echo("\n".join(lines).encode())
 
 
-def tree(topics: Sequence[Topic], hits: Sequence[Hit], examples: int, indent: str = "") -> Iterator[str]:
-    """A line for each topic. Under it are its subtopics, and some of its hits that are in none of them."""
-    for topic in topics:
-        is_last = topic is topics[-1]
-        inner = indent + ("   " if is_last else "│  ")
-        label = click.style(printable(topic.label), bold=True)
-        yield f"{indent}{'└─' if is_last else '├─'} {label} ({len(topic.members)})"
-        deeper = {member for part in topic.topics for member in part.members}
-        for member in [one for one in topic.members if one not in deeper][:examples]:
-            yield inner + ("│  " if topic.topics else "  ") + click.style(_example(hits[member]), dim=True)
-        yield from tree(topic.topics, hits, examples, inner)
+def tree(outcome: Outcome, hits: Sequence[Hit] = (), examples: int = 0) -> Iterator[str]:
+    """A line for each topic. Under it are some of its hits that are in no subtopic, and then its subtopics."""
+
+    def branches(topics: Sequence[Topic], indent: str) -> Iterator[str]:
+        for topic in topics:
+            fork, inner = ("└─", indent + "   ") if topic is topics[-1] else ("├─", indent + "│  ")
+            yield f"{indent}{fork} {click.style(printable(topic.label), bold=True)} ({len(topic.members)})"
+            deeper = {member for part in topic.topics for member in part.members}
+            for member in [one for one in topic.members if one not in deeper][:examples]:
+                yield inner + ("│ " if topic.topics else "  ") + click.style(_example(hits[member]), dim=True)
+            yield from branches(topic.topics, inner)
+
+    reason = f", {outcome.status}: {outcome.reason}" if outcome.reason else ""
+    yield f"{counted(len(outcome.topics), 'topic')} in {counted(len(outcome.hits), 'hit')}{printable(reason)}"
+    other = [Topic("In no topic", tuple(outcome.other), 0)] if outcome.other else []
+    yield from branches([*outcome.topics, *other], "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def warm_up(model: str | None) -> None:
+    with working("Loading the model and the kernels, which compile on first use"):
+        clustering.warm_up(model)
 
 
 @contextlib.contextmanager
