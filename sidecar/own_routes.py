@@ -1,12 +1,20 @@
 """The routes under `/_antfacets`."""
 
+import time
+from importlib import resources
+
 import flask
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from sidecar import metrics
-from sidecar.errors import ApiError
-from sidecar.proxy import responses
+from sidecar.errors import ApiError, BadRequest
+from sidecar.files import lists
+from sidecar.files.records import BadInput
+from sidecar.jsontext import Object
+from sidecar.page import routes as page
+from sidecar.proxy import body, responses
 from sidecar.proxy.call import Call
+from sidecar.search import options, report
 from sidecar.search.handler import Searches
 
 PREFIX = "/_antfacets"
@@ -34,4 +42,32 @@ def blueprint(searches: Searches) -> flask.Blueprint:
     def exposition() -> flask.Response:
         return flask.Response(metrics.exposition(), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
+    @routes.post("/cluster")
+    def cluster() -> flask.Response:
+        return responses.own(_cluster(searches, flask.request))
+
+    @routes.get("/openapi.yaml")
+    def openapi() -> flask.Response:
+        return flask.Response((resources.files("sidecar") / "openapi.yaml").read_bytes(), mimetype="application/yaml")
+
+    if searches.settings.ui:
+        routes.register_blueprint(page.blueprint())
     return routes
+
+
+def _cluster(searches: Searches, request: flask.Request) -> Object:
+    asked = options.parse(request.args)
+    document = body.read(request.environ).document()
+    started = time.monotonic()
+    try:
+        records = lists.read(document, asked.fields or lists.FIELDS)
+    except BadInput as error:
+        raise BadRequest(str(error)) from None
+    settings = asked.over(searches.settings)
+    # The setting `window` is for searches. Only the caller can say that some of its own hits are not wanted.
+    window = slice(asked.window and settings.window)
+    query = records.query if asked.query is None else asked.query
+    outcome = searches.finder.cluster(records.ids[window], records.hits[window], query, settings)
+    added = time.monotonic() - started
+    report.topics(outcome, added)
+    return outcome.to_json(added)

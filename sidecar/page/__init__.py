@@ -1,0 +1,1 @@
+"""The search page. It is static, and uses only the public API."""

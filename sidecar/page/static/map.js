@@ -1,0 +1,66 @@
+// The treemap. A topic's area follows its count, and its subtopics lie inside it.
+
+import { byId, counted, element } from "./dom.js";
+import { squarify } from "./squarify.js";
+import { labelAndCount, pathTo, topicLink } from "./topics.js";
+
+const STRETCH = 1.7;
+
+// In pixels.
+const GAP = 4;
+const HEADING = 26;
+const SMALLEST_PARENT = { width: 110, height: 76 };
+
+let draw = () => {};
+new ResizeObserver(() => draw()).observe(byId("map"));
+
+export function showMap(nodes, state) {
+  const map = byId("map");
+  map.hidden = !nodes.length;
+  draw = () => {
+    const whole = { left: 0, top: 0, width: map.clientWidth + GAP, height: map.clientHeight + GAP };
+    const boxes = layOut(nodes.map((node) => node.count), whole);
+    const [chosen] = pathTo(nodes, state.topic);
+    map.replaceChildren(
+      ...nodes.map((node, at) =>
+        element("div", { className: chosen && chosen !== node ? "faded" : "" }, ...tiles(node, boxes[at], state)),
+      ),
+    );
+  };
+  draw();
+}
+
+/** Lays out a narrower box and stretches it, as tiles that are wider than tall suit their labels. */
+function layOut(counts, box) {
+  const largestFirst = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
+  const narrow = { ...box, left: 0, width: box.width / STRETCH };
+  const boxes = [];
+  squarify(largestFirst.map((at) => counts[at]), narrow).forEach((one, rank) => {
+    boxes[largestFirst[rank]] = { ...one, left: box.left + one.left * STRETCH, width: one.width * STRETCH };
+  });
+  return boxes;
+}
+
+function tiles(node, box, state) {
+  const hasRoom = box.width >= SMALLEST_PARENT.width && box.height >= SMALLEST_PARENT.height;
+  if (!node.children.length || !hasRoom) return [tile(node, box, state, "")];
+  const inside = {
+    left: box.left + GAP,
+    top: box.top + HEADING + GAP,
+    width: box.width - 2 * GAP,
+    height: box.height - HEADING - 2 * GAP,
+  };
+  // The hits that are in no subtopic keep their share, as the parent's bare ground.
+  const rest = [...node.hits].filter((hit) => !node.children.some((child) => child.hits.has(hit))).length;
+  const boxes = layOut([...node.children.map((child) => child.count), ...(rest ? [rest] : [])], inside);
+  return [tile(node, box, state, "parent"), ...node.children.map((child, at) => tile(child, boxes[at], state, "child"))];
+}
+
+function tile(node, box, state, kind) {
+  const made = topicLink(node, state, `tile ${kind}`, element("span", {}, ...labelAndCount(node)));
+  made.title = `${node.label}: ${counted(node.count, "hit")}`;
+  made.tabIndex = -1; // the tree has the same links, in a better order for the keyboard
+  const placed = { ...box, width: Math.max(1, box.width - GAP), height: Math.max(1, box.height - GAP) };
+  for (const [side, pixels] of Object.entries(placed)) made.style[side] = `${pixels}px`;
+  return made;
+}

@@ -1,0 +1,50 @@
+// The `topics` object of a reply, as the nodes that the tree, the map and the hits all draw.
+
+import { element } from "./dom.js";
+import { link } from "./state.js";
+
+export const OTHER = "_other";
+
+// Neighbours in this list are far apart on the colour wheel.
+const HUES = [255, 160, 55, 340, 205, 110, 300, 20, 180, 85, 275, 135];
+
+export const hitKey = (hit) => JSON.stringify([hit._index, hit._id]);
+
+export function nodesOf(topics) {
+  const node = (bucket, hue) => ({
+    key: bucket.key,
+    label: bucket.key === OTHER ? "Other" : bucket.key,
+    count: bucket.doc_count,
+    hue,
+    hits: new Set(bucket.hits.map(hitKey)),
+    children: (bucket.topics ?? []).map((part) => node(part, hue)),
+  });
+  const nodes = (topics?.buckets ?? []).map((bucket, at) => node(bucket, HUES[at % HUES.length]));
+  return nodes.length && topics.other.doc_count ? [...nodes, node({ key: OTHER, ...topics.other }, null)] : nodes;
+}
+
+/** The nodes from the top down to the one with this key. Empty if there is none. */
+export function pathTo(nodes, key) {
+  for (const node of nodes) {
+    const below = pathTo(node.children, key);
+    if (node.key === key || below.length) return [node, ...below];
+  }
+  return [];
+}
+
+/** A link in a topic's colour that selects it, or lets it go if it is selected. */
+export function topicLink(node, state, className, ...children) {
+  const selected = node.key === state.topic;
+  const href = link(state, { topic: selected ? "" : node.key });
+  const made = element("a", { href, className: `topic ${className}`, ariaCurrent: selected ? "true" : null }, ...children);
+  made.dataset.key = node.key;
+  if (node.hue === null) made.classList.add("grey");
+  else made.style.setProperty("--hue", node.hue);
+  return made;
+}
+
+export const labelAndCount = (node) => [
+  element("span", { className: "label", dir: "auto" }, node.label),
+  " ",
+  element("span", { className: "count" }, node.count),
+];
