@@ -1,16 +1,20 @@
 """The `antfacets` command."""
 
+import io
 import os
+import sys
 
 import click
 
+from sidecar.commands.check import check
 from sidecar.commands.cluster import cluster
 from sidecar.commands.demo import demo
 from sidecar.commands.serve import serve
 
 
 @click.group(
-    commands=[serve, demo, cluster], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    commands=[serve, demo, check, cluster],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="antfacets")
 def main() -> None:
@@ -19,3 +23,5 @@ def main() -> None:
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a label may have letters that the terminal's encoding lacks

@@ -1,0 +1,24 @@
+"""What a check has to say."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    text: str
+    cure: str | None = None
+    level: Literal["ok", "warn", "FAIL"] = "ok"
+
+
+def warning(subject: str, text: str, cure: str) -> Finding:
+    return Finding(subject, text, cure, "warn")
+
+
+class Failure(Exception):
+    """Topics will not work until this is fixed, so the check ends here."""
+
+    def __init__(self, subject: str, text: str, cure: str) -> None:
+        super().__init__(text)
+        self.finding = Finding(subject, text, cure, "FAIL")
