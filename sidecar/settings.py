@@ -1,6 +1,7 @@
 """Every setting, declared once. Flags, `ANTFACETS_*` variables and TOML keys are all made from this."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -18,6 +19,7 @@ PREFIX = "ANTFACETS_"
 # Variables with our prefix that are not settings: the file's own, `check`'s credentials, and those that
 # Kubernetes injects for a Service named antfacets.
 _NOT_SETTINGS = ("ANTFACETS_CONFIG", "ANTFACETS_CHECK_*", "ANTFACETS_SERVICE_*", "ANTFACETS_PORT_*")
+_UPSTREAM = re.compile(r"https?://(?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d+)?(?:/[^\s?#]*)?", re.ASCII)
 
 
 class SettingsError(ValueError):
@@ -48,14 +50,14 @@ def _algorithm(name: str) -> str:
 def _upstream(url: str) -> str:
     if "@" in url:
         raise ValueError("a URL must hold no user name or password, or every caller would become that user")
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or parts.query or parts.fragment:
+    if not _UPSTREAM.fullmatch(url) or urlsplit(url).port == 0:
         raise ValueError("must look like http://host:9200 or https://host/prefix")
     return url.rstrip("/")
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
-Count = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=1)]
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Count = Annotated[Whole, Field(ge=1)]
 Seconds = Annotated[float, BeforeValidator(_not_a_switch), Field(gt=0, le=86_400, allow_inf_nan=False)]
 Algorithm = Annotated[str, AfterValidator(_algorithm)]
 
@@ -90,7 +92,7 @@ class Settings(IndexSettings):
     algorithm: Algorithm = Field("ants", description="`ants`, `ants-2007` or `csabc`.")
     model: str | None = Field(None, description="A model2vec folder or Hugging Face id, for the built-in model.")
     queue: Count = Field(2000, description="Hits that a worker has in hand before it sheds topics.")
-    cache: Annotated[Count, Field(ge=0)] = Field(100_000, description="Hits whose topics a worker remembers.")
+    cache: Whole = Field(100_000, ge=0, description="Hits whose topics a worker remembers.")
     upstream_timeout: Seconds = Field(60, description="Seconds to wait for a search. Other requests have no limit.")
     client_timeout: Seconds = Field(60, description="Seconds that a caller may stall while it sends or reads.")
     drain_timeout: Seconds = Field(30, description="Seconds that requests get to finish after SIGTERM.")

@@ -2,12 +2,17 @@
 
 import contextlib
 import os
+import re
 import socket
 import time
 from typing import Any
 
 from gunicorn import util
+from gunicorn.http import message
 from gunicorn.workers.gthread import ThreadWorker
+
+# curl sends `?q=größe` without escapes, and the cluster accepts that. gunicorn would refuse it, and has no setting.
+message.RFC9112_TARGET_INVALID = re.compile(r"[\x00-\x20\x7f]")
 
 
 class Worker(ThreadWorker):  # type: ignore[misc]

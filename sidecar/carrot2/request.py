@@ -4,7 +4,16 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 import pydantic
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    StrictBool,
+    model_validator,
+)
 
 import clustering
 from sidecar.errors import BadRequest
@@ -66,7 +75,7 @@ class Request(BaseModel):
     field_mapping: Annotated[dict[str, list[Annotated[str, AfterValidator(_spec)]]], BeforeValidator(_roles)] = {}
     algorithm: str = ""
     attributes: _Attributes | None = None
-    max_hits: Annotated[int | None, BeforeValidator(lambda value: None if value == "" else value), Field(ge=0)] = None
+    max_hits: Annotated[NonNegativeInt | None, BeforeValidator(lambda value: None if value == "" else value)] = None
     language: Annotated[str, AfterValidator(_known_language)] | None = None
     create_ungrouped: StrictBool = False
 

@@ -2,7 +2,9 @@ import pytest
 
 from sidecar.demo.opensearch import opensearch
 from tests.support import corpus
+from tests.support.gate import Gate
 from tests.support.http import Server
+from tests.support.searches import JAGUAR, groups
 from tests.support.sidecar import serving
 
 
@@ -32,3 +34,31 @@ def sidecar(cluster):
     """With default settings, in front of the cluster."""
     with serving(cluster.url) as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def topics(sidecar, web):
+    """The keys and ids of the topics of a search for `jaguar`, largest first."""
+    found = groups(sidecar.json(f"/{web}/_search", {"query": JAGUAR}))
+    assert len(found) >= 3
+    return found
+
+
+@pytest.fixture(scope="session")
+def gate_and_sidecar(cluster):
+    with Gate(cluster) as gate, serving(gate.url, "--workers", 1, "--upstream-timeout", 3) as started:
+        yield gate, started
+
+
+@pytest.fixture
+def gate(gate_and_sidecar):
+    """What `gated` sends goes through this."""
+    gate, _ = gate_and_sidecar
+    gate.clear()
+    yield gate
+    gate.clear()
+
+
+@pytest.fixture
+def gated(gate_and_sidecar, gate):
+    return gate_and_sidecar[1]

@@ -1,5 +1,7 @@
 """A server to send test requests to."""
 
+import socket
+
 import urllib3
 
 
@@ -23,3 +25,12 @@ class Server:
         reply = self.request(method, path, body, **options)
         assert reply.status in (200, 201), reply.data
         return reply.json()
+
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", self.port), timeout=30)
+
+    def raw(self, request_line, *headers, body=b""):
+        """Send exactly these bytes, and return every byte of the reply."""
+        with self.connect() as connection, connection.makefile("rb") as replies:
+            connection.sendall(b"\r\n".join([request_line + b" HTTP/1.1", b"Connection: close", *headers, b"", body]))
+            return replies.read()

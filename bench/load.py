@@ -1,0 +1,222 @@
+"""What the sidecar costs, beside the bare cluster in the same run: python -m bench.load [CASE ...]
+
+It starts an OpenSearch with the demo's Wikipedia index, sends only to loopback, and stops by itself in a few minutes.
+"""
+
+import argparse
+import contextlib
+import http.client
+import itertools
+import json
+import random
+import string
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from statistics import mean, median, quantiles
+
+import psutil
+
+from sidecar.demo import wikipedia
+from sidecar.demo.opensearch import opensearch
+from tests.support.gate import Gate
+from tests.support.http import Server
+from tests.support.searches import JSON, NDJSON, lines, selecting
+from tests.support.sidecar import eventually, serving
+
+SEARCH = f"/{wikipedia.INDEX}/_search"
+QUERIES = ["cell", "star", "bank", "wave", "power", "field", "plant"]  # each has 100 hits or more
+BROAD = ["world", "century", "used", "known", "first", "state", "include", "also"]  # each has 1,000 or more
+
+
+class Caller:
+    """One kept-alive connection, with as little cost of its own as Python allows."""
+
+    def __init__(self, server):
+        self._connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=120)
+
+    def send(self, method, path, body=None, headers=JSON):
+        """The milliseconds taken, and the reply."""
+        started = time.perf_counter()
+        self._connection.request(method, path, body, headers)
+        reply = self._connection.getresponse()
+        content = reply.read()
+        took = (time.perf_counter() - started) * 1000
+        if reply.status != 200:
+            raise RuntimeError(f"{path} got {reply.status}: {content[:300]}")
+        return took, content
+
+    def ms(self, *request):
+        return self.send(*request)[0]
+
+
+def match(words):
+    return {"multi_match": {"query": words, "fields": ["title", "text"]}}
+
+
+def resident_mb(sidecar):
+    return max(worker.memory_info().rss for worker in psutil.Process(sidecar.process.pid).children()) / 1e6
+
+
+def upstream_calls(cluster, path, bodies):
+    """For each search, its window query and its own query exactly as the sidecar sends them."""
+    with Gate(cluster) as gate, serving(gate.url, "--budget", 30) as sidecar:
+        for body in bodies:
+            gate.clear()
+            sidecar.post(path, body=body, headers=JSON)
+            calls = [next(one for one in gate.seen if one.is_window), *gate.callers()]
+            yield [(one.method, one.path, one.body) for one in calls]
+
+
+def beside_their_calls(cluster, sidecar, path, bodies, rounds):
+    """Milliseconds through the sidecar, and of the window query and the search sent straight to the cluster."""
+    calls = list(upstream_calls(cluster, path, bodies))
+    direct, through = Caller(cluster), Caller(sidecar)
+    rows = [
+        (through.ms("POST", path, body), *(direct.ms(*call) for call in own))
+        for _ in range(rounds)
+        for body, own in zip(bodies, calls, strict=True)
+    ]
+    return rows[len(rows) // 2 :]  # the first half warms the JVM
+
+
+def passing(cluster):
+    with serving(cluster.url) as sidecar:
+        callers = Caller(cluster), Caller(sidecar)
+        for name, request in {
+            "get a document": ("GET", f"/{wikipedia.INDEX}/_doc/1"),
+            "search without text": ("POST", SEARCH, lines({"query": {"term": {"section": "a"}}})),
+        }.items():
+            direct, through = zip(*[[one.ms(*request) for one in callers] for _ in range(3000)][1000:], strict=True)
+            print(
+                f"pass-through, {name}: {median(direct):.2f} ms bare, {median(through) - median(direct):.2f} ms added"
+            )
+
+
+def bulk(cluster):
+    # The cluster refuses more than 100 MB, so the gate takes the body in its place.
+    with Gate(cluster) as gate, serving(gate.url, "--workers", 1) as sidecar:
+        gate.fault = lambda seen: seen.answer(200, len(seen.body))
+        sizes = []
+
+        def chunks():
+            for _ in range(200):
+                sizes.append(resident_mb(sidecar))
+                yield b"x" * 1_000_000
+
+        received = int(Caller(sidecar).send("POST", "/_bulk", chunks(), NDJSON)[1])
+        print(f"bulk: {received / 1e6:.0f} MB arrived, and the worker grew by {max(sizes) - sizes[0]:.1f} MB")
+
+
+def topics(cluster):
+    with serving(cluster.url, "--cache", 0) as sidecar:
+        for size, queries, rounds in ((100, QUERIES, 40), (1000, BROAD, 6)):
+            stage = [f"antfacets_stage_seconds_{part}" for part in ("sum", "count")]
+            before = [sidecar.metric(name, stage="cluster") for name in stage]
+            path = f"{SEARCH}?topics.window={size}"
+            rows = beside_their_calls(cluster, sidecar, path, [lines({"query": match(q)}) for q in queries], rounds)
+            seconds, count = (
+                sidecar.metric(name, stage="cluster") - was for name, was in zip(stage, before, strict=True)
+            )
+            whole, window, search = map(mean, zip(*rows, strict=True))
+            clustering = 1000 * seconds / count
+            print(
+                f"topics, {size} hits: {whole:.1f} ms, which is {whole / (window + search + clustering):.2f} times"
+                f" window {window:.1f} + search {search:.1f} + clustering {clustering:.1f} ms"
+            )
+
+
+def selection(cluster):
+    with serving(cluster.url, "--workers", 1, "--budget", 30) as sidecar:
+        keys = [sidecar.json(SEARCH, {"query": match(q)})["topics"]["buckets"][0]["key"] for q in QUERIES]
+        bodies = [lines({**selecting(key, match(q)), "size": 10}) for key, q in zip(keys, QUERIES, strict=True)]
+        rows = beside_their_calls(cluster, sidecar, SEARCH, bodies, 60)
+        added, calls = median(row[0] - sum(row[1:]) for row in rows), median(sum(row[1:]) for row in rows)
+        print(f"selection, topics cached: {added:.2f} ms added to the {calls:.1f} ms of its two calls")
+
+
+def crowd(server, path, seconds=20):
+    """32 callers search as fast as they can. Each row is the milliseconds and the `topics` object, or None if lost."""
+    end = time.monotonic() + seconds
+
+    def keep_searching(seed):
+        caller, chance, rows = Caller(server), random.Random(seed), []
+        while time.monotonic() < end:
+            try:
+                took, content = caller.send("POST", path, lines({"query": match(" ".join(chance.sample(BROAD, 3)))}))
+                rows.append((took, json.loads(content).get("topics")))
+            except (OSError, RuntimeError, http.client.HTTPException):
+                return [*rows, None]
+        return rows
+
+    with ThreadPoolExecutor(32) as pool:
+        return list(itertools.chain.from_iterable(pool.map(keep_searching, range(32))))
+
+
+def overload(cluster):
+    def spread(values):
+        return f"median {median(values):.0f}, p99 {quantiles(values, n=100)[-1]:.0f}, worst {max(values):.0f} ms"
+
+    path = f"{SEARCH}?topics.window=1000"
+    with serving(cluster.url, "--workers", 2) as sidecar:
+        for query in BROAD:
+            sidecar.json(path, {"query": match(query)})
+        bare, rows = crowd(cluster, SEARCH), crowd(sidecar, path)
+        answered = [row for row in rows if row]
+        print(f"overload, bare: {len(bare)} searches, {spread([row[0] for row in bare])}")
+        print(
+            f"overload, sidecar: {len(rows)} searches, {rows.count(None)} lost, {spread([row[0] for row in answered])}"
+        )
+        print(f"  added: {spread([row[1]['took'] for row in answered])}; {resident_mb(sidecar):.0f} MB a worker")
+        print(f"  statuses: {dict(Counter(row[1]['status'] for row in answered))}")
+        ended = time.monotonic()
+        eventually(
+            lambda: all(sidecar.json(path, {"query": match(q)})["topics"]["status"] == "complete" for q in BROAD)
+        )
+        print(f"  {len(BROAD)} searches in a row were complete {time.monotonic() - ended:.1f} s later")
+
+
+def soak(cluster, seconds=90):
+    chance = random.Random(0)
+
+    def documents():
+        words = ["".join(chance.choices(string.ascii_lowercase, k=8)) for _ in range(1500)]
+        return [{"id": str(n), "title": "", "snippet": " ".join(chance.choices(words, k=30))} for n in range(100)]
+
+    with serving(cluster.url, "--workers", 1) as sidecar:
+        caller, sizes, end = Caller(sidecar), [], time.monotonic() + seconds
+        while time.monotonic() < end:
+            caller.send("POST", "/_antfacets/cluster", lines({"query": "", "docs": documents()}))
+            sizes.append(resident_mb(sidecar))
+        steps = ", ".join(f"{sizes[(len(sizes) - 1) * part // 5]:.0f}" for part in range(6))
+        print(f"soak, {len(sizes)} lists of ever new words: {steps} MB")
+
+
+def start(cluster):
+    for _ in range(2):  # the first start fills the kernels' cache
+        began = time.monotonic()
+        with serving(cluster.url) as sidecar:
+            eventually(lambda sidecar=sidecar: sidecar.get("/_antfacets/ready").status == 200)
+            took = time.monotonic() - began
+    print(f"start: ready in {took:.1f} s")
+
+
+CASES = {case.__name__: case for case in (start, passing, bulk, topics, selection, overload, soak)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}; by default all")
+    parser.add_argument("--port", type=int, help="use the OpenSearch that `antfacets demo` runs on this local port")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.cases) - set(CASES):
+        parser.error(f"unknown case {min(unknown)}")
+    with contextlib.nullcontext(f"http://127.0.0.1:{arguments.port}") if arguments.port else opensearch() as url:
+        if not arguments.port:
+            wikipedia.load(url)
+        for name in arguments.cases or CASES:
+            CASES[name](Server(url))
+
+
+if __name__ == "__main__":
+    main()

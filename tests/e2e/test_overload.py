@@ -1,0 +1,60 @@
+"""Under pressure, topics give way and searches do not."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from sidecar.topics.breaker import FAILURES_TO_OPEN
+from tests.support.gate import Gate
+from tests.support.searches import JAGUAR, error_of, groups, ids, selecting
+from tests.support.sidecar import eventually, serving
+
+
+def test_a_full_queue_sheds_topics_but_still_takes_selections(cluster, web, topics):
+    release = threading.Event()
+    key, hits = next(iter(topics.items()))
+    path = f"/{web}/_search"
+    with (
+        Gate(cluster) as gate,
+        serving(gate.url, "--workers", 1, "--queue", 200, "--budget", 30) as sidecar,
+        ThreadPoolExecutor() as pool,
+    ):
+        gate.fault = lambda seen: seen.is_window and "held" in seen.headers and not release.wait(30)
+        held = [pool.submit(sidecar.json, path, {"query": JAGUAR}, headers={"held": "1"}) for _ in range(2)]
+        eventually(lambda: len(gate.windows()) == 2)
+
+        shed = sidecar.json(path, {"query": JAGUAR})
+        assert (len(ids(shed)), shed["topics"]["status"], len(gate.windows())) == (10, "skipped", 2)
+        assert set(ids(sidecar.json(path, selecting(key)))) == hits
+        assert sidecar.metric("antfacets_shed_total", cause="queue") == 1
+
+        release.set()
+        assert [groups(one.result()) for one in held] == [topics, topics]
+        assert groups(sidecar.json(path, {"query": JAGUAR})) == topics
+
+
+def test_the_breaker_spares_a_rejecting_or_slow_cluster_and_recovers(cluster, web, topics):
+    with (
+        Gate(cluster) as gate,
+        serving(gate.url, "--workers", 1, "--budget", 1) as sidecar,
+        ThreadPoolExecutor(9) as pool,
+    ):
+
+        def status(params=""):
+            return sidecar.json(f"/{web}/_search?q=jaguar{params}")["topics"]["status"]
+
+        for fault in (lambda seen: seen.answer(429, {}), lambda seen: seen.hang()):
+            gate.fault = lambda seen, fault=fault: seen.is_window and fault(seen)
+            assert set(pool.map(status, [""] * FAILURES_TO_OPEN)) == {"failed"}
+            eventually(lambda: sidecar.metric("antfacets_breaker_open"))
+            gate.clear()
+            assert status() == "skipped"
+            assert error_of(sidecar.post(f"/{web}/_search", selecting(next(iter(topics)))))[0] == 503
+            assert gate.windows() == []
+            eventually(lambda: status() == "complete")
+            assert sidecar.metric("antfacets_breaker_open") == 0
+
+        # One caller's tiny budget, or bad query, must not take the topics from the others.
+        for _ in range(FAILURES_TO_OPEN):
+            assert status("&topics.budget=0.001") != "complete"
+            assert sidecar.get(f"/{web}/_search?q=jaguar+AND").status == 400
+        assert status() == "complete"

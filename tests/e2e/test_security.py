@@ -1,0 +1,161 @@
+"""Whose view a caller gets, what is logged, TLS, and the limits on what is inspected."""
+
+import gzip
+import json
+import resource
+import ssl
+
+import psutil
+import pytest
+import trustme
+
+from tests.support import corpus
+from tests.support.gate import Gate
+from tests.support.searches import FACET, JAGUAR, JSON, counts, error_of, groups, ids, lines, members, selecting
+from tests.support.sidecar import serving
+
+DOCUMENTS = corpus.documents()
+VIEWS = {"Bearer one": ["cars", "cats"], "Bearer two": ["cats", "mac"]}
+
+
+def test_two_users_never_get_each_others_labels_ids_or_counts(gated, gate, web):
+    def document_security(seen):
+        if seen.headers["Authorization"] not in VIEWS:
+            return seen.answer(401, {"error": "Unauthorized"})
+        if seen.body:
+            body = json.loads(seen.body)
+            allowed = {"terms": {"subject": VIEWS[seen.headers["Authorization"]]}}
+            seen.body = lines({**body, "query": {"bool": {"must": body["query"], "filter": allowed}}})
+        return False
+
+    gate.fault = document_security
+    keys = {}
+    for user in (*VIEWS, *VIEWS):  # the second round is cached
+        reply = gated.json(f"/{web}/_search", {"query": JAGUAR, "aggs": FACET}, headers={"Authorization": user})
+        visible = {key for key, one in DOCUMENTS.items() if one["subject"] in VIEWS[user]}
+        text = " ".join(f"{DOCUMENTS[key]['title']} {DOCUMENTS[key]['body']}" for key in visible).lower()
+        assert set().union(*groups(reply).values(), members(reply["topics"]["other"])) == visible
+        assert all(word in text for key in groups(reply) for word in key.lower().split())
+        assert counts(reply["aggregations"]["t"]) == {key: len(hits) for key, hits in groups(reply).items()}
+        keys[user] = list(groups(reply))
+    for key in keys["Bearer one"]:
+        clicked = gated.json(f"/{web}/_search", selecting(key), headers={"Authorization": "Bearer two"})
+        assert {DOCUMENTS[hit]["subject"] for hit in ids(clicked)} <= {"cats", "mac"}
+    for body in ({"query": JAGUAR}, selecting(keys["Bearer one"][0])):
+        assert gated.post(f"/{web}/_search", body).json() == {"error": "Unauthorized"}
+
+
+def test_one_users_fields_are_not_remembered_for_another(gated, gate, web):
+    def field_security(seen):
+        if seen.headers["X-User"] == "narrow":
+            seen.path = seen.path.replace("fields=%2A", "fields=title")
+
+    gate.fault = field_security
+    for user in ("wide", "narrow", "wide"):
+        gated.json(f"/{web}/_search?q=jaguar", headers={"X-User": user})
+    assert [len(window["highlight"]["fields"]) for window in gate.windows()] == [2, 1, 2]
+
+
+def test_no_credential_or_query_text_reaches_logs_or_metrics(gated, gate, web):
+    logged = len(gated.events())
+    for fault in (
+        lambda seen: seen.reset(),
+        lambda seen: seen.is_window and seen.answer(500, {"error": {"type": "SECRET", "reason": "SECRET"}}),
+        lambda seen: seen.is_window and seen.answer(200, {"hits": {"hits": "SECRET"}}),
+        lambda seen: seen.wfile.write(b"HTTP/1.1 200 OK\r\nSECRET\r\n\r\n") and seen.reset(),
+    ):
+        gate.fault = fault
+        for path in (f"/{web}/_search?q=SECRET", "/SECRET/_doc/SECRET"):
+            gated.raw(f"GET {path}".encode(), b"Host: a", b"Authorization: SECRET")
+    gated.raw(b"GET /?q=SECRET and more", b"Host: a")
+    gated.raw(b"GET /", b"Authorization: SECRET\0")
+    gated.post("/_search", {"aggs": {"t": {"terms": {"field": "_topics", "include": "SECRET[z-a]"}}}})
+    assert len(gated.events()) >= logged + 6
+    assert "SECRET" not in gated.log.read_text() + gated.get("/_antfacets/metrics").data.decode()
+
+
+def test_tls_on_both_sides(cluster, web, topics, tmp_path):
+    authority = trustme.CA()
+    ca, server, client = (tmp_path / name for name in ("ca.pem", "server.pem", "client.pem"))
+    authority.cert_pem.write_to_path(ca)
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(server)
+    authority.issue_cert("sidecar.example").private_key_and_cert_chain_pem.write_to_path(client)
+    mutual = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=ca)
+    mutual.load_cert_chain(server)
+    mutual.verify_mode = ssl.CERT_REQUIRED
+    path = f"/{web}/_search?q=jaguar"
+
+    with Gate(cluster, tls=mutual) as gate:
+        with serving(gate.url) as untrusting:
+            status, reason = error_of(untrusting.get(path))
+            assert status == 502
+            assert "certificate verify failed" in reason
+        with serving(gate.url, "--upstream-ca", ca) as anonymous:
+            assert error_of(anonymous.get(path))[0] == 502
+        assert gate.seen == []
+        flags = ("--upstream-ca", ca, "--upstream-cert", client, "--lend-upstream-cert", "--tls-cert", server)
+        with serving(gate.url, *flags, ca=str(ca)) as sidecar:
+            assert groups(sidecar.json(path)) == topics
+
+
+def nested(depth, query):
+    return b'{"query":' + b'{"bool":{"must":[' * depth + lines(query) + b"]}}" * depth + b"}"
+
+
+@pytest.fixture(scope="module")
+def capped(cluster):
+    """A sidecar whose worker can get only 250 MB more than it has, in front of a gate that answers everything."""
+    with (
+        Gate(cluster) as gate,
+        serving(gate.url, "--workers", 1, "--threads", 2, env={"MALLOC_ARENA_MAX": "1"}) as sidecar,
+    ):
+        gate.fault = lambda seen: seen.answer(200, len(seen.body))
+        [worker] = psutil.Process(sidecar.process.pid).children()
+        worker.rlimit(resource.RLIMIT_AS, (worker.memory_info().vms + 250_000_000,) * 2)
+        yield sidecar
+
+
+GZIP = {**JSON, "Content-Encoding": "gzip"}
+SPACES = gzip.compress(b" " * 20_000_000)
+BOMB = SPACES * 100
+SELECTION = lines(selecting("Cars"))
+
+
+@pytest.mark.parametrize("path", ["/_antfacets/cluster", "/_search_with_clusters"])
+def test_our_own_routes_refuse_bombs(capped, path):
+    assert error_of(capped.post(path, body=BOMB, headers=GZIP))[0] == 413
+    assert error_of(capped.post(path, body=b"[" * 5_000_000, headers=JSON))[0] == 400
+
+
+@pytest.mark.parametrize(
+    ("body", "headers"),
+    [
+        (BOMB, GZIP),
+        (b" " * 11_000_000 + b'{"hot_topics": 1}', JSON),
+        (nested(34, JAGUAR), JSON),
+        (nested(99_999, JAGUAR), JSON),
+    ],
+    ids=["bomb", "large", "deep", "deeper"],
+)
+def test_a_search_past_the_limits_is_forwarded_whole(capped, body, headers):
+    assert capped.post("/_search", body=body, headers=headers).json() == len(body)
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "status", "limit"),
+    [
+        (SPACES + gzip.compress(SELECTION), GZIP, 413, "10 MB"),
+        (b" " * 11_000_000 + SELECTION, JSON, 413, "10 MB"),
+        (nested(34, {"term": {"_topics": "Cars"}}), JSON, 400, "100 levels"),
+        (nested(99_999, {"term": {"_topics": "Cars"}}), JSON, 400, "100 levels"),
+    ],
+    ids=["bomb", "large", "deep", "deeper"],
+)
+def test_a_search_past_the_limits_is_refused_if_it_names_the_field(capped, body, headers, status, limit):
+    got, reason = error_of(capped.post("/_search", body=body, headers=headers))
+    assert got == status
+    assert limit in reason
+
+
+def test_a_write_by_query_that_cannot_be_screened_is_refused(capped):
+    assert error_of(capped.post("/shop/_delete_by_query", body=BOMB, headers=GZIP))[0] == 413

@@ -1,0 +1,115 @@
+"""From a request to its plan: the route, the text, and the window's query."""
+
+import pytest
+
+from sidecar.search import text
+from sidecar.search.routes import Kind, Route, recognise
+from sidecar.search.unselect import unselect
+from sidecar.topics import fields
+from tests.support.searches import topic
+
+Q = {"match": {"title": "kettle"}}
+T = topic("Lids")
+BRAND = {"term": {"brand.keyword": "Acme"}}
+TENANT = {"term": {"tenant": "a"}}
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "route"),
+    [
+        ("GET", "/_search", Route(Kind.SEARCH)),
+        ("POST", "/a%2Cb,_all/_search/", Route(Kind.SEARCH, ("a", "b", "_all"))),
+        ("POST", "/shop/product/_count", Route(Kind.COUNT, ("shop",))),
+        ("POST", "/shop/_doc/_search", Route(Kind.PASS, ("shop",))),
+        ("POST", "/_scripts/_search", Route(Kind.PASS)),
+        ("POST", "/_search/scroll", Route(Kind.PASS)),
+        ("PUT", "/shop/_search", Route(Kind.PASS)),
+        ("POST", "//shop//%5Fdelete_by_query", Route(Kind.WRITE_BY_QUERY, ("shop",))),
+        ("POST", "/_reindex/task/_rethrottle", Route(Kind.PASS)),
+    ],
+)
+def test_routes(method, path, route):
+    assert recognise(method, path) == route
+
+
+@pytest.mark.parametrize(
+    ("syntax", "words", "found"),
+    [
+        ("electric kettle", "electric kettle", ["*"]),
+        ('title:"steel lid"~2^3 OR body:(hinge spare*)', "steel lid hinge spare", ["body", "title"]),
+        ("+kettle -toaster NOT (grill OR oven) !body:iron XR-200", "kettle XR-200", ["*"]),
+        ("price:[1 TO 5] AND year:>=2020 AND _exists_:sku AND title:kettle", "kettle", ["title"]),
+        ("*:*", "", []),
+    ],
+)
+def test_the_words_and_fields_of_a_query_string(syntax, words, found):
+    read = text.find({"query_string": {"query": syntax}})
+    assert (read.words, list(read.fields)) == (words, found)
+
+
+def test_text_that_scores_outranks_text_that_filters_or_excludes():
+    others = {"filter": {"match": {"brand": "Acme"}}, "must_not": {"match": {"body": "toaster"}}}
+    assert text.find({"bool": {"must": Q, **others}}) == text.Text("kettle", ("title",), (Q,), ranks=True)
+    assert text.find({"bool": others}) == text.Text("Acme", ("brand",), (others["filter"],), ranks=False)
+
+
+def test_a_hybrid_search_has_words_but_no_snippets():
+    found = text.find({"hybrid": {"queries": [Q, {"neural": {"v": {"query_text": "boil water"}}}]}})
+    assert (found.words, found.clauses, found.ranks) == ("kettle boil water", (), True)
+
+
+@pytest.mark.parametrize(
+    ("query", "before_the_click"),
+    [
+        (T, None),
+        ({"bool": {"must": Q, "filter": [{"bool": {"should": [T, T]}}]}}, Q),
+        ({"bool": {"must": [Q], "must_not": T}}, Q),
+        ({"bool": {"should": Q, "filter": T}}, {"bool": {"should": [Q]}}),
+        ({"bool": {"must": Q, "should": [T], "minimum_should_match": 1}}, Q),
+        ({"bool": {"should": [Q, T], "minimum_should_match": 2}}, {"bool": {"should": [Q], "minimum_should_match": 1}}),
+        ({"bool": {"must": Q, "filter": [BRAND, TENANT]}}, {"bool": {"must": [Q], "filter": [TENANT]}}),
+        ({"bool": {"must": Q, "filter": {"nested": {"path": "a", "query": {"match": {"brand": "Acme"}}}}}}, Q),
+        ({"match": {"brand": "Acme"}}, {"match": {"brand": "Acme"}}),
+        ({"dis_max": {"queries": [{"constant_score": {"filter": T}}]}}, None),
+        ({"boosting": {"positive": Q, "negative": T, "negative_boost": 0.5}}, Q),
+        (
+            {"function_score": {"query": Q, "functions": [{"filter": T, "weight": 2}, {"filter": BRAND, "weight": 3}]}},
+            {"function_score": {"query": Q, "functions": [{"filter": BRAND, "weight": 3}]}},
+        ),
+        ({"script_score": {"query": T, "script": "1"}}, {"script_score": {"query": {"match_all": {}}, "script": "1"}}),
+        ({"knn": {"v": {"k": 5, "filter": T}}}, {"knn": {"v": {"k": 5}}}),
+        ({"bool": {}}, {"bool": {}}),
+    ],
+)
+def test_the_windows_query_is_the_search_before_the_click(query, before_the_click):
+    assert unselect(query, ["brand"]) == before_the_click
+
+
+TYPES = {
+    name: frozenset([kind])
+    for name, kind in {
+        "body": "text",
+        "body.english": "text",
+        "body.raw": "keyword",
+        "page": "object",
+        "page.title": "text",
+        "sku": "keyword",
+    }.items()
+}
+
+
+@pytest.mark.parametrize(
+    ("types", "configured", "queried", "chosen"),
+    [
+        (TYPES, [], ["*"], ["page.title", "body"]),
+        (TYPES, [], [], ["page.title", "body"]),
+        (TYPES, [], ["sku"], ["page.title", "body"]),
+        (TYPES, [], ["body.english", "sku"], ["body.english"]),
+        (TYPES, [], ["body", "just_mapped"], ["body", "just_mapped"]),
+        (TYPES, ["sku", "b*"], ["page.title"], ["body", "sku"]),
+        ({}, [], ["body"], ["body"]),
+        ({}, [], [], ["*"]),
+    ],
+)
+def test_the_fields_that_are_read(types, configured, queried, chosen):
+    assert fields.choose(types, configured, queried) == chosen

@@ -1,0 +1,97 @@
+"""The turns, the breaker and the cache."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+import clustering
+from clustering import Hit
+from sidecar.settings import Settings
+from sidecar.topics.breaker import FAILURES_TO_OPEN, SECONDS_TO_NEXT_TRY, Breaker
+from sidecar.topics.clusterer import Clusterer
+from sidecar.topics.outcome import Trouble
+from sidecar.topics.queue import Turns
+from tests.support import corpus
+from tests.support.sidecar import eventually
+
+SETTINGS = Settings(upstream="http://127.0.0.1:1")
+HITS = [Hit(one["title"], one["body"]) for one in corpus.documents().values()]
+
+
+def later():
+    return time.monotonic() + 300
+
+
+def test_selections_get_their_turn_first():
+    turns, order = Turns(), []
+
+    def wait(name):
+        with turns.take(urgent=name == "selection", until=later()):
+            order.append(name)
+
+    with ThreadPoolExecutor(3) as pool, turns.take(urgent=False, until=later()):
+        for waiting, name in enumerate(["first", "second", "selection"], 1):
+            pool.submit(wait, name)
+            eventually(lambda waiting=waiting: len(turns._waiting) == waiting)
+    assert order == ["selection", "first", "second"]
+
+
+def test_waiting_counts_against_the_budget():
+    turns = Turns()
+    with (
+        turns.take(urgent=False, until=later()),
+        pytest.raises(Trouble, match="shed") as trouble,
+        turns.take(urgent=True, until=time.monotonic()),
+    ):
+        pass
+    assert trouble.value.status == "skipped"
+
+
+def test_the_breaker_lets_one_query_through_at_a_time_until_one_works():
+    now = [0.0]
+    breaker = Breaker(lambda: now[0])
+    for _ in range(FAILURES_TO_OPEN):
+        assert breaker.allows()
+        breaker.record(worked=False)
+    for worked in (False, True):
+        assert not breaker.allows()
+        now[0] += SECONDS_TO_NEXT_TRY
+        assert [breaker.allows(), breaker.allows()] == [True, False]
+        breaker.record(worked=worked)
+    assert [breaker.allows(), breaker.allows()] == [True, True]
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """The status of each clustering. A deadline of 0 caps it."""
+    statuses, real = [], clustering.cluster
+
+    def counted(*args, deadline, **options):
+        result = real(*args, deadline=deadline, **options)
+        result = replace(result, status="capped") if deadline == 0 else result
+        statuses.append(result.status)
+        return result
+
+    monkeypatch.setattr(clustering, "cluster", counted)
+    return statuses
+
+
+def test_the_cache_serves_the_same_hits_in_any_order(runs):
+    clusterer = Clusterer(1000)
+    forward, backward = (
+        clusterer.cluster(hits, "jaguar", SETTINGS, later(), urgent=False) for hits in (HITS, HITS[::-1])
+    )
+    assert runs == ["complete"]
+    assert forward.topics
+    assert [{HITS[at] for at in topic.members} for topic in forward.topics] == [
+        {HITS[::-1][at] for at in topic.members} for topic in backward.topics
+    ]
+
+
+def test_the_cache_is_bounded_and_keeps_no_capped_result(runs):
+    clusterer = Clusterer(len(HITS) + 20)
+    for query, deadline in [("a", 0), ("a", later()), ("a", later()), ("b", later()), ("a", later())]:
+        clusterer.cluster(HITS, query, SETTINGS, deadline, urgent=False)
+    assert runs == ["capped", "complete", "complete", "complete"]
