@@ -69,6 +69,7 @@ class IndexSettings(BaseModel):
 
     window: Count = Field(100, le=MAX_HITS, description="Top hits to cluster.")
     fields: Names = Field((), description="Fields to read. By default, the text fields that the query names.")
+    highlight_chars: Count = Field(5000, le=999_999, description="How far into a field to look for snippets.")
     language: str | None = Field(None, description="Language of the hits, such as `de`. By default it is detected.")
     stop_words: Names = Field((), description="More words to ignore.")
     blocked_labels: Names = Field((), description="Labels never to show.")

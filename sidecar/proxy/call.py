@@ -74,11 +74,12 @@ class Call:
 
     def with_own_body(self) -> Self:
         """For sending plain JSON of ours in place of the caller's body."""
-        content_type = self.header("content-type")
-        if "json" not in content_type:
-            # Elasticsearch wants a versioned media type in both headers or in neither.
-            accept = self.header("accept")
-            content_type = accept if "compatible-with" in accept and "," not in accept else "application/json"
+        content_type, accept = self.header("content-type"), self.header("accept")
+        # Elasticsearch wants a versioned media type in both headers or in neither.
+        if "compatible-with" in accept and "compatible-with" not in content_type and "," not in accept:
+            content_type = _OTHER_FORMATS.sub("json", accept)
+        elif "json" not in content_type:
+            content_type = "application/json"
         return self.with_headers({**_ABOUT_THE_BODY, "content-type": content_type})
 
     def as_json(self) -> Self:

@@ -36,7 +36,8 @@ def screen_query(call: Call, body: Body, *, writes: bool) -> Payload:
     content = call.params.get("source", "").encode() if body.content == b"" else body.content
     try:
         if content is not None:
-            if content and uses.find(jsontext.loads_request(content)):
+            documents = content.splitlines() if call.path.rstrip("/").endswith("_msearch/template") else [content]
+            if any(uses.find(_asking_part(jsontext.loads_request(one))) for one in documents if one):
                 raise BadRequest(f"{_ONLY_IN_SEARCHES}, so this request was not sent to the cluster")
             return body.payload()
     except ValueError:
@@ -60,6 +61,11 @@ def screen_large_search(body: Body) -> Payload:
 def check_deep_search(content: bytes) -> None:
     if _AS_A_WORD.search(uses.unescaped(content)):
         raise BadRequest(f"a search that names [{FIELD}] must be at most {jsontext.MAX_DEPTH} levels deep")
+
+
+def _asking_part(body: jsontext.Object) -> jsontext.Object:
+    """A member named `_topics` at the top asks for nothing. It belongs to a document with an odd id."""
+    return {key: value for key, value in body.items() if key != FIELD}
 
 
 def _screened(body: Body, refusal: ApiError, *, strict: bool) -> Payload:

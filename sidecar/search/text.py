@@ -10,7 +10,7 @@ from sidecar.search.dsl import Role
 
 MATCHES = ("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix")
 _MULTI_FIELD = ("multi_match", "combined_fields", "simple_query_string", "query_string")
-_BY_MEANING = (*dsl.VECTORS, "neural_sparse", "hybrid")
+_BY_MEANING = (*dsl.VECTORS, "neural_sparse", "hybrid", "semantic", "sparse_vector")
 
 _MAX_QUERY_CHARS = 2000
 
@@ -60,7 +60,7 @@ def find(query: Json) -> Text:
 def _clauses(query: Json, *, scores: bool) -> Iterator[_Clause]:
     kind, body = dsl.split(query)
     if kind in _BY_MEANING:
-        texts = [inner.get("query_text") for inner in body.values() if isinstance(inner, dict)]
+        texts = [body.get("query"), *(inner.get("query_text") for inner in body.values() if isinstance(inner, dict))]
         yield _Clause(None, [word for text in texts for word in _words(text)], [], scores)
     words, fields = _read_leaf(kind, body)
     if words:

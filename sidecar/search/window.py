@@ -22,6 +22,8 @@ _KEPT_KEYS = (
     "indices_boost",
     "terminate_after",
     "rank",
+    "retriever",
+    "sub_searches",
 )
 INDEX_PARAMS = ("allow_no_indices", "expand_wildcards", "ignore_unavailable")
 _KEPT_PARAMS = (
@@ -58,10 +60,13 @@ class Window:
 
 def window_of(search: Search, options: Options, facet_fields: Sequence[str]) -> Window:
     source = search.body
-    body: Object = {"query": unselect(search.query, facet_fields) or {"match_all": {}}}
-    found = text.find(body["query"])
+    query = unselect(search.query, facet_fields)
+    found = text.find(query)
+    body: Object = {"query": query} if query else {}
     params = {name: search.params[name] for name in _KEPT_PARAMS if name in search.params}
     body |= {key: source[key] for key in _KEPT_KEYS if key in source}
+    if search.only_counts and "min_score" in search.params:
+        body["min_score"] = search.params["min_score"]
     if isinstance(source.get("collapse"), dict):
         body["collapse"] = {"field": source["collapse"].get("field")}
     if rescorers := [kept for one in listed(source.get("rescore")) if (kept := _rescorer(one))]:
@@ -69,8 +74,6 @@ def window_of(search: Search, options: Options, facet_fields: Sequence[str]) -> 
     if "knn" in source:  # Elasticsearch's, which stands beside the query
         body["knn"] = dsl.map_slot(source["knn"], lambda one: unselect({"knn": one}, facet_fields)["knn"])
         found = text.Text(found.words, found.fields, ranks=True)
-        if body["query"] == {"match_all": {}}:
-            del body["query"]
     if not found.ranks:
         body |= {"sort": source["sort"]} if "sort" in source else {}
         params |= {"sort": search.params["sort"]} if "sort" in search.params else {}

@@ -76,15 +76,17 @@ class Fetcher:
         names = fields.choose(self._types(call, window, indices, deadline), settings.fields, window.text.fields)
         body = {**window.body, "size": settings.window, "track_total_hits": False}
         search = call.aside("POST", _path(window.indices, "_search"), window.params)
-        reply = self._search(search, body, fields.highlight(names, window.text.clauses), deadline)
+        highlight = fields.highlight(names, window.text.clauses)
+        reply = self._search(search, body, highlight, settings.highlight_chars, deadline)
         hits = reply["hits"]["hits"][: settings.window]
         ids = [HitId(hit["_index"], hit["_id"]) for hit in hits]
         return Fetched(ids, [fields.read(hit.get("highlight"), names) for hit in hits], names, _gap(reply))
 
-    def _search(self, call: Call, body: Object, highlight: Object, deadline: float) -> Json:
+    def _search(self, call: Call, body: Object, highlight: Object, chars: int, deadline: float) -> Json:
+        """Uncapped, highlighting long documents is slow, and a field of over a million characters fails the search."""
         cap, *others = sorted(_CAPS, key=lambda one: one != self._cap)
         while True:
-            capped = {**highlight, cap: fields.ANALYSED_CHARS} if cap else highlight
+            capped = {**highlight, cap: chars} if cap else highlight
             try:
                 reply = self._ask(call, {**body, "highlight": capped}, "window", deadline)
             except Rejected as error:

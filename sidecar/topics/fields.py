@@ -9,11 +9,8 @@ from sidecar.jsontext import Json, Object, listed
 
 MAX_FIELDS = 32
 
-# Highlighting stops this far into a field. Uncapped, 100 documents of 20 KB take half a second, and one field of
-# over a million characters fails the whole search.
-ANALYSED_CHARS = 5000
-_FRAGMENTS = 3
-_FRAGMENT_CHARS = MAX_CHARS // _FRAGMENTS
+_FRAGMENTS = 5
+_FRAGMENT_CHARS = 333
 
 _TEXT = {"text", "match_only_text", "search_as_you_type", "annotated_text"}
 _HOLDERS = {"object", "nested", "flat_object", "flattened"}

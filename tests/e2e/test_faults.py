@@ -147,13 +147,13 @@ def test_when_the_caller_leaves_so_do_we(gated, gate):
 
 
 def test_slow_callers_lose_their_threads(cluster, web):
-    with serving(cluster.url, "--workers", 1, "--threads", 2, "--client-timeout", 0.5) as sidecar:
-        with sidecar.connect() as in_headers, sidecar.connect() as in_body:
-            in_headers.sendall(b"GET / HTTP/1.1\r\nHo")
-            in_body.sendall(b"POST /_search HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n{")
-            assert groups(sidecar.json(f"/{web}/_search?q=jaguar"))
-            assert in_headers.recv(99) == b""
-            assert in_body.recv(99).startswith(b"HTTP/1.1 400")
+    flags = ("--workers", 1, "--threads", 2, "--client-timeout", 0.5)
+    with serving(cluster.url, *flags) as sidecar, sidecar.connect() as in_headers, sidecar.connect() as in_body:
+        in_headers.sendall(b"GET / HTTP/1.1\r\nHo")
+        in_body.sendall(b"POST /_search HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n{")
+        assert groups(sidecar.json(f"/{web}/_search?q=jaguar"))
+        assert in_headers.recv(99) == b""
+        assert in_body.recv(99).startswith(b"HTTP/1.1 400")
 
 
 def test_a_cluster_that_is_down_restarts_and_fails_over(cluster, web, topics):

@@ -281,7 +281,7 @@ WRITES = {
 @pytest.mark.parametrize("form", WRITES)
 def test_no_write_by_topic_reaches_the_cluster(gated, gate, form):
     params, body, headers = WRITES[form]
-    for path in ("/absent/_delete_by_query", "/absent/_update_by_query/", "/_reindex"):
+    for path in ("/absent/_delete_by_query", "/absent/_doc/_update_by_query/", "/_reindex"):
         assert error_of(gated.post(path + params, body=body, headers=headers))[0] == 400
     assert gate.seen == []
 
@@ -294,6 +294,7 @@ def test_other_routes_that_take_a_query_refuse_it(sidecar, web):
         (f"/{web}/_explain/1", query),
     ]:
         assert error_of(sidecar.post(path, body))[0] == 400
+    assert error_of(sidecar.post("/_msearch/template", body=lines({}, {"source": query}), headers=NDJSON))[0] == 400
 
 
 def test_other_writes_by_query_work(sidecar, cluster):

@@ -87,9 +87,8 @@ def test_the_cluster_answers_a_cors_preflight(sidecar, web):
 
 
 def test_a_document_whose_id_is_search_is_indexed(sidecar, cluster):
-    document = {"query": {"term": {"_topics": "Cars"}}}
     with corpus.indexed(cluster, {}) as index:
-        for name in ("_search", "_delete_by_query"):
+        for name, document in {"_search": {"query": topic("Cars")}, "_delete_by_query": {"_topics": "Cars"}}.items():
             assert sidecar.post(f"/{index}/_doc/{name}", document).status == 201
             assert cluster.get(f"/{index}/_source/{name}").json() == document
 

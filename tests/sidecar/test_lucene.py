@@ -25,5 +25,5 @@ def test_whole_keys_match(pattern, matches, misses):
     "pattern", ["(a", "a)", "[a", '"a', "a\\", "a&b", "~a", "<1-5>", "[z-a]", "(a{999}){999}", "a" * 1001]
 )
 def test_a_pattern_that_cannot_be_run_is_refused(pattern):
-    with pytest.raises(ValueError, match="partner|not supported|malformed|longer"):
+    with pytest.raises(ValueError, match=r"partner|not supported|malformed|longer"):
         matcher(pattern)

@@ -2,9 +2,13 @@
 
 import pytest
 
+from sidecar.proxy.call import Call
 from sidecar.search import text
+from sidecar.search.options import Options
+from sidecar.search.request import Search
 from sidecar.search.routes import Kind, Route, recognise
 from sidecar.search.unselect import unselect
+from sidecar.search.window import window_of
 from sidecar.topics import fields
 from tests.support.searches import topic
 
@@ -83,6 +87,23 @@ def test_a_hybrid_search_has_words_but_no_snippets():
 )
 def test_the_windows_query_is_the_search_before_the_click(query, before_the_click):
     assert unselect(query, ["brand"]) == before_the_click
+
+
+@pytest.mark.parametrize("key", ["retriever", "sub_searches", "knn"])
+def test_the_window_keeps_what_elasticsearch_takes_in_place_of_a_query(key):
+    window = window_of(Search(("shop",), {}, {key: {"field": "v", "filter": TENANT}}), Options(), ())
+    assert window.body == {key: {"field": "v", "filter": TENANT}, "_source": False}
+
+
+def test_the_window_of_a_count_keeps_its_min_score():
+    search = Search(("shop",), {"min_score": "2"}, {"query": Q}, only_counts=True)
+    assert window_of(search, Options(), ()).body["min_score"] == "2"
+
+
+def test_our_body_is_as_versioned_as_the_reply_that_is_asked_for():
+    versioned = "application/vnd.elasticsearch+json; compatible-with=8"
+    call = Call("GET", "/_search?q=a", (("accept", versioned), ("content-type", "application/json")))
+    assert call.aside("POST", "/_search", {}).header("content-type") == versioned
 
 
 TYPES = {

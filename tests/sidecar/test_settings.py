@@ -60,7 +60,7 @@ def test_a_bad_setting_names_itself(tmp_path, content, named):
     "url", ["", "localhost:9200", "ftp://a", "http://a:secret", "http://a?secret", "https://admin:secret@a"]
 )
 def test_a_bad_upstream_is_named_but_not_quoted(url):
-    with pytest.raises(SettingsError, match="^upstream: ") as error:
+    with pytest.raises(SettingsError, match=r"^upstream: ") as error:
         load({"upstream": url}, environ={})
     assert "secret" not in str(error.value)
 
