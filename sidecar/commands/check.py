@@ -11,6 +11,7 @@ import clustering
 from sidecar.check.findings import Failure, Finding
 from sidecar.commands import terminal
 from sidecar.commands.flags import load_settings, with_settings
+from sidecar.files.records import counted
 from sidecar.settings import IndexSettings, Settings, SettingsError
 from sidecar.topics.outcome import Outcome
 
@@ -58,7 +59,7 @@ def check(index: str | None, query: str | None, config: Path | None, **flags: An
         sys.exit(1)
     except SettingsError as error:
         raise terminal.Refusal(error) from None
-    click.echo(f"\nThe sidecar will work here{', with ' + terminal.counted(warnings, 'warning') if warnings else ''}.")
+    click.echo(f"\nThe sidecar will work here{', with ' + counted(warnings, 'warning') if warnings else ''}.")
 
 
 def _findings(settings: Settings, index: str | None, query: str | None) -> Iterator[Finding | Outcome]:

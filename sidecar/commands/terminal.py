@@ -10,6 +10,7 @@ import click
 
 import clustering
 from clustering import Hit, Topic
+from sidecar.files.records import counted
 from sidecar.topics.outcome import Outcome
 
 # Control characters, line separators, what reverses the direction of text, and halves of surrogate pairs.
@@ -52,10 +53,6 @@ def tree(outcome: Outcome, hits: Sequence[Hit] = (), examples: int = 0) -> Itera
     yield f"{counted(len(outcome.topics), 'topic')} in {counted(len(outcome.hits), 'hit')}{printable(reason)}"
     other = [Topic("In no topic", tuple(outcome.other), 0)] if outcome.other else []
     yield from branches([*outcome.topics, *other], "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def warm_up(model: str | None) -> None:

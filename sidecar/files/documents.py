@@ -42,7 +42,8 @@ def _values(text: str) -> Iterator[Json]:
 
 
 def _loads(text: str) -> Json:
-    return jsontext.loads(text.encode(), parse_constant=lambda _: None)  # Python writes NaN for an empty cell
+    # Python writes NaN for an empty cell, and refuses to read an integer of thousands of digits.
+    return jsontext.loads(text.encode(), parse_constant=lambda _: None, parse_int=jsontext.Spelled)
 
 
 def _not_json(error: simplejson.JSONDecodeError, line: int) -> BadInput:

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from sidecar.files import columns, documents, tables
 from sidecar.files.columns import Columns, Row
-from sidecar.files.records import MAX_BYTES, BadInput, Records, decode, within_limit
+from sidecar.files.records import MAX_BYTES, BadInput, Records, counted, decode, within_limit
 
 FORMATS = ("json", "csv", "text")
 
@@ -37,7 +37,7 @@ def read(source: BinaryIO, name: str, asked: Columns, file_format: str | None = 
     if asked.named():
         raise BadInput("a file of one text a line has no columns; leave out --id, --title and --text")
     lines = within_limit({"text": line.strip()} for line in io.StringIO(text, newline=None) if not line.isspace())
-    return Reading(Columns(text=["text"]).read(lines, ""), f"Read {len(lines):,} texts, one a line.")
+    return Reading(Columns(text=["text"]).read(lines, ""), f"Read {counted(len(lines), 'text')}, one a line.")
 
 
 def _text(source: BinaryIO) -> str:
@@ -59,4 +59,4 @@ def _by_columns(rows: list[Row], asked: Columns, query: str, how: str) -> Readin
     records = chosen.read(rows, query)
     blank = sum(not hit.title and not hit.snippet for hit in records.hits)
     note = f" There is no text in {blank:,} of them." if blank else ""
-    return Reading(records, f"Read {len(rows):,} records from {how} ({chosen}).{note}")
+    return Reading(records, f"Read {counted(len(rows), 'record')} from {how} ({chosen}).{note}")

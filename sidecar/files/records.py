@@ -58,6 +58,10 @@ def texts(values: Iterable[Json]) -> tuple[str, ...]:
     return tuple(_COLOUR_CODE.sub("", one) for one in islice(strings, MAX_CHARS))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def some_of(names: Iterable[str]) -> str:
     """Names for a message, which stays short however many and long they are."""
     shown = [name[:40] for name in islice(names, _NAMES_SHOWN + 1)]

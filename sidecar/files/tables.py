@@ -13,8 +13,8 @@ from sidecar.files.columns import Row, plain
 from sidecar.files.records import MAX_BYTES, BadInput
 
 _DELIMITERS = "\t;,|"
-_SAMPLE_CHARS = 1_000_000
 _SAMPLE_ROWS = 50
+_WIDE_TITLES = 8
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 
 csv.field_size_limit(MAX_BYTES)
@@ -23,10 +23,22 @@ csv.field_size_limit(MAX_BYTES)
 class _Line(NamedTuple):
     number: int
     cells: list[str]
+    raw: str
 
     @property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
+
+    @property
+    def width(self) -> int:
+        """Without the empty cells that pad a title to the width of the table."""
+        return max(place for place, cell in enumerate(self.cells, 1) if cell)
+
+    @property
+    def is_data(self) -> bool:
+        """Numbers and sentences are no names. A question can be one: a survey's is."""
+        values = [one for one in self.filled if _NUMBER.fullmatch(one) or (len(one.split()) > 3 and one[-1] != "?")]
+        return 2 * len(values) >= len(self.filled)
 
 
 @dataclass(frozen=True)
@@ -34,18 +46,19 @@ class Layout:
     delimiter: str
     header: _Line
     is_familiar: bool  # the header has a name that we know, or that a flag gave
-    agreement: float  # the share of the rows that are as wide as the header
+    agreement: float  # the share of the rows that have as many cells as the header
 
     @property
     def is_surely_a_table(self) -> bool:
-        """Texts, one a line, have commas too."""
-        names = self.header.filled
-        is_regular = self.agreement == 1 and (self.delimiter == "\t" or all(" " not in name for name in names))
-        return len(names) > 1 and ((self.is_familiar and self.agreement > 0.5) or is_regular)
+        """Texts, one a line, have commas too, but not equally many, and with a space after each."""
+        if len(self.header.cells) == 1:
+            return self.is_familiar and self.header.number == 1
+        is_regular = self.agreement == 1 and f"{self.delimiter} " not in self.header.raw
+        return is_regular or (self.is_familiar and self.agreement > 0.5)
 
 
 def find_layout(text: str, familiar: set[str]) -> Layout:
-    layouts = [found for delimiter in _DELIMITERS if (found := _layout(text[:_SAMPLE_CHARS], delimiter, familiar))]
+    layouts = [found for delimiter in _DELIMITERS if (found := _layout(text, delimiter, familiar))]
     if len(layouts) < len(_DELIMITERS) and all(len(one.header.cells) == 1 for one in layouts):
         raise BadInput("every row is empty; give a file with a header and some texts")
     # In a table of one column, a cell that holds the delimiter is quoted. Any other delimiter stays text.
@@ -54,7 +67,7 @@ def find_layout(text: str, familiar: set[str]) -> Layout:
 
 def rows(text: str, layout: Layout) -> Iterator[Row]:
     header = layout.header
-    if not layout.is_familiar and any(map(_is_data, header.filled)):
+    if not layout.is_familiar and header.is_data:
         raise BadInput(
             f"line {header.number} does not look like a header; add one, name a column with --text, "
             "or read each line as one text with --format text"
@@ -81,27 +94,22 @@ def _layout(text: str, delimiter: str, familiar: set[str]) -> Layout | None:
     sample = list(islice(_lines(text, delimiter), _SAMPLE_ROWS))
     if not sample:
         return None
-    # A title above the header is narrower than the table, or is padded to its width with empty cells.
-    widths = Counter(len(line.filled) for line in sample)
+    known = {line.number: sum(plain(cell) in familiar for cell in line.filled) for line in sample}
+    widths = Counter(line.width for line in sample)
     usual = max(widths, key=lambda width: (widths[width], width))
-    wide = [line for line in sample if len(line.filled) >= usual]
-    named = (line for line in sample if len(line.filled) >= min(usual, 2) and _is_header(line, familiar))
-    found = next(named, None)
-    header = found or wide[0]
+    # A title above the header is mostly narrower than the table.
+    first, *others = (line for line in sample if line.width >= usual or known[line.number] > 1)
+
+    def outranks_first(line: _Line) -> bool:
+        """One familiar name alone could be a value, in a column such as `kind`."""
+        stands_apart = usual == 1 or first.is_data or line.number - 1 not in known
+        is_likelier = known[line.number] > max(known[first.number], 0 if stands_apart else 1)
+        return is_likelier and (not line.is_data or known[line.number] == len(line.filled))
+
+    header = next(filter(outranks_first, others[:_WIDE_TITLES]), first)
     below = [line for line in sample if line.number >= header.number]
     agreement = sum(len(line.cells) == len(header.cells) for line in below) / len(below)
-    return Layout(delimiter, header, found is not None, agreement)
-
-
-def _is_header(line: _Line, familiar: set[str]) -> bool:
-    unknown = [cell for cell in line.filled if plain(cell) not in familiar]
-    return len(unknown) < len(line.filled) and not all(map(_is_data, unknown or [""]))
-
-
-def _is_data(cell: str) -> bool:
-    """A number or a sentence. A question can be a header: a survey's is."""
-    words = len(cell.split(maxsplit=8))
-    return bool(_NUMBER.fullmatch(cell)) or (words > 3 and cell[-1] in ".!") or (words > 7 and cell[-1] != "?")
+    return Layout(delimiter, header, known[header.number] > 0, agreement)
 
 
 def _names(cells: Iterable[str]) -> list[str]:
@@ -122,7 +130,7 @@ def _lines(text: str, delimiter: str, *, check_quotes: bool = False) -> Iterator
         if check_quotes and (reader.line_num > number or end == len(text)):
             _check_quotes(text[start:end], delimiter, number, spans_lines=reader.line_num > number)
         if cells and any(stripped := [cell.strip() for cell in cells]):
-            yield _Line(number, stripped)
+            yield _Line(number, stripped, text[start:end])
         number, start = reader.line_num + 1, end
 
 

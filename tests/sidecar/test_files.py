@@ -1,0 +1,221 @@
+"""A file as people save it gives the records of a clean one, and a bad one gets a line that says what to do."""
+
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from clustering import MAX_CHARS, MAX_HITS, Hit
+from sidecar.files import reader
+from sidecar.files.columns import Columns
+from sidecar.files.records import MAX_BYTES, BadInput
+from sidecar.topics.outcome import HitId
+
+HEADER = ["id", "title", "body", "price"]
+ROWS = [
+    ["a", "Steel kettle", 'Boils fast, and has a "cool" lid; it whistles.', "12"],
+    ["b", "Große Füllmenge", "Two litres\nfor a family.", "30"],
+    ["c", "Spare lid", "Fits the XR-200.", "4"],
+]
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+HITS = [Hit((title,), (body,)) for _, title, body, _ in ROWS]
+
+
+def table(rows=(HEADER, *ROWS), **dialect):
+    written = io.StringIO()
+    csv.writer(written, **{"lineterminator": "\n", **dialect}).writerows(rows)
+    return written.getvalue()
+
+
+def read(content, name="<stdin>", file_format=None, **columns):
+    data = content if isinstance(content, bytes) else content.encode()
+    return reader.read(io.BytesIO(data), name, Columns(**columns), file_format)
+
+
+SAVED = {
+    "commas": table(),
+    "semicolons": table(delimiter=";"),
+    "tabs": table(delimiter="\t"),
+    "pipes": table(delimiter="|"),
+    "a BOM": "\ufeff" + table(),
+    "CRLF": table(lineterminator="\r\n"),
+    "all quoted": table(quoting=csv.QUOTE_ALL),
+    "no last line break": table().rstrip(),
+    "an untidy header": table([[" ID", "Title ", " BODY ", "Price"], *ROWS]),
+    "empty rows": table([[], HEADER, ["", "", "", ""], ROWS[0], [], *ROWS[1:], [" "]]),
+    "a title": table([["Kettles"], ["Exported", "2024"], [], HEADER, *ROWS]),
+    "a padded title": table([["Title", "", "", ""], HEADER, *ROWS], delimiter=";"),
+    "a wide title": table([["Title", "Kettles", "Year", "2024"], HEADER, *ROWS]),
+    "a nameless first column": table([["", *HEADER], *([number, *row] for number, row in enumerate(ROWS))]),
+    "Excel's separator line": "sep=;\n" + table(delimiter=";"),
+    "an empty last column": table([[*row, ""] for row in (HEADER, *ROWS)]),
+    "other column order": table([row[::-1] for row in (HEADER, *ROWS)]),
+    "two files joined": table([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "a JSON array": json.dumps(RECORDS, indent=2),
+    "a wrapped array": json.dumps({"count": 3, "results": RECORDS}),
+    "JSON Lines": "\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS)),
+    "JSON with NaN": json.dumps([{**record, "price": float("nan")} for record in RECORDS]),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+@pytest.mark.parametrize("name", ["<stdin>", "kettles.csv", "kettles.txt"])
+def test_every_form_gives_the_same_records(form, name):
+    records = read(SAVED[form], name).records
+    assert records.hits == HITS
+    assert records.ids == [HitId(None, key) for key in "abc"]
+
+
+def test_a_search_response_gives_its_indices_and_its_highlights():
+    hits = [
+        {"_index": "old", "_id": "1", "_source": {"id": 9, "title": "Lid", "page": {"words": "A lid made of steel"}}},
+        {"_index": "new", "_id": "1", "_source": {"title": "Jug"}, "highlight": {"page.words": ["a b c d", "e f g h"]}},
+        {"_index": "new", "_id": "2", "fields": {"title": ["Spout"]}, "highlight": {"title.en": ["<em>Spout</em>"]}},
+    ]
+    records = read(json.dumps({"took": 1, "hits": {"hits": hits}})).records
+    assert records.ids == [HitId("old", "1"), HitId("new", "1"), HitId("new", "2")]
+    assert records.hits == [
+        Hit(("Lid",), ("A lid made of steel",)),
+        Hit(("Jug",), ("a b c d", "e f g h")),
+        Hit(("<em>Spout</em>",), ()),
+    ]
+
+
+def test_a_search_that_found_nothing_is_no_error():
+    assert read('{"hits": {"total": {"value": 0}, "hits": []}}').records.hits == []
+
+
+def test_a_posted_body_brings_its_query():
+    records = read('{"query": "kettle", "docs": [{"id": 7, "snippet": "A lid"}, {"snippet": "A jug"}]}').records
+    assert (records.query, [hit.id for hit in records.ids]) == ("kettle", ["7", "2"])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Steel kettles, large", "Spare lids, small", "Glass jugs, blue"],
+        ["[warn] the lid is open", '"Hot" it said', "{a} and {b}"],
+        ["What is your name, please", "name", "one; two; three"],
+    ],
+)
+def test_lines_of_text_are_not_taken_for_a_table_or_json(lines):
+    records = read("\r\n\r\n".join(lines)).records
+    assert [hit.snippet for hit in records.hits] == [(line,) for line in lines]
+    assert [hit.id for hit in records.ids] == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize(
+    "prose", ["Der Deckel ist leider gebrochen", "やかんの蓋が壊れています", "केतली का ढक्कन टूट गया है"]
+)
+def test_text_is_found_under_any_name(prose):
+    rows = [["sku", "url", "Was ist passiert?", "colour"], *[["X-1", "https://a.example/b", prose, "dark red"]] * 2]
+    reading = read(table(rows), "survey.csv")
+    assert reading.records.hits == [Hit((), (prose,))] * 2
+    assert "text: Was ist passiert?" in reading.summary
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",Bewertung\n0,Der Deckel ist kaputt\n1,Laut und zu langsam\n",
+        "Review nr;Customer review\n1;Der Deckel ist kaputt\n2;Laut und zu langsam\n",
+        "kind,words,by\nrant,Der Deckel ist kaputt,ann\ncomment,Laut und zu langsam,bob\n",
+        "text,2023,2024\nDer Deckel ist kaputt,1,2\nLaut und zu langsam,3,4\n",
+        "text\nDer Deckel ist kaputt\nLaut und zu langsam\n",
+    ],
+)
+def test_an_unusual_header_is_told_from_the_rows(content):
+    assert [hit.snippet for hit in read(content).records.hits] == [("Der Deckel ist kaputt",), ("Laut und zu langsam",)]
+
+
+def test_a_logs_colours_and_a_number_of_any_length():
+    records = read('{"id": %s, "text": "\\u001b[32mlid\\u001b[0m"}' % ("9" * 5000)).records
+    assert (records.ids[0].id, records.hits[0].snippet) == ("9" * 5000, ("lid",))
+
+
+def test_flags_name_the_columns_in_any_case():
+    records = read(table(), id="PRICE", text=[" Title"]).records
+    assert (records.ids[0].id, records.hits[0]) == ("12", Hit((), ("Steel kettle",)))
+
+
+def test_a_table_of_one_column():
+    assert read('review\n"Hot, fast"\nLoud; slow\n', "a.csv").records.hits == [
+        Hit((), ("Hot, fast",)),
+        Hit((), ("Loud; slow",)),
+    ]
+
+
+def test_two_columns_of_one_name_are_both_read():
+    assert read("text,text\nthe lid is loose,the jug is hot\n").records.hits == [
+        Hit((), ("the lid is loose", "the jug is hot"))
+    ]
+
+
+def test_a_stray_quote_within_a_line_loses_no_row():
+    assert len(read('id\ttext\n1\t"Hot" lid\n2\tA 5" jug\n').records.hits) == 2
+
+
+def test_records_without_text_are_kept_and_counted():
+    reading = read(table([HEADER, *ROWS, ["Total", "", "", "46"]]))
+    assert len(reading.records.hits) == 4
+    assert "no text in 1 of them" in reading.summary
+
+
+def test_the_limits_themselves_are_allowed():
+    assert len(read("a lid\n" * MAX_HITS).records.hits) == MAX_HITS
+    assert read("text\n" + "x" * (MAX_BYTES - 5), "a.csv").records.hits == [Hit((), ("x" * MAX_CHARS,))]
+
+
+REFUSED = {
+    "empty": (" \n\n", "a.csv", "is empty"),
+    "only delimiters": (",,\n,,\n", "a.csv", "every row is empty"),
+    "only a header": ("id,title\n", "a.csv", "no rows"),
+    "no header": ("1,The lid is loose.\n2,The jug is hot.\n", "a.csv", "line 1 does not look like a header"),
+    "no header, one column": ("The lid is loose\nThe jug is hot\n", "a.csv", "--format text"),
+    "no words": ("a,b\n1,2\n", "a.csv", "no column holds words.*--text"),
+    "an unquoted comma": ("id,text\n1,hot\n2,hot, fast\n3,loud\n", "a.csv", "line 3 has 3 cells.*quotes"),
+    "cut in a quote": (table().partition("whistles")[0], "a.csv", "line 2 opens a quote"),
+    "cut in a row": (table().partition(" lid,Fits")[0], "a.csv", "line 5 ends early"),
+    "a quote that swallows rows": ('id,text\n1,"hot\n2,loud\n3,"slow" lid\n', "a.csv", "line 2 opens a quote"),
+    "cut JSON": (json.dumps(RECORDS)[:-20], "-", "line 1.*cut off"),
+    "cut JSON Lines": ("\n".join(map(json.dumps, RECORDS))[:-1], "-", "line 3.*cut off"),
+    "deep JSON": ("[" * 100_000, "a.json", "100 levels"),
+    "numbers": ("[1, 2]", "a.json", "record 1 must be an object or a string"),
+    "a saved error": ('{"error": {"type": "x"}, "status": 404}', "-", "saved error"),
+    "a batch": ('{"docs": []}\n{"docs": []}', "-", "--batch"),
+    "Latin-1": (table().encode("latin-1"), "a.csv", "line 3 is not UTF-8; save"),
+    "UTF-16": (table().encode("utf-16"), "a.csv", "as UTF-8"),
+    "UTF-16 with no BOM": ("a lid\n".encode("utf-16-le"), "a.txt", "as UTF-8"),
+    "too many lines": ("a lid\n" * (MAX_HITS + 1), "-", "limit of 2,000"),
+    "too many rows": ("id,text\n" + "1,lid\n" * (MAX_HITS + 1), "-", "limit of 2,000"),
+    "too many records": (json.dumps(["lid"] * (MAX_HITS + 1)), "-", "limit of 2,000"),
+    "too large": ("x" * (MAX_BYTES + 1), "-", "limit of 10 MB"),
+}
+
+
+@pytest.mark.parametrize("fault", REFUSED)
+def test_a_bad_file_is_refused_with_its_cause(fault):
+    content, name, message = REFUSED[fault]
+    with pytest.raises(BadInput, match=message):
+        read(content, name)
+
+
+def test_a_missing_column_is_named_with_those_there_are():
+    with pytest.raises(BadInput, match="no column 'review'; choose from id, title, body, price"):
+        read(table(), text=["review"])
+
+
+PIECES = [*',;\t"\n\r[]{}: 1\0', "id", "text", "a lid", '"hits"', '"_source"', '"docs"', "null", "9" * 5000]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from([None, *reader.FORMATS]))
+def test_any_text_is_read_or_refused(content, file_format):
+    try:
+        records = read(content, file_format=file_format).records
+    except BadInput as error:
+        assert ";" in str(error) or "must be" in str(error)
+    else:
+        assert len(records.ids) == len(records.hits)
