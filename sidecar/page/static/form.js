@@ -26,7 +26,8 @@ export function showChoices(state) {
 
 /** Calls `move` with the part of the state that the form holds. */
 export function onChoice(move) {
-  const chosen = () => ({ q: box.value, index: form.elements.index.value.trim(), algorithm: form.elements.algorithm.value });
+  const fields = form.elements;
+  const chosen = () => ({ q: box.value, index: fields.index.value.trim(), algorithm: fields.algorithm.value });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     move(chosen(), { submitted: true });

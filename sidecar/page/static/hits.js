@@ -16,7 +16,11 @@ export function showHits({ hits, total }, nodes, state) {
   byId("pages").hidden = last <= 1 && state.page === 1;
   byId("pages").replaceChildren(
     state.page > 1 ? to(Math.min(state.page - 1, last), "Previous") : "",
-    element("span", {}, state.page > last ? "Past the last page" : `Page ${state.page} of ${last.toLocaleString("en")}`),
+    element(
+      "span",
+      {},
+      state.page > last ? "Past the last page" : `Page ${state.page} of ${last.toLocaleString("en")}`,
+    ),
     state.page < last ? to(state.page + 1, "Next") : "",
   );
 }

@@ -14,12 +14,16 @@ const SMALLEST_PARENT = { width: 110, height: 76 };
 let draw = () => {};
 new ResizeObserver(() => draw()).observe(byId("map"));
 
-export function showMap(nodes, state) {
+export function showMap(listed, state) {
+  const nodes = listed.toSorted((a, b) => b.count - a.count); // “Other” is listed last, whatever its size
   const map = byId("map");
   map.hidden = !nodes.length;
   draw = () => {
     const whole = { left: 0, top: 0, width: map.clientWidth + GAP, height: map.clientHeight + GAP };
-    const boxes = layOut(nodes.map((node) => node.count), whole);
+    const boxes = layOut(
+      nodes.map((node) => node.count),
+      whole,
+    );
     const [chosen] = pathTo(nodes, state.topic);
     map.replaceChildren(
       ...nodes.map((node, at) =>
@@ -32,13 +36,8 @@ export function showMap(nodes, state) {
 
 /** Lays out a narrower box and stretches it, as tiles that are wider than tall suit their labels. */
 function layOut(counts, box) {
-  const largestFirst = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
-  const narrow = { ...box, left: 0, width: box.width / STRETCH };
-  const boxes = [];
-  squarify(largestFirst.map((at) => counts[at]), narrow).forEach((one, rank) => {
-    boxes[largestFirst[rank]] = { ...one, left: box.left + one.left * STRETCH, width: one.width * STRETCH };
-  });
-  return boxes;
+  const boxes = squarify(counts, { ...box, left: 0, width: box.width / STRETCH });
+  return boxes.map((one) => ({ ...one, left: box.left + one.left * STRETCH, width: one.width * STRETCH }));
 }
 
 function tiles(node, box, state) {
@@ -53,7 +52,10 @@ function tiles(node, box, state) {
   // The hits that are in no subtopic keep their share, as the parent's bare ground.
   const rest = [...node.hits].filter((hit) => !node.children.some((child) => child.hits.has(hit))).length;
   const boxes = layOut([...node.children.map((child) => child.count), ...(rest ? [rest] : [])], inside);
-  return [tile(node, box, state, "parent"), ...node.children.map((child, at) => tile(child, boxes[at], state, "child"))];
+  return [
+    tile(node, box, state, "parent"),
+    ...node.children.map((child, at) => tile(child, boxes[at], state, "child")),
+  ];
 }
 
 function tile(node, box, state, kind) {

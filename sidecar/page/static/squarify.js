@@ -9,7 +9,8 @@ export function squarify(weights, box) {
   while (areas.length) {
     const side = Math.min(width, height);
     let taken = 1;
-    while (taken < areas.length && worst(areas.slice(0, taken + 1), side) <= worst(areas.slice(0, taken), side)) taken++;
+    while (taken < areas.length && worst(areas.slice(0, taken + 1), side) <= worst(areas.slice(0, taken), side))
+      taken++;
     const thickness = sum(areas.slice(0, taken)) / side;
     const isColumn = width >= height;
     let along = 0;

@@ -36,7 +36,8 @@ export function pathTo(nodes, key) {
 export function topicLink(node, state, className, ...children) {
   const selected = node.key === state.topic;
   const href = link(state, { topic: selected ? "" : node.key });
-  const made = element("a", { href, className: `topic ${className}`, ariaCurrent: selected ? "true" : null }, ...children);
+  const made = element("a", { href, className: `topic ${className}` }, ...children);
+  if (selected) made.ariaCurrent = "true";
   made.dataset.key = node.key;
   if (node.hue === null) made.classList.add("grey");
   else made.style.setProperty("--hue", node.hue);

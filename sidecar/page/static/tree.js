@@ -5,7 +5,10 @@ import { labelAndCount, topicLink } from "./topics.js";
 
 export function showTree(nodes, state) {
   const list = (level) => {
-    const item = (node) => [topicLink(node, state, "row", ...labelAndCount(node)), node.children[0] && list(node.children)];
+    const item = (node) => [
+      topicLink(node, state, "row", ...labelAndCount(node)),
+      node.children[0] && list(node.children),
+    ];
     return element("ul", {}, ...level.map((node) => element("li", {}, ...item(node))));
   };
   const focused = byId("tree").querySelector(":focus")?.dataset.key;

@@ -1,0 +1,142 @@
+"""`antfacets check`, on a real cluster. A gate in front of it stands for TLS, access control and slowness."""
+
+import base64
+import ssl
+import time
+
+import pytest
+import trustme
+from click.testing import CliRunner, _NamedTextIOWrapper
+
+from sidecar.commands.check import check
+from sidecar.demo.process import free_port
+from tests.support import corpus
+from tests.support.gate import Gate
+
+PASSWORD = "pässword:1"
+BASIC = "Basic " + base64.b64encode(f"ann:{PASSWORD}".encode()).decode()
+FORBIDDEN = {"error": {"type": "security_exception", "reason": "no permissions"}, "status": 403}
+
+
+@pytest.fixture
+def gate(cluster):
+    with Gate(cluster) as started:
+        yield started
+
+
+def run(url, *arguments, code=0, stdin=None, **variables):
+    env = {f"ANTFACETS_CHECK_{name}": value for name, value in variables.items()}
+    budget = [] if "--budget" in arguments else ["--budget", "30"]
+    result = CliRunner().invoke(check, ["--upstream", url, *budget, *arguments], stdin, env, catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
+
+
+def asks_for(header):
+    return lambda seen: seen.headers["Authorization"] != header and seen.answer(401)
+
+
+def test_it_reports_what_the_sidecar_then_does_and_only_reads(cluster, gate, sidecar, web):
+    output = run(gate.url, "--index", web, "--query", "jaguar", "--budget", "2")
+    assert f"OpenSearch {cluster.get('/').json()['version']['number']}" in output
+    assert f"warn  Sniffing  the nodes publish 127.0.0.1:{cluster.port}" in output
+    assert "title, body will be read" in output
+    assert "English (detected)" in output
+    assert "ms added" in output
+    buckets = sidecar.json(f"/{web}/_search?q=jaguar")["topics"]["buckets"]
+    assert buckets
+    for bucket in buckets:
+        assert f"─ {bucket['key']} ({bucket['doc_count']})" in output
+    assert all(seen.method == "GET" or seen.path.partition("?")[0].endswith("/_search") for seen in gate.seen)
+
+
+def test_it_picks_an_index_with_text_and_a_query(cluster, web):
+    with corpus.indexed(cluster, {n: {"price": n} for n in range(200)}, {}) as numbers:
+        output = run(cluster.url, "--indices", f"{numbers}*,{web}*")
+        assert "has no text fields" in run(cluster.url, "--index", numbers, code=1)
+    assert f"Index     {web} (picked" in output
+    assert "(picked; set it with --query): a window of" in output
+
+
+def test_it_uses_an_indexs_own_settings(cluster, web, tmp_path):
+    (tmp_path / "a.toml").write_text(f'[indices."{web}"]\nfields = ["body", "tilte"]\nwindow = 30')
+    output = run(cluster.url, "--config", str(tmp_path / "a.toml"), "--query", "jaguar")
+    assert "there is no tilte" in output
+    assert "a window of 30" in output
+    assert "outside the setting" in run(cluster.url, "--config", str(tmp_path / "a.toml"), "--index", "x", code=1)
+
+
+def test_a_missing_index_and_a_query_with_no_hits(cluster, web):
+    assert "no index or alias nowhere" in run(cluster.url, "--index", "nowhere", code=1)
+    assert "no index or alias nowhere-*" in run(cluster.url, "--index", "nowhere-*", code=1)
+    assert "“zzz ” finds nothing" in run(cluster.url, "--index", web, "--query", "zzz\x07", code=1)
+
+
+def test_text_that_is_not_stored(cluster):
+    with corpus.indexed(cluster, corpus.documents(), {**corpus.MAPPINGS, "_source": {"enabled": False}}) as name:
+        assert "the hits have no text in title, body" in run(cluster.url, "--index", name, code=1)
+
+
+def test_a_wrong_url(cluster, web):
+    closed = f"http://127.0.0.1:{free_port()}"
+    assert "Nothing listens there" in run(closed, code=1)
+    assert f"FAIL  Cluster   {closed}" in run(f"{cluster.url},{closed}", code=1)
+    assert "not as a search cluster does" in run(f"{cluster.url}/{web}", code=1)
+    assert "Try http://" in run(cluster.url.replace("http", "https"), code=1)
+
+
+def test_certificates(cluster, web, tmp_path):
+    authority, ca = trustme.CA(), str(tmp_path / "ca.pem")
+    authority.cert_pem.write_to_path(ca)
+
+    def secure(host):
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.issue_cert(host).configure_cert(context)
+        return Gate(cluster, tls=context)
+
+    with secure("127.0.0.1") as right, secure("other.example") as wrong:
+        assert "--upstream-ca" in run(right.url, code=1)
+        assert "use https://" in run(right.url.replace("https", "http"), code=1)
+        assert "a host name that the cluster's certificate lists" in run(wrong.url, "--upstream-ca", ca, code=1)
+        run(right.url, "--upstream-ca", ca, "--index", web, "--query", "jaguar")
+
+
+def test_credentials_come_from_variables_and_are_never_shown(gate, web):
+    gate.fault = asks_for(BASIC)
+    arguments = (gate.url, "--index", web, "--query", "jaguar")
+    outputs = {
+        "asks for credentials (401)": run(*arguments, code=1),
+        "ANTFACETS_CHECK_PASSWORD is not set": run(*arguments, code=1, USER="ann"),
+        "refused the credentials": run(*arguments, code=1, USER="bob", PASSWORD=PASSWORD),
+        "not one line": run(*arguments, code=1, AUTHORIZATION=f"{BASIC}\nx"),
+        "will work": run(*arguments, USER="ann", PASSWORD=PASSWORD),
+        "ms added": run(*arguments, AUTHORIZATION=BASIC),
+    }
+    for message, output in outputs.items():
+        assert message in output
+        assert PASSWORD not in output
+        assert BASIC.split()[1] not in output
+
+
+def test_a_terminal_is_asked_for_credentials_once(gate, web, monkeypatch):
+    gate.fault = asks_for(BASIC)
+    monkeypatch.setattr(_NamedTextIOWrapper, "isatty", lambda stream: stream.name == "<stdin>")
+    output = run(gate.url, "--index", web, "--query", "jaguar", stdin=f"ann\n{PASSWORD}\n")
+    assert output.count("Password:") == 1
+    assert PASSWORD not in output
+
+
+def test_an_account_that_may_only_search_one_index(gate, web):
+    gate.fault = lambda seen: not seen.path.startswith(f"/{web}/_search") and seen.answer(403, FORBIDDEN)
+    output = run(gate.url, "--index", web, "--query", "jaguar")
+    assert "may not read its version" in output
+    assert "may not see which are text" in output
+    assert "Name one with --index" in run(gate.url, code=1)
+    assert "may not search secret: 403 (no permissions)" in run(gate.url, "--index", "secret", code=1)
+
+
+def test_slow_highlighting(gate, web):
+    gate.fault = lambda seen: seen.is_window and time.sleep(1)
+    output = run(gate.url, "--index", web, "--query", "jaguar", "--budget", "1", code=1)
+    assert "highlighting is slow" in output
+    assert "a search would get no topics" in output
