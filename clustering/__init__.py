@@ -6,7 +6,7 @@
 Importing this package is cheap: numpy, numba and the models load on first use.
 """
 
-from clustering.api import check_options, cluster, matching, warm_up
+from clustering.api import check_options, cluster, cluster_vectors, matching, warm_up
 from clustering.values import ALGORITHMS, MAX_CHARS, MAX_HITS, Hit, Result, Topic
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Topic",
     "check_options",
     "cluster",
+    "cluster_vectors",
     "matching",
     "warm_up",
 ]

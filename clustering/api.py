@@ -54,12 +54,20 @@ def matching(hits: Sequence[str | Hit], description: str, query: str = "", *, la
     return match(hits, description, query, language)
 
 
+def cluster_vectors(rows: Sequence[Sequence[float]], *, iterations: int = 1_000_000, seed: int = 0) -> list[int]:
+    """Cluster rows of numbers with the fuzzy ant, by Euclidean distance. Returns each row's cluster, numbered from 0."""
+    from clustering.algorithms.numeric import cluster_rows
+
+    return cluster_rows(rows, iterations, seed)
+
+
 def warm_up(model: str | None = None) -> None:
-    """Load the model and every algorithm's kernels now, not in the first call. Starts no thread, so it may precede a fork."""
+    """Load the model and all kernels now, not in the first call. Starts no thread, so it may precede a fork."""
     from clustering import pipeline
 
     for algorithm in ALGORITHMS:
-        pipeline.prepare(algorithm, model)
+        loaded = pipeline.prepare(algorithm, model)
+    pipeline.learn_common_words(loaded)
 
 
 def check_options(algorithm: str = "ants", model: str | None = None, language: str | None = None) -> None:

@@ -17,17 +17,26 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile on first use, release the GIL, and keep the machine code on disk where that is allowed."""
+    return _compile(function)
+
+
+def step(function: Function) -> Function:
+    """A kernel that allocates nothing. It skips numba's reference counting, which costs more than a small function."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+def _compile(function: Function, **options: bool) -> Function:
     try:
-        return cast(Function, numba.njit(nogil=True, error_model="numpy", cache=True)(function))
+        return cast(Function, numba.njit(nogil=True, error_model="numpy", cache=True, **options)(function))
     except RuntimeError:  # no writable cache folder
-        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
+        return cast(Function, numba.njit(nogil=True, error_model="numpy", **options)(function))
 
 
 def random_state(seed: int) -> Hashes:
     return np.array([seed % 2**64], np.uint64)
 
 
-@kernel
+@step
 def uniform(state: Hashes) -> float:
     """SplitMix64. The state is explicit, so threads and processes draw the same numbers."""
     z = state[0] + np.uint64(0x9E3779B97F4A7C15)
@@ -37,12 +46,12 @@ def uniform(state: Hashes) -> float:
     return float(np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(11))) * 2.0**-53
 
 
-@kernel
+@step
 def below(state: Hashes, limit: int) -> int:
     return int(uniform(state) * limit)
 
 
-@kernel
+@step
 def mix(digest: np.uint64, value: int) -> np.uint64:
     """Add one number to a running hash."""
     z = (digest + np.uint64(value) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
@@ -68,3 +77,15 @@ def intern(hashes: Hashes) -> tuple[Ints, Ints]:
             count += 1
         numbers[i] = slots[slot]
     return numbers, first[:count]
+
+
+@kernel
+def spread(numbers: Ints, text: Ints) -> Ints:
+    """In how many texts each number occurs. The numbers come from `intern`, and `text` is ascending."""
+    counts = np.zeros(len(numbers), np.int32)
+    last = np.full(len(numbers), -1, np.int32)
+    for i in range(len(numbers)):
+        if last[numbers[i]] != text[i]:
+            last[numbers[i]] = text[i]
+            counts[numbers[i]] += 1
+    return counts

@@ -3,14 +3,14 @@
 import importlib.util
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from clustering.compiled import Floats, Ints, kernel
+from clustering.compiled import Floats, Ints, step
 
 _BLOCK = 4096  # rows converted at a time, so that loading needs little more memory than the result
 
@@ -20,7 +20,19 @@ class Model:
     table: Ints  # 8 bits a value: a quarter of the memory, and no measurable loss
     scales: Floats  # for each row
     pieces: Callable[[str], list[int]]
+    tokenizer: Tokenizer
     built_in: bool
+
+    @cached_property
+    def typical(self) -> float:
+        """The length of a telling word's vector. Models give shorter ones to words that say little."""
+        rows = slice(None, None, max(1, len(self.table) // 2000))
+        return float(np.median(np.linalg.norm(self.table[rows], axis=1) * self.scales[rows])) or 1.0
+
+    def common_words(self) -> list[str]:
+        """The English words that are common enough to be one piece."""
+        pieces = self.tokenizer.get_vocab() if self.built_in else ()
+        return sorted(piece[1:] for piece in pieces if piece[0] == "▁" and piece[1:].isascii() and piece[1:].isalpha())
 
 
 @lru_cache(maxsize=4)
@@ -40,9 +52,10 @@ def _built_in() -> Model:
     if spec is None or spec.origin is None:
         raise ValueError("cannot load the built-in model: the package wordllama is not installed")
     folder = Path(spec.origin).parent
-    split = Tokenizer.from_file(str(folder / "tokenizers" / "l2_supercat_tokenizer_config.json")).model.tokenize
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizers" / "l2_supercat_tokenizer_config.json"))
+    split = tokenizer.model.tokenize  # three times as fast as `encode`, and a word needs no normalising
     table, scales = _quantise(folder / "weights" / "l2_supercat_256.safetensors", "embedding.weight")
-    return Model(table, scales, lambda word: [piece.id for piece in split("▁" + word)], built_in=True)
+    return Model(table, scales, lambda word: [piece.id for piece in split("▁" + word)], tokenizer, built_in=True)
 
 
 def _download(name: str) -> Path:
@@ -68,7 +81,9 @@ def _model2vec(folder: Path) -> Model:
     for unknown in ("[UNK]", "<unk>"):
         if (row := tokenizer.token_to_id(unknown)) is not None:
             scales[row] = 0
-    return Model(table, scales, lambda word: tokenizer.encode(word, add_special_tokens=False).ids, built_in=False)
+    return Model(
+        table, scales, lambda word: tokenizer.encode(word, add_special_tokens=False).ids, tokenizer, built_in=False
+    )
 
 
 def _quantise(path: Path, name: str) -> tuple[Ints, Floats]:
@@ -84,14 +99,14 @@ def _quantise(path: Path, name: str) -> tuple[Ints, Floats]:
     return table, scales
 
 
-@kernel
-def embed(table: Ints, scales: Floats, pieces: Ints, bounds: Ints) -> Floats:
-    """A vector for each word: the sum of its pieces, which are `pieces[bounds[word]:bounds[word + 1]]`."""
-    vectors = np.zeros((len(bounds) - 1, table.shape[1]), np.float32)
-    for word in range(len(vectors)):
-        vector = vectors[word]
-        for piece in pieces[bounds[word] : bounds[word + 1]]:
-            row, scale = table[piece], scales[piece]
-            for d in range(len(row)):
-                vector[d] += scale * np.float32(row[d])
-    return vectors
+@step
+def add_word(
+    vectors: Floats, row: int, weight: np.float32, word: int, pieces: Ints, counts: Ints, table: Ints, scales: Floats
+) -> None:
+    """Add a word's vector, which is the sum of its pieces', to a row of `vectors`."""
+    vector = vectors[row]
+    for i in range(counts[word]):
+        piece = pieces[word, i]
+        values, scale = table[piece], weight * scales[piece]
+        for d in range(len(vector)):
+            vector[d] += scale * np.float32(values[d])

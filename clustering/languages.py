@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
@@ -20,6 +20,22 @@ _CODES = {name.lower(): code for code, name in _NAMES.items()} | {code: code for
 _CODES |= {"he": "iw", "nb": "no", "nn": "no", "jv": "jw"}
 _STOP_LIST_CODES = {"iw": "he", "no": "nb"}
 
+# The stop words that may stand inside a label.
+_LINKS = {
+    "en": "of and the for in on at to de",
+    "fr": "de du des d la le l à au aux en et",
+    "es": "de del la las los el en y",
+    "it": "di del della dei delle da e",
+    "pt": "de do da dos das em e",
+    "de": "der des von und für am im",
+    "nl": "van de het en voor",
+    "ru": "и в на по для",
+    "tr": "ve",
+    "ja": "の",
+}
+# Snowball leaves any other English word as it is, and nltk takes 10 µs to find that out.
+_ENGLISH_ENDINGS = ("s", "e", "y", "i", "ed", "ing", "al", "ll", "ion", "er", "ator", "ism", "ant", "ent", "ic", "ful")
+
 _SAMPLE_CHARS = 160
 _SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how) ")
 _KOREAN_PARTICLE = re.compile(
@@ -33,19 +49,18 @@ class Language:
     code: str
     name: str
     stop_words: frozenset[str]  # lower case
+    links: frozenset[str]
+    vague_words: frozenset[str]
     stem: Callable[[str], str]
+    salt: int  # keeps this language's words apart from others' in the lexicon
 
-    def lower(self, word: str) -> str:
-        if word.isascii() and self.code != "tr":
-            return word.lower()
-        word = unicodedata.normalize("NFKC", word).replace("İ", "i")
-        return (word.replace("I", "ı") if self.code == "tr" else word).lower()
+    def trim(self, label: str) -> str:
+        """Korean writes its stop words onto the word before them."""
+        return _without_particle(label) if self.code == "ko" else label
 
 
 def fold(word: str) -> str:
     """Drop the differences that writers are careless about: case, accents, ß, and the dot of the Turkish i."""
-    if word.isascii():
-        return word.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", word.casefold())).replace("ı", "i")
     return unicodedata.normalize("NFC", bare)
 
@@ -97,32 +112,35 @@ def _script(text: str) -> str:
 
 
 @cache
+def with_porter(language: Language) -> Language:
+    """English with Porter's stemmer of 1980, as in the fuzzy ants paper. Other languages stay as they are."""
+    porter = stemmers("porter").PorterStemmer
+    return replace(language, stem=porter(porter.MARTIN_EXTENSIONS).stem, salt=0) if language.code == "en" else language
+
+
+@cache
 def _language(code: str) -> Language:
-    return Language(code, _NAMES[code], _stop_words(code), _stemmer(_NAMES[code].lower()))
+    # The `stop-words` package's list, except where ours replaces one that drops content words or is garbled.
+    stop = _word_list(code) or frozenset(stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code)))
+    links = frozenset(_LINKS.get(code, "").split())
+    name, salt = _NAMES[code], int.from_bytes(code.encode())
+    return Language(code, name, stop, links, _word_list(f"{code}.vague"), _stemmer(name.lower()), salt)
 
 
-def _stop_words(code: str) -> frozenset[str]:
-    """The `stop-words` package's list, except where ours replaces one that drops content words or is garbled."""
-    own = files("clustering") / "stop_words" / f"{code}.txt"
-    if own.is_file():
-        return frozenset(re.sub("#.*", "", own.read_text("utf8")).split())
-    return frozenset(stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code)))
+def _word_list(name: str) -> frozenset[str]:
+    path = files("clustering") / "stop_words" / f"{name}.txt"
+    return frozenset(re.sub("#.*", "", path.read_text("utf8")).split() if path.is_file() else ())
 
 
 def _stemmer(name: str) -> Callable[[str], str]:
-    """nltk's Snowball stemmer, else PyStemmer's, else none."""
+    """Snowball: nltk's for English, and PyStemmer's for the rest, as nltk lacks several and is slow at others."""
+    if name == "english":
+        snowball = stemmers("snowball").EnglishStemmer().stem
+        return lambda word: snowball(word) if word.endswith(_ENGLISH_ENDINGS) else word
     if name == "korean":
-        return lambda word: _KOREAN_PARTICLE.sub("", word)
-    if name == "arabic":  # nltk's Snowball stemmer for Arabic carries state from one word to the next
-        return _pystemmer(name)
-    snowball = stemmers("snowball").SnowballStemmer
-    if name in snowball.languages:
-        stem: Callable[[str], str] = snowball(name).stem
-        return stem
-    return _pystemmer(name) if name in Stemmer.algorithms() else str
-
-
-def _pystemmer(name: str) -> Callable[[str], str]:
+        return _without_particle
+    if name not in Stemmer.algorithms():
+        return str
     stemmer, lock = Stemmer.Stemmer(name, 0), threading.Lock()
 
     def stem(word: str) -> str:
@@ -130,3 +148,7 @@ def _pystemmer(name: str) -> Callable[[str], str]:
             return str(stemmer.stemWord(word))
 
     return stem
+
+
+def _without_particle(korean: str) -> str:
+    return _KOREAN_PARTICLE.sub("", korean)

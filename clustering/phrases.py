@@ -1,48 +1,223 @@
-"""The phrases that could be labels: runs of tokens inside one clause, with no stop word at either end."""
+"""The phrases that could be labels, and how well each would name a group."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from clustering.compiled import Hashes, Ints, intern, kernel, mix
-from clustering.terms import CHARACTER, NUMBER, QUERY, STOP, WORD, Corpus
-from clustering.tokens import SPACE
+from clustering.boilerplate import Repeats
+from clustering.compiled import Flags, Floats, Hashes, Ints, intern, kernel, mix, spread, step
+from clustering.embeddings import add_word
+from clustering.labels import Candidate
+from clustering.lexicon import CHARACTER, LINK, NUMBER, QUERY, STOP, VAGUE, WORD
+from clustering.similarity import Similarity
+from clustering.terms import Corpus
+from clustering.tokens import HYPHEN, SENTENCE, SPACE
 
 LONGEST = 10  # a word counts 2, and a character of an unspaced script 1
+SHORTLIST = 16
+EXAMPLES = 24  # occurrences from which a label's spelling is chosen
+
+# How much an occurrence looks like a name. A name is whole, has capitals, and tends to end a clause; a verb does not.
+SITE_NAME = 0.1
+CUT_AT_HYPHEN = 0.4
+CUT_FROM_NAME = 0.65  # "York" in "New York"
+BEFORE_WORD = 0.75
+BEFORE_STOP_WORD = 0.9
+PROPER = 1.25
+IN_A_TITLE = 1.1
+VAGUE_END = 0.5
+PROPER_LINK = 0.8  # "Bank of England"
+COMMON_LINK = 0.55  # "refusal to obey"
+SECOND_WORD = 0.45  # added to 1, as a longer phrase says more
+THIRD_WORD = 0.05
+QUERY_WORD = 0.8  # counts as this much of a word
+
+# The powers of the factors of a phrase's merit for a group.
+RECALL = 0.6
+PRECISION = 0.8
+CLOSENESS = 1.0  # of its meaning to the group's
+FOREIGN_CLOSENESS = 0.3
+SUBSTANCE = 0.7  # the length of its vector: models give short ones to words that say little
+
+# The rows of the table of occurrences.
+FIRST, LAST, PHRASE = range(3)
 
 
-class Phrases(NamedTuple):
-    """Every occurrence of every phrase, in the order of the texts."""
+class Finder:
+    def __init__(self, corpus: Corpus, repeats: Repeats, earliest: Ints, similarity: Similarity) -> None:
+        tokens, model = corpus.tokens, corpus.model
+        shared = spread(corpus.term, tokens.text)[corpus.term] > 1
+        site_name = repeats.title_tail & (repeats.repeated > 0)
+        shape = corpus.role, tokens.gap, tokens.capital, tokens.in_title
+        self._table, self._form = _runs(corpus.term, *shape, shared, earliest, site_name)
+        self._bounds = np.searchsorted(tokens.text[self._table[FIRST]], np.arange(corpus.size + 1))
+        self._words = corpus.role, corpus.word, corpus.words.pieces, corpus.words.count, model.table, model.scales
+        self._vectors = similarity.vectors
+        self._judgement = (CLOSENESS, model.typical) if similarity.understood else (FOREIGN_CLOSENESS, 1e-9)
+        self._among: Ints | None = None
 
-    first: Ints  # token
-    last: Ints
-    phrase: Ints  # occurrences with the same terms share a number
-    bounds: Ints  # the occurrences in text t are bounds[t]:bounds[t + 1]
-    example: Ints  # for each phrase, an occurrence
-
-
-def find(corpus: Corpus) -> Phrases:
-    first, last, hashes = _runs(corpus.term, corpus.role, corpus.tokens.gap)
-    phrase, example = intern(hashes)
-    return Phrases(first, last, phrase, np.searchsorted(corpus.tokens.text[first], np.arange(corpus.size + 1)), example)
+    def candidates(self, group: Ints, among: Ints) -> Iterator[Candidate]:
+        """The phrases that best tell a group from the texts around it, best first."""
+        table, bounds = self._table, self._bounds
+        if among is not self._among:
+            self._among, self._overall = among, _holders(table[PHRASE], bounds, among)
+            self._background = self._vectors[among].sum(axis=0) / np.float32(len(among))
+        best, merit, fit = _shortlist(table, self._form, bounds, group, self._overall)
+        _weigh_meaning(table, best, merit, group, self._vectors, self._background, *self._words, *self._judgement)
+        for i in (-merit).argsort(kind="stable").tolist():
+            yield Candidate(*_occurrences(table, bounds, group, best[i]), fit[i])
 
 
 @kernel
-def _runs(term: Ints, role: Ints, gap: Ints) -> tuple[Ints, Ints, Hashes]:
-    firsts, lasts = np.empty(LONGEST * len(term), np.int32), np.empty(LONGEST * len(term), np.int32)
-    hashes = np.empty(LONGEST * len(term), np.uint64)
+def _runs(
+    term: Ints, role: Ints, gap: Ints, capital: Ints, in_title: Ints, shared: Flags, earliest: Ints, site_name: Flags
+) -> tuple[Ints, Floats]:
+    """Every run of tokens in one clause that has some substance and no stop word at either end, and its form."""
+    spans, forms = np.empty((LONGEST * len(term), 3), np.int32), np.empty(LONGEST * len(term), np.float32)
+    hashes: Hashes = np.empty(LONGEST * len(term), np.uint64)
     count = 0
     for first in range(len(term)):
-        if role[first] == STOP or role[first] == NUMBER:
+        if role[first] >= LINK or role[first] == NUMBER:
             continue
-        digest, length, substance = np.uint64(0), 0, 0
+        digest, length, substance, words, unique = np.uint64(0), 0, 0, 0.0, False
         for last in range(first, len(term)):
             length += 1 if role[last] == CHARACTER else 2
-            if length > LONGEST or (last > first and gap[last] > SPACE):
+            if length > LONGEST or role[last] == STOP or first < earliest[last] or (last > first and gap[last] > SPACE):
+                break
+            unique |= not shared[last]
+            if unique and length > (6 if capital[first] else 4):  # too long for a phrase that no other text has
                 break
             digest = mix(digest, term[last])
-            substance += 2 if role[last] == WORD else 1 if role[last] == CHARACTER else 0
-            if role[last] <= QUERY and substance >= 2:
-                firsts[count], lasts[count], hashes[count] = first, last, digest
+            numbered = role[last] == NUMBER and capital[last - 1] and role[last - 1] < LINK
+            substance += 2 if role[last] == WORD or numbered else 1 if role[last] == CHARACTER else 0
+            words += 0.5 if role[last] == CHARACTER else QUERY_WORD if role[last] == QUERY else role[last] < LINK
+            if substance >= 2 and role[last] != LINK and (role[last] != NUMBER or numbered):
+                form = _form(role, gap, capital, in_title, first, last) * (SITE_NAME if site_name[first] else 1.0)
+                forms[count] = form * (1 + SECOND_WORD * min(words - 1, 1) + THIRD_WORD * (words > 2))
+                spans[count, FIRST], spans[count, LAST], hashes[count] = first, last, digest
                 count += 1
-    return firsts[:count], lasts[:count], hashes[:count]
+    for i, phrase in enumerate(intern(hashes[:count])[0]):
+        spans[i, PHRASE] = phrase
+    return spans[:count].T.copy(), forms[:count].copy()
+
+
+@step
+def _form(role: Ints, gap: Ints, capital: Ints, in_title: Ints, first: int, last: int) -> float:
+    after = last + 1
+    followed, preceded = after < len(role) and gap[after] <= SPACE, gap[first] <= SPACE
+    proper = capital[first] and (capital[last] or role[last] == NUMBER)
+    form = IN_A_TITLE if in_title[first] else 1.0
+    if proper and (gap[first] < SENTENCE or last > first or in_title[first]):
+        form *= PROPER
+    if gap[first] == HYPHEN or (followed and gap[after] == HYPHEN):
+        form *= CUT_AT_HYPHEN
+    if followed:
+        form *= BEFORE_WORD if role[after] < LINK else BEFORE_STOP_WORD
+    if followed and role[after] < LINK and capital[last] and capital[after] and not in_title[last]:
+        form *= CUT_FROM_NAME
+    if preceded and role[first - 1] < LINK and capital[first - 1] and capital[first]:
+        form *= CUT_FROM_NAME
+    if not proper and (role[first] == VAGUE or role[last] == VAGUE):
+        form *= VAGUE_END
+    for i in range(first, last):
+        if role[i] == LINK:
+            form *= PROPER_LINK if proper else COMMON_LINK
+    return form
+
+
+@kernel
+def _holders(phrase: Ints, bounds: Ints, texts: Ints) -> Ints:
+    """How many of the texts hold each phrase."""
+    counts, seen = np.zeros(len(phrase), np.int16), np.full(len(phrase), -1, np.int16)
+    for text in texts:
+        for i in range(bounds[text], bounds[text + 1]):
+            counts[phrase[i]] += seen[phrase[i]] != text
+            seen[phrase[i]] = text
+    return counts
+
+
+@kernel
+def _shortlist(table: Ints, form: Floats, bounds: Ints, group: Ints, overall: Ints) -> tuple[Ints, Floats, Floats]:
+    """An occurrence of each of the best phrases by their counts and form, with their merit and their fit."""
+    phrase = table[PHRASE]
+    inside = _holders(phrase, bounds, group)
+    forms, times = np.zeros(len(phrase), np.float32), np.zeros(len(phrase), np.int32)
+    for text in group:
+        for i in range(bounds[text], bounds[text + 1]):
+            forms[phrase[i]] += form[i]
+            times[phrase[i]] += 1
+    best, merit, fit = np.zeros(SHORTLIST, np.int32), np.zeros(SHORTLIST), np.zeros(SHORTLIST)
+    count = 0
+    for text in group:
+        for i in range(bounds[text], bounds[text + 1]):
+            p = phrase[i]
+            if not times[p]:
+                continue
+            value, times[p] = np.float64(forms[p] / times[p]), 0
+            if inside[p] > 1:  # less a half, as what two texts share is often chance
+                value *= (inside[p] - 0.5) ** RECALL * (inside[p] / overall[p]) ** PRECISION
+            else:
+                value *= 0.4 / overall[p]
+            place, count = count, min(count + 1, SHORTLIST)
+            while place and merit[place - 1] < value:
+                if place < SHORTLIST:
+                    best[place], merit[place] = best[place - 1], merit[place - 1]
+                place -= 1
+            if place < SHORTLIST:
+                best[place], merit[place] = i, value
+    for place in range(count):
+        p = phrase[best[place]]
+        fit[place] = 2 * inside[p] / (overall[p] + len(group)) if inside[p] > 1 else 0.0
+    return best[:count], merit[:count], fit[:count]
+
+
+@kernel
+def _weigh_meaning(
+    table: Ints,
+    best: Ints,
+    merit: Floats,
+    group: Ints,
+    text_vectors: Floats,
+    background: Floats,
+    role: Ints,
+    word: Ints,
+    pieces: Ints,
+    counts: Ints,
+    piece_vectors: Ints,
+    scales: Floats,
+    closeness: float,
+    typical: float,
+) -> None:
+    """Scale each phrase's merit by how close its meaning is to what sets the group apart."""
+    vectors = np.zeros((len(best) + 1, len(background)), np.float32)
+    centre = vectors[-1]
+    for text in group:
+        for d in range(len(centre)):
+            centre[d] += text_vectors[text, d] - np.float32(0.5) * background[d]
+    centre_length = np.sqrt(_dot(centre, centre)) + 1e-9
+    for n, i in enumerate(best):
+        for token in range(table[FIRST, i], table[LAST, i] + 1):
+            if role[token] < QUERY:
+                add_word(vectors, n, np.float32(1), word[token], pieces, counts, piece_vectors, scales)
+        length = np.sqrt(_dot(vectors[n], vectors[n])) + 1e-9
+        cosine = _dot(vectors[n], centre) / (length * centre_length)
+        merit[n] *= (0.2 + max(0.0, cosine)) ** closeness * min(1.0, length / typical) ** SUBSTANCE
+
+
+@step
+def _dot(left: Floats, right: Floats) -> float:
+    total = np.float32(0)
+    for d in range(len(left)):
+        total += left[d] * right[d]
+    return float(total)
+
+
+@kernel
+def _occurrences(table: Ints, bounds: Ints, group: Ints, example: int) -> tuple[Ints, Ints]:
+    first, last, count = np.empty(EXAMPLES, np.int32), np.empty(EXAMPLES, np.int32), 0
+    for text in group:
+        for i in range(bounds[text], bounds[text + 1]):
+            if table[PHRASE, i] == table[PHRASE, example] and count < EXAMPLES:
+                first[count], last[count] = table[FIRST, i], table[LAST, i]
+                count += 1
+    return first[:count], last[:count]

@@ -1,18 +1,20 @@
 """text → terms → relation → heaps → overlap and noise → labels → subtopics."""
 
+import math
 import time
 import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
-import numpy as np
-
-from clustering import embeddings, languages, phrases, terms, text
-from clustering.algorithms import ants
+from clustering import boilerplate, embeddings, groups, labels, languages, terms, text, tree
+from clustering.algorithms import ants, ants_2007, csabc
 from clustering.budget import Budget
-from clustering.values import Hit, Result, Topic
+from clustering.values import MAX_CHARS, Hit, Result, Topic
+
+_PARTITIONS: dict[str, groups.Partition] = {"ants": ants.partition, "csabc": csabc.partition}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,45 +28,54 @@ class Options:
 
 @lru_cache(maxsize=16)
 def prepare(algorithm: str, model: str | None) -> embeddings.Model:
+    """Load a model, and load or compile an algorithm's kernels by running them."""
     loaded = embeddings.load(model)
     sample = [f"{subject} {n}" for subject in ("red wine", "fast car") for n in range(6)]
-    run(sample, "", Options(algorithm, None, loaded), Budget(2.0, float("inf"), time.monotonic))
+    run(sample, "", Options(algorithm, None, loaded), Budget(2.0, math.inf, time.monotonic))
     return loaded
+
+
+@lru_cache(maxsize=4)
+def learn_common_words(model: embeddings.Model) -> None:
+    """Stemming a new word is the dearest step. Those done before a fork are shared by all workers."""
+    terms.analyse([" ".join(model.common_words())], [languages.english()], model)
 
 
 def run(hits: Sequence[str | Hit], query: str, options: Options, budget: Budget) -> Result:
     texts = text.read(hits)
     spoken = languages.detect(texts.texts, texts.hints, options.language)
-    corpus = terms.analyse(texts.texts, spoken, query, options.model, options.stop_words)
+    topics = _topics(texts, spoken, text.clean(query[:MAX_CHARS]), options, budget)
+
+    status: Literal["complete", "capped", "skipped"] = "complete"
+    reason = None
+    counts: Counter[str] = Counter()
+    for each, language, positions in zip(texts.texts, spoken, texts.positions, strict=True):
+        if not each.isspace():
+            counts[language.name] += len(positions)
+    if hits and not counts:
+        status, reason = "skipped", "the hits have no text to read"
+    elif budget.capped:
+        status, reason = "capped", "the deadline struck before the clustering was finished"
+    other = set(range(len(hits))).difference(*(topic.members for topic in topics))
+    names = tuple(name for name, _ in counts.most_common())
+    return Result(topics, tuple(sorted(other)), status, reason, options.algorithm, budget.iterations, names)
+
+
+def _topics(
+    texts: text.Texts, spoken: list[languages.Language], query: str, options: Options, budget: Budget
+) -> tuple[Topic, ...]:
+    if options.algorithm == "ants-2007":
+        spoken = [languages.with_porter(language) for language in spoken]
+    stop_words, blocked = map(text.clean, options.stop_words), map(text.clean, options.blocked_labels)
+    corpus = terms.analyse(texts.texts, spoken, options.model, query, stop_words, blocked)
     if not len(corpus.term):
-        status = "skipped" if hits else "complete"
-        return Result(
-            (), tuple(range(len(hits))), status, "no text to read" if hits else None, options.algorithm, 0, ()
-        )
-    groups = ants.group(corpus, zlib.crc32(corpus.term.tobytes()), budget)
-    found = phrases.find(corpus)
-    holds = np.unique(corpus.tokens.text[found.first].astype(np.int64) << 32 | found.phrase)
-    holder, phrase = holds >> 32, holds & 0xFFFFFFFF
-    spread = np.bincount(phrase)
-    first, last = found.first[found.example], found.last[found.example]
-    topics: dict[str, Topic] = {}
-    for group, score in groups:
-        inside = np.bincount(phrase[np.isin(holder, group)], minlength=len(spread))
-        merit = inside / (spread + len(group)) * (1 + 0.2 * np.minimum(last - first, 2))
-        for best in np.argsort(-merit, kind="stable")[:20]:
-            label = corpus.source[corpus.tokens.start[first[best]] : corpus.tokens.end[last[best]]]
-            if label.casefold() not in topics:
-                members = tuple(sorted(p for i in group for p in texts.positions[i]))
-                topics[label.casefold()] = Topic(label, members, score)
-                break
-    ordered = tuple(sorted(topics.values(), key=lambda topic: (-len(topic.members), topic.label)))
-    placed = {member for topic in ordered for member in topic.members}
-    return Result(
-        ordered,
-        tuple(i for i in range(len(hits)) if i not in placed),
-        "capped" if budget.capped else "complete",
-        "the deadline struck" if budget.capped else None,
-        options.algorithm,
-        budget.iterations,
-        tuple(name for name, _ in Counter(language.name for language in spoken).most_common()),
-    )
+        return ()
+    repeats = boilerplate.find(corpus)
+    earliest = labels.earliest_starts(corpus, repeats)
+    seed = zlib.crc32(corpus.term.tobytes())
+    method: tree.Method
+    if options.algorithm == "ants-2007":
+        method = ants_2007.Method(corpus, repeats.everywhere, earliest, seed, budget)
+    else:
+        method = groups.Method(_PARTITIONS[options.algorithm], corpus, repeats, earliest, seed, budget)
+    return tree.grow(method, labels.Namer(corpus), texts.positions, budget)

@@ -1,95 +1,71 @@
-"""Tokens to terms: stems, stop words and the query's words, with a vector for each word."""
+"""Texts to terms: every token's stem and role, and what the caller's own phrases are in those terms."""
 
-from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import accumulate
 
 import numpy as np
 
-from clustering.compiled import Floats, Ints
-from clustering.embeddings import Model, embed
-from clustering.languages import Language, english, fold
-from clustering.tokens import Tokens, is_hiragana, is_unspaced, tokenise
-
-# What a token is good for. NUMBER covers lone letters too: both can finish a name (Mac OS X, Windows 7), not make one.
-WORD, CHARACTER, NUMBER, QUERY, STOP = range(5)
-
-LONGEST_WORD = 40
-CACHED_WORDS = 50_000  # about 20 MB
+from clustering import lexicon
+from clustering.compiled import Ints, intern
+from clustering.embeddings import Model
+from clustering.languages import Language
+from clustering.lexicon import LINK, QUERY, STOP, Entries
+from clustering.tokens import Tokens, tokenise
 
 
 @dataclass(frozen=True, slots=True)
 class Corpus:
-    """A list's distinct texts, analysed. The arrays have an entry for each token unless they say otherwise."""
+    """A list's distinct texts, analysed."""
 
     size: int  # texts
-    source: str
-    tokens: Tokens
-    term: Ints  # tokens with the same stem share a number
-    role: Ints
-    stems: list[str]  # for each spelling
-    vectors: Floats  # for each spelling
+    source: str  # all of them, joined
     languages: list[Language]  # for each text
+    model: Model
+    tokens: Tokens
+    word: Ints  # for each token, its place in `words`
+    term: Ints  # for each token; those with the same stem share a number
+    role: Ints  # for each token
+    words: Entries
+    phrases: list[tuple[Language, Ints, Ints]]  # the terms and roles of each phrase asked for, in each language
+
+    @property
+    def understood(self) -> bool:
+        """Whether the model knows the list's language. The built-in one sees other languages as mere letters."""
+        return not self.model.built_in or 2 * [language.code for language in self.languages].count("en") > self.size
 
 
 def analyse(
-    texts: Sequence[str], languages: list[Language], query: str, model: Model, stop_words: Iterable[str] = ()
+    texts: Sequence[str],
+    languages: list[Language],
+    model: Model,
+    query: str = "",
+    stop_words: Iterable[str] = (),
+    phrases: Iterable[str] = (),
 ) -> Corpus:
+    # The caller's words follow the texts, once in each of their languages, and so get the same numbers.
     present = list(dict.fromkeys(languages))
-    numbers = np.array([present.index(language) for language in languages], np.int32)
-    source = "".join(texts)
-    tokens = tokenise(source, [len(text) for text in texts], numbers)
-    first = tokens.first
-    spans = zip(tokens.start[first].tolist(), tokens.end[first].tolist(), tokens.text[first].tolist(), strict=True)
-    words = [_word(source[start:end], languages[text], model) for start, end, text in spans]
-    stems, roles, pieces = zip(*words, strict=True) if words else ((), (), ())
-    numbering: dict[str, int] = {}
-    term = np.array([numbering.setdefault(stem, len(numbering)) for stem in stems], np.int32)
-    role = np.array(roles, np.int8)
-    for text, special in ((query, QUERY), (" ".join(stop_words), STOP)):
-        for stem in stems_of(text, present, model):
-            if stem in numbering:
-                role[(term == numbering[stem]) & (role != STOP)] = special
-    bounds = np.fromiter(accumulate(map(len, pieces), initial=0), np.int32, len(pieces) + 1) // 4
-    vectors = embed(model.table, model.scales, np.frombuffer(b"".join(pieces), np.int32), bounds)
-    return Corpus(
-        len(texts), source, tokens, term[tokens.spelling], role[tokens.spelling], list(stems), vectors, languages
-    )
+    extras = [query, "\n".join(stop_words), *phrases]
+    every_text = [*texts, *(extra for extra in extras for _ in present)]
+    every_language = languages + present * len(extras)
+    source = "".join(every_text)
+    tokens, hashes, lower = tokenise(source, list(map(len, every_text)), every_language)
+    word, first = intern(hashes)
 
+    def spell(new: Ints) -> Iterator[tuple[str, Language]]:
+        starts, ends, owners = (column[first[new]].tolist() for column in (tokens.start, tokens.end, tokens.text))
+        return ((lower[start:end], every_language[text]) for start, end, text in zip(starts, ends, owners, strict=True))
 
-def split(text: str) -> list[str]:
-    tokens = tokenise(text, [len(text)], np.zeros(1, np.int32))
-    return [text[start:end] for start, end in zip(tokens.start.tolist(), tokens.end.tolist(), strict=True)]
+    words = lexicon.of(model).look_up(hashes[first], spell)
+    term, role = intern(words.stem)[0][word], words.role[word]
 
+    bounds = np.searchsorted(tokens.text, np.arange(len(texts), len(every_text) + 1)).tolist()
+    end, after_query, after_stop_words = bounds[0], bounds[len(present)], bounds[2 * len(present)]
+    given = np.zeros(len(first), np.int32)  # the role that the caller gives each term
+    given[term[end:after_query][role[end:after_query] < LINK]] = QUERY
+    given[term[after_query:after_stop_words]] = STOP
+    role = np.maximum(role, given[term])
 
-def stems_of(text: str, languages: Iterable[Language], model: Model) -> set[str]:
-    """The stems that the words of `text` have in any of the languages."""
-    words = split(text) if text else []
-    return {_word(word, language, model)[0] for language in languages for word in words}
-
-
-def content_stems(text: str, language: Language, model: Model) -> set[str]:
-    return {stem for stem, role, _ in (_word(word, language, model) for word in split(text)) if role != STOP}
-
-
-@lru_cache(maxsize=CACHED_WORDS)
-def _word(spelling: str, language: Language, model: Model) -> tuple[str, int, bytes]:
-    """A word's stem, role and pieces in the model."""
-    if len(spelling) > LONGEST_WORD:
-        return "", STOP, b""
-    lower = language.lower(spelling)
-    if lower != spelling and language.lower(lower) == lower:
-        stem, role, pieces = _word(lower, language, model)
-        return stem, NUMBER if len(spelling) == 1 and spelling not in "AI" and role == STOP else role, pieces
-    if lower in language.stop_words or is_hiragana(lower[0]) or (len(lower) > 2 and lower in english().stop_words):
-        return fold(lower), STOP, b""
-    if is_unspaced(lower[0]):
-        role = CHARACTER
-    elif not any(map(str.isalpha, lower)) or (len(lower) == 1 and lower < "\u0900"):
-        role = NUMBER
-    else:
-        role = WORD
-    stem = language.stem(lower) if role == WORD and lower.isalpha() else lower
-    return fold(stem), role, array("i", model.pieces(lower)).tobytes()
+    spans = map(slice, bounds[2 * len(present) : -1], bounds[2 * len(present) + 1 :])
+    asked = [(language, term[span], role[span]) for language, span in zip(present * len(extras), spans, strict=False)]
+    own = Tokens(*(column[:end] for column in tokens))
+    return Corpus(len(texts), source, languages, model, own, word[:end], term[:end], role[:end], words, asked)

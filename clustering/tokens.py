@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.compiled import Hashes, Ints, intern, kernel, mix
+from clustering.compiled import Flags, Hashes, Ints, kernel, mix, step
+from clustering.languages import Language
 from clustering.text import END_OF_TITLE
 
 # Kinds of character. The first four make up words; UNSPACED scripts have a token for each character.
@@ -28,6 +29,7 @@ _TERMINALS = "\n\r\t|!?;…•·»«›。！？；｜؟।" + END_OF_TITLE
 NOTHING, HYPHEN, SPACE, PAUSE, SENTENCE, FIELD = range(6)
 
 _DOT, _DASH, _AMPERSAND, _PLUS, _HASH, _CAPITAL_O, _END_OF_TITLE = map(ord, ".-&+#O" + END_OF_TITLE)
+_SLASH, _CAPITAL_I, _DOTLESS_I = map(ord, "/Iı")
 _APOSTROPHES = (ord("'"), ord("’"))
 _DASHES = (ord("-"), ord("–"), ord("—"), ord(":"))
 
@@ -38,15 +40,22 @@ class Tokens(NamedTuple):
     gap: Ints
     text: Ints  # the text that the token is in
     in_title: Ints
-    spelling: Ints  # tokens with the same characters and language share a number
-    first: Ints  # for each spelling, its first token
+    capital: Ints  # whether it has an upper-case letter first or second (iPod, 3M)
 
 
-def tokenise(joined: str, lengths: list[int], languages: Ints) -> Tokens:
-    """Tokenise texts that were joined with nothing between them. `languages` has a number for each text."""
-    points = np.frombuffer(f"{joined}\n\n\n".encode("utf-32-le", "surrogatepass"), np.int32)
-    (start, end, gap, text, in_title), hashes = _scan(points, _kinds(), np.array(lengths, np.int32), languages)
-    return Tokens(start, end, gap, text, in_title, *intern(hashes))
+def tokenise(joined: str, lengths: list[int], languages: list[Language]) -> tuple[Tokens, Hashes, str]:
+    """Tokenise texts that were joined with nothing between them.
+
+    Also returns a hash of each token's language and lower-case letters, and all the text in lower case.
+    """
+    points = np.frombuffer(bytearray(f"{joined}\n\n\n", "utf-32-le", "surrogatepass"), np.int32)
+    kinds = _classify(points, _kinds())
+    columns = _scan(points, kinds, np.array(lengths, np.int32))
+    tokens = Tokens(*columns)
+    salts = np.array([language.salt for language in languages], np.int64)
+    turkish = np.array([language.code == "tr" for language in languages], bool)
+    hashes = _lower_and_hash(points, _lower_case(), tokens.start, tokens.end, tokens.text, salts, turkish)
+    return tokens, hashes, str(points.data, "utf-32-le", "surrogatepass")
 
 
 def is_unspaced(character: str) -> bool:
@@ -71,45 +80,66 @@ def _kinds() -> Ints:
     return kinds
 
 
+@cache
+def _lower_case() -> Ints:
+    return np.array([ord(chr(c).lower()[0]) for c in range(0x10000)], np.int32)
+
+
 @kernel
-def _scan(points: Ints, table: Ints, lengths: Ints, languages: Ints) -> tuple[Ints, Hashes]:
+def _classify(points: Ints, table: Ints) -> Ints:
     kinds = np.empty(len(points), np.int8)
     for i in range(len(points)):
         kinds[i] = table[min(points[i], 0xFFFF)]
-    found = np.empty((5, len(points)), np.int32)
-    hashes = np.empty(len(points), np.uint64)
+    return kinds
+
+
+@kernel
+def _scan(points: Ints, kinds: Ints, lengths: Ints) -> Ints:
+    """The columns of `Tokens`."""
+    found = np.empty((len(points), 6), np.int32)
     count = stop = 0
     for text in range(len(lengths)):
         i = previous = stop
         stop += lengths[text]
         in_title, gap = 1, FIELD
         while i < stop:
-            if not _starts_token(points, kinds, i, previous):
-                gap = max(gap, _gap(points, kinds, i, previous))
-                if points[i] == _END_OF_TITLE:
-                    in_title, gap = 0, FIELD
-                i += 1
-                continue
-            end = _token_end(points, kinds, i, stop)
-            digest = np.uint64(languages[text]) << np.uint64(32)
-            for j in range(i, end):
-                digest = mix(digest, points[j])
-            found[0, count], found[1, count], found[2, count] = i, end, gap
-            found[3, count], found[4, count], hashes[count] = text, in_title, digest
-            count += 1
-            i = previous = _after_clitic(points, kinds, i, end, stop)
-            gap = NOTHING
-    return found[:, :count].copy(), hashes[:count]
+            if _starts_token(points, kinds, i, previous):
+                end = _token_end(points, kinds, i, stop)
+                capital = kinds[i] == UPPER or (end > i + 1 and kinds[i + 1] == UPPER)
+                for column, value in enumerate((i, end, gap, text, in_title, int(capital))):
+                    found[count, column] = value
+                count += 1
+                i = previous = _after_clitic(points, kinds, i, end, stop)
+                gap = NOTHING
+            elif points[i] == _END_OF_TITLE:
+                i, in_title, gap = i + 1, 0, FIELD
+            else:
+                i, gap = i + 1, max(gap, _gap(points, kinds, i, previous))
+    return found[:count].T.copy()
 
 
 @kernel
+def _lower_and_hash(
+    points: Ints, lower: Ints, start: Ints, end: Ints, text: Ints, salts: Ints, turkish: Flags
+) -> Hashes:
+    hashes = np.empty(len(start), np.uint64)
+    for token in range(len(start)):
+        digest = mix(np.uint64(0), salts[text[token]])
+        for i in range(start[token], end[token]):
+            points[i] = _DOTLESS_I if points[i] == _CAPITAL_I and turkish[text[token]] else lower[points[i]]
+            digest = mix(digest, points[i])
+        hashes[token] = digest
+    return hashes
+
+
+@step
 def _starts_token(points: Ints, kinds: Ints, i: int, previous: int) -> bool:
     if points[i] == _DOT:  # .NET
         return bool(i > previous and kinds[i - 1] >= BLANK and points[i - 1] != _DOT and kinds[i + 1] <= UPPER)
     return bool(kinds[i] < BLANK and kinds[i] != MARK)
 
 
-@kernel
+@step
 def _gap(points: Ints, kinds: Ints, i: int, previous: int) -> int:
     """How strongly the character at `i` separates two tokens."""
     between_letters = i == previous and kinds[i + 1] < BLANK
@@ -125,7 +155,7 @@ def _gap(points: Ints, kinds: Ints, i: int, previous: int) -> int:
     return PAUSE
 
 
-@kernel
+@step
 def _token_end(points: Ints, kinds: Ints, start: int, stop: int) -> int:
     kind, i = kinds[start], start + 1
     if UNSPACED <= kind <= KATAKANA:
@@ -140,7 +170,7 @@ def _token_end(points: Ints, kinds: Ints, start: int, stop: int) -> int:
     return suffix if suffix == stop or kinds[suffix] > MARK else i
 
 
-@kernel
+@step
 def _joins(points: Ints, kinds: Ints, start: int, i: int) -> bool:
     """Whether the punctuation at `i` is part of a name."""
     before, after = kinds[i - 1], kinds[i + 1]
@@ -150,12 +180,14 @@ def _joins(points: Ints, kinds: Ints, start: int, i: int) -> bool:
         return bool(i == start + 1 or (after == DIGIT and before != LOWER))
     if points[i] == _DOT:  # node.js, ASP.NET, 3.5, but not a sentence with no space after it
         return bool(after != UPPER or before == UPPER or kinds[i + 2] == UPPER)
+    if points[i] == _SLASH:  # F/A-18, I/O
+        return bool(i == start + 1 and before == UPPER and after == UPPER)
     if points[i] == _AMPERSAND:  # AT&T
         return bool(before == UPPER and after == UPPER)
     return bool(points[i] in _APOSTROPHES and i == start + 1 and points[start] == _CAPITAL_O)  # O'Brien
 
 
-@kernel
+@step
 def _after_clitic(points: Ints, kinds: Ints, start: int, end: int, stop: int) -> int:
     """Skip the ending of Rice's, don't or İzmir'de, but not the noun of l'eau or dell'acqua."""
     if end == stop or points[end] not in _APOSTROPHES:

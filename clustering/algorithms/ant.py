@@ -9,13 +9,13 @@ GRAVITY  by its centre of gravity (numeric data, section 4).
 Each heap keeps the sum of its items' rows, so that all three are cheap.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustering.algorithms.fuzzy import GRID, Chances, chances
+from clustering.algorithms.fuzzy import GRID, chances
 from clustering.budget import Budget
-from clustering.compiled import Floats, Hashes, Ints, below, kernel, random_state, uniform
+from clustering.compiled import Floats, Hashes, Ints, below, kernel, random_state, step, uniform
 
 LINKS, LEADER, GRAVITY = range(3)
 K1 = K2 = 5  # section 4
@@ -53,12 +53,13 @@ def sort_into_heaps(world: World, steps: int, seed: int, budget: Budget, step_se
     heaps[:] = np.arange(count)
     heaps[SIZE], heaps[NEXT] = 1, NONE
     state = State(heaps, np.ones((2, count)), world.rows.copy(), np.array([count, 0]), random_state(seed))
-    budget.run(lambda steps: _walk(world, state, chances(), steps), steps, step_seconds)
+    # As plain tuples, which numba takes in ten times faster than named ones.
+    budget.run(lambda steps: _walk(tuple(world), tuple(state), tuple(chances()), steps), steps, step_seconds)
     return _heap_of_each_item(heaps)
 
 
-@kernel
-def _walk(world: World, state: State, chance: Chances, steps: int) -> None:
+@step
+def _walk(world: tuple[Any, ...], state: tuple[Any, ...], chance: tuple[Floats, ...], steps: int) -> None:
     perception, rows, leadership, new_heap = world
     heaps, similarity, sums, ant, random = state
     pick_up_one, pick_up_all, drop_item, drop_heap = chance
@@ -104,18 +105,18 @@ def _walk(world: World, state: State, chance: Chances, steps: int) -> None:
     ant[ON_GROUND], ant[LOADED] = on_ground, loaded
 
 
-@kernel
+@step
 def _hundredths(value: float) -> int:
     return min(GRID, max(0, int(value * GRID + 0.5)))
 
 
-@kernel
+@step
 def _pair(perception: int, minimum: float) -> float:
     """E(a, b) in a heap of two. Their centre of gravity is half as far from each."""
     return 2 * minimum - 1 if perception == GRAVITY else minimum
 
 
-@kernel
+@step
 def _affinity(
     perception: int, rows: Floats, heaps: Ints, similarity: Floats, sums: Floats, load: int, heap: int
 ) -> float:
@@ -133,7 +134,7 @@ def _affinity(
     return float(total / (heaps[SIZE, load] * heaps[SIZE, heap]))
 
 
-@kernel
+@step
 def _perceive(
     perception: int, rows: Floats, leadership: Floats, heaps: Ints, similarity: Floats, sums: Floats, heap: int
 ) -> None:
@@ -161,7 +162,7 @@ def _perceive(
     heaps[CENTRE, heap], similarity[AVERAGE, heap], similarity[MINIMUM, heap] = centre, total / size, least
 
 
-@kernel
+@step
 def _distance(left: Floats, i: int, left_count: int, right: Floats, j: int, right_count: int) -> float:
     """Between two means, each given as a sum and a count."""
     total = 0.0
@@ -170,7 +171,7 @@ def _distance(left: Floats, i: int, left_count: int, right: Floats, j: int, righ
     return float(np.sqrt(total))
 
 
-@kernel
+@step
 def _merge(heaps: Ints, sums: Floats, load: int, heap: int) -> None:
     last = heaps[FIRST, load]
     while heaps[NEXT, last] != NONE:
@@ -183,7 +184,7 @@ def _merge(heaps: Ints, sums: Floats, load: int, heap: int) -> None:
         target[d] += source[d]
 
 
-@kernel
+@step
 def _take_worst(rows: Floats, heaps: Ints, sums: Floats, heap: int, load: int) -> None:
     item = heaps[WORST, heap]
     if heaps[FIRST, heap] == item:

@@ -1,49 +1,66 @@
-"""The default algorithm: a consensus of fuzzy ants over a smoothed, calibrated relation."""
+"""The default algorithm: the consensus of three fuzzy ants, over a relation that is calibrated for each list."""
 
 import numpy as np
 
 from clustering.algorithms.ant import LINKS, World, sort_into_heaps
 from clustering.budget import Budget
-from clustering.compiled import Floats, Ints
-from clustering.terms import CHARACTER, Corpus
+from clustering.compiled import Floats, Ints, kernel
+
+ANTS = 3  # for topics; one is enough for subtopics
+STEPS_PER_TEXT = 40
+STEP_SECONDS = 2e-7
+NEW_HEAP = 0.02
+
+# Cosines mean different things in different languages and kinds of text, so E comes from their z-scores.
+MIDPOINT = 0.6  # the z at which E is "medium", in a list of 100
+MIDPOINT_GROWTH = 0.2  # for each e-fold of the list's length: a longer list has more topics
+WIDTH = 2.5  # from E = 0 to E = 1
 
 
-def _unit(rows: Floats) -> Floats:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
-
-
-def group(corpus: Corpus, seed: int, budget: Budget) -> list[tuple[Ints, float]]:
-    kept = corpus.role <= CHARACTER
-    if len(np.unique(corpus.tokens.text[kept])) < 4:
-        return []
-    texts, text = np.unique(corpus.tokens.text[kept], return_inverse=True)
-    n = len(texts)
-    holds = np.zeros((n, corpus.term.max() + 1), bool)
-    holds[text, corpus.term[kept]] = True
-    spread = holds.sum(0)
-    lexical = _unit(holds[:, spread > 1] * np.log(1 + n / spread[spread > 1]).astype(np.float32))
-    meaning = _unit(np.add.reduceat(corpus.vectors[corpus.tokens.spelling[kept]], np.searchsorted(text, range(n))))
-    meaning = _unit(meaning - 0.7 * meaning.mean(0))
-    raw = (lexical @ lexical.T + meaning @ meaning.T) / 2
-    np.fill_diagonal(raw, 1)
-    near = np.sort(raw, axis=1)[:, -4:-1].mean(1)
-    core = np.flatnonzero(near >= min(np.median(near), np.median(near) / 2))
-    texts, raw, n = texts[core], raw[np.ix_(core, core)], len(core)
-    cosines = raw
-    for _ in range(3):
-        others = cosines - 2 * np.eye(n, dtype=np.float32)
-        weights = np.maximum(others, 0) * (others >= np.sort(others, axis=1)[:, [-max(1, min(7, n // 5))]])
-        weights /= np.sqrt(np.maximum(((weights @ cosines) * weights).sum(1, keepdims=True), 1e-9))
-        weights += np.eye(n, dtype=np.float32)
-        cosines = weights @ cosines @ weights.T
-        cosines /= np.sqrt(np.outer(cosines.diagonal(), cosines.diagonal()))
-    values = cosines[~np.eye(n, dtype=bool)]
-    relation = np.clip((cosines - values.mean()) / (values.std() + 1e-6) + 0.5, 0, 1).astype(np.float32)
-    steps = budget.cap(100 * n, 1e-7, 1 / 4)
+def partition(cosines: Floats, seed: int, budget: Budget, share: float, depth: int) -> Ints:
+    world, ants = World(LINKS, _calibrate(cosines), np.zeros(0), NEW_HEAP), 1 if depth else ANTS
+    steps = budget.cap(STEPS_PER_TEXT * len(cosines), STEP_SECONDS, share / ants)
     homes = [
-        sort_into_heaps(World(LINKS, relation, np.zeros(0), 0.01), steps, seed + i, budget, 1e-7) for i in range(3)
+        sort_into_heaps(world, steps, seed + ant, budget, STEP_SECONDS)
+        for ant in range(ants)
+        if ant == 0 or not budget.expired()
     ]
-    agreed = np.mean([home[:, None] == home for home in homes], axis=0, dtype=np.float32)
-    home = sort_into_heaps(World(LINKS, agreed, np.zeros(0), 0.01), steps, seed, budget, 1e-7)
-    groups = [np.flatnonzero(home == heap) for heap in np.flatnonzero(np.bincount(home) > 1)]
-    return [(texts[each], float(np.clip(raw[np.ix_(each, each)].mean(), 0, 1))) for each in groups]
+    return _consensus(np.array(homes))
+
+
+@kernel
+def _calibrate(cosines: Floats) -> Floats:
+    count, total, squares = len(cosines), 0.0, 0.0
+    for i in range(count):
+        for j in range(i):
+            total, squares = total + cosines[i, j], squares + cosines[i, j] * cosines[i, j]
+    pairs = count * (count - 1) / 2
+    deviation = np.sqrt(max(1e-6, squares / pairs - (total / pairs) ** 2))
+    middle = np.float32(total / pairs + deviation * (MIDPOINT + MIDPOINT_GROWTH * np.log(count / 100)))
+    slope, relation = np.float32(1 / (WIDTH * deviation)), np.empty_like(cosines)
+    for i in range(count):
+        for j in range(count):
+            relation[i, j] = min(np.float32(1), max(np.float32(0), np.float32(0.5) + (cosines[i, j] - middle) * slope))
+    return relation
+
+
+@kernel
+def _consensus(homes: Ints) -> Ints:
+    """The text that the ants agree on most gathers all that most ants put with it; then the same for the rest."""
+    ants, count = homes.shape
+    votes, support = np.zeros((count, count), np.int32), np.zeros(count, np.int32)
+    for i in range(count):
+        for ant in range(ants):
+            heap = homes[ant, i]
+            for j in range(count):
+                votes[i, j] += homes[ant, j] == heap
+        for j in range(count):
+            support[i] += votes[i, j] * votes[i, j]
+    home, heaps = np.full(count, -1, np.int32), 0
+    while support.max() > 0:
+        leader = support.argmax()
+        for j in range(count):
+            if home[j] < 0 and 2 * votes[leader, j] > ants:
+                home[j], support[j] = heaps, 0
+        heaps += 1
+    return home

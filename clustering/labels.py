@@ -1,0 +1,79 @@
+"""From candidate phrases to labels: spelled as in the source, distinct from each other, and never blocked."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from clustering.boilerplate import Repeats
+from clustering.compiled import Ints
+from clustering.lexicon import QUERY
+from clustering.terms import Corpus
+
+
+class Candidate(NamedTuple):
+    first: Ints  # the first and last tokens of the phrase's occurrences in the group
+    last: Ints
+    fit: float  # F1 of the texts that hold the phrase against the group; 0 if only one does
+
+
+class Label(NamedTuple):
+    text: str
+    fit: float
+
+
+class Namer:
+    """Gives out the labels of one result."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._texts: set[str] = set()
+        self._terms: set[frozenset[int]] = set()
+
+    def name(self, candidates: Iterable[Candidate], least_fit: float = 0) -> Label | None:
+        """The first candidate that says something new. "Jaguar cars" and "Car" are the same to a reader."""
+        corpus = self._corpus
+        for candidate in candidates:
+            span = slice(candidate.first[0], candidate.last[0] + 1)
+            roles = zip(corpus.term[span].tolist(), corpus.role[span].tolist(), strict=True)
+            terms = frozenset(term for term, role in roles if role < QUERY)
+            if terms in self._terms or (text := self._spell(candidate)).casefold() in self._texts:
+                continue
+            if candidate.fit < least_fit:
+                return None
+            self._terms.add(terms)
+            self._texts.add(text.casefold())
+            return Label(text, candidate.fit)
+        return None
+
+    def _spell(self, candidate: Candidate) -> str:
+        """The commonest inflection, with a capital if the source ever gives it one, in capitals only if it always does."""
+        corpus, tokens = self._corpus, self._corpus.tokens
+        spans = zip(tokens.start[candidate.first].tolist(), tokens.end[candidate.last].tolist(), strict=True)
+        spellings = Counter(" ".join(corpus.source[start:end].split()) for start, end in spans)
+        inflections: Counter[str] = Counter()
+        for spelling, count in spellings.items():
+            inflections[spelling.lower()] += count
+
+        def preference(text: str) -> tuple[int, int, bool, bool, int]:
+            shouted = text.isupper() and 2 * spellings[text] <= inflections[text.lower()]
+            return inflections[text.lower()], -len(text), not shouted, not text.islower(), spellings[text]
+
+        return corpus.languages[tokens.text[candidate.first[0]]].trim(max(spellings, key=preference))
+
+
+def earliest_starts(corpus: Corpus, repeats: Repeats) -> Ints:
+    """For each token, the earliest that a label which holds it may start: after any boilerplate or blocked phrase.
+
+    The blocked phrases are those that the corpus was asked to analyse.
+    """
+    count = len(corpus.term)
+    earliest = np.where(repeats.everywhere, count, 0)
+    for terms in (terms for _, terms, _ in corpus.phrases if len(terms)):
+        starts = np.flatnonzero(corpus.term[: max(0, count - len(terms) + 1)] == terms[0])
+        for offset, term in enumerate(terms):
+            starts = starts[corpus.term[starts + offset] == term]
+        ends = starts + len(terms) - 1
+        earliest[ends] = np.maximum(earliest[ends], starts + 1)
+    return earliest
