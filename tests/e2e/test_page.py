@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from clustering import ALGORITHMS
+from sidecar.demo import wikipedia
 from tests.support import corpus
 from tests.support.gate import Gate
 from tests.support.sidecar import eventually, serving
@@ -31,7 +32,7 @@ def browser():
 @pytest.fixture(scope="module")
 def gated(cluster):
     """A sidecar, and the gate between it and the cluster."""
-    with Gate(cluster) as gate, serving(gate.url, "--workers", 1, "--budget", 30) as sidecar:
+    with Gate(cluster) as gate, serving(gate.url, "--workers", 1, "--budget", 30, "--window", 300) as sidecar:
         yield sidecar, gate
 
 
@@ -85,7 +86,7 @@ def buckets_of(page, action):
     return reply.value.json()["topics"]
 
 
-def test_every_topic_and_subtopic_narrows_the_hits_to_its_own(visit, web):
+def test_every_topic_narrows_the_hits_to_its_own(visit, web):
     page = settled(visit())
     expect(page.get_by_role("heading")).to_have_text("See what your hits are about")
     page.get_by_label("Index").select_option(web)
@@ -96,15 +97,32 @@ def test_every_topic_and_subtopic_narrows_the_hits_to_its_own(visit, web):
     expect(page.locator(".badge")).to_have_text("complete")
     assert {text.lower() for text in page.locator("#hits mark").all_inner_texts()} == {"jaguar"}
 
-    parts = [part for bucket in topics["buckets"] for part in bucket["topics"]]
     assert len(topics["buckets"]) > 1
-    for bucket in (*topics["buckets"], *parts, {"key": "Other", **topics["other"]}):
+    other = [{"key": "Other", **topics["other"]}] if topics["other"]["hits"] else []
+    for bucket in (*topics["buckets"], *other):
         row = topic(page, "#tree", bucket["key"])
         expect(row.locator(".count")).to_have_text(str(bucket["doc_count"]))
         row.click()
         expect(row).to_have_attribute("aria-current", "true")
         expect(page.locator("#heading")).to_contain_text(re.compile(f"^{bucket['doc_count']} hits? in"))
         assert set(shown_ids(page)) <= {hit["_id"] for hit in bucket["hits"]}
+
+
+def test_a_subtopic_lies_inside_its_topic_and_narrows_further(visit, cluster):
+    # Made-up texts are too uniform to have subtopics.
+    words = "star|plant|power|scale"
+    articles = [one for one in wikipedia.read_articles() if re.search(rf"\b({words})\b", one["text"])]
+    with corpus.indexed(cluster, dict(enumerate(articles)), {}) as name:
+        page = settled(visit(f"?q={words}&index={name}"))
+        parent = next(bucket for bucket in buckets_of(page, page.reload)["buckets"] if bucket["topics"])
+        part = parent["topics"][0]
+        outer, inner = (topic(page, "#map", bucket["key"]).bounding_box() for bucket in (parent, part))
+        for start, length in (("x", "width"), ("y", "height")):
+            assert outer[start] < inner[start] < inner[start] + inner[length] < outer[start] + outer[length]
+        topic(page, "#map", part["key"]).click(position={"x": 12, "y": 12})
+        expect(page.locator("#heading")).to_contain_text(f"{part['doc_count']} hits in")
+        expect(page.locator("#heading .chip")).to_have_text([parent["key"], part["key"]])
+        assert set(shown_ids(page)) <= {hit["_id"] for hit in part["hits"]}
 
 
 def test_the_map_is_to_scale_and_its_state_is_in_the_url(visit, web):

@@ -20,10 +20,7 @@ export function showMap(listed, state) {
   map.hidden = !nodes.length;
   draw = () => {
     const whole = { left: 0, top: 0, width: map.clientWidth + GAP, height: map.clientHeight + GAP };
-    const boxes = layOut(
-      nodes.map((node) => node.count),
-      whole,
-    );
+    const boxes = layOut(nodes, whole);
     const [chosen] = pathTo(nodes, state.topic);
     map.replaceChildren(
       ...nodes.map((node, at) =>
@@ -35,27 +32,29 @@ export function showMap(listed, state) {
 }
 
 /** Lays out a narrower box and stretches it, as tiles that are wider than tall suit their labels. */
-function layOut(counts, box) {
+function layOut(nodes, box) {
+  const counts = nodes.map((node) => node.count);
   const boxes = squarify(counts, { ...box, left: 0, width: box.width / STRETCH });
   return boxes.map((one) => ({ ...one, left: box.left + one.left * STRETCH, width: one.width * STRETCH }));
 }
 
-function tiles(node, box, state) {
+function tiles(node, box, state, depth = 0) {
+  const level = ["", "child", "grandchild"][Math.min(depth, 2)];
   const hasRoom = box.width >= SMALLEST_PARENT.width && box.height >= SMALLEST_PARENT.height;
-  if (!node.children.length || !hasRoom) return [tile(node, box, state, "")];
+  if (!node.children.length || !hasRoom) return [tile(node, box, state, level)];
   const inside = {
     left: box.left + GAP,
     top: box.top + HEADING + GAP,
     width: box.width - 2 * GAP,
     height: box.height - HEADING - 2 * GAP,
   };
-  // The hits that are in no subtopic keep their share, as the parent's bare ground.
-  const rest = [...node.hits].filter((hit) => !node.children.some((child) => child.hits.has(hit))).length;
-  const boxes = layOut([...node.children.map((child) => child.count), ...(rest ? [rest] : [])], inside);
-  return [
-    tile(node, box, state, "parent"),
-    ...node.children.map((child, at) => tile(child, boxes[at], state, "child")),
-  ];
+  // The hits that are in no subtopic keep their share, as bare ground. A large share laid last would make slivers.
+  const rest = { count: [...node.hits].filter((hit) => !node.children.some((child) => child.hits.has(hit))).length };
+  const all = rest.count > node.children[0].count ? [rest, ...node.children] : [...node.children, rest];
+  const parts = all.filter((part) => part.count);
+  const boxes = layOut(parts, inside);
+  const inner = parts.flatMap((part, at) => (part === rest ? [] : tiles(part, boxes[at], state, depth + 1)));
+  return [tile(node, box, state, `${level} parent`), ...inner];
 }
 
 function tile(node, box, state, kind) {
