@@ -74,7 +74,8 @@ def cluster(
 
 
 def _cluster_file(records: Records, query: str, options: jsontext.Object) -> tuple[Outcome, float]:
-    terminal.warm_up(options["model"])
+    with terminal.working(terminal.LOADING):
+        clustering.cluster([], **options)  # loads this one algorithm, where a warm-up would compile them all
     started = time.perf_counter()
     with terminal.working("Clustering"):
         # No search waits for this. The budget still fixes the iterations, so the topics are the sidecar's.

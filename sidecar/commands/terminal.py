@@ -13,6 +13,8 @@ from clustering import Hit, Topic
 from sidecar.files.records import counted
 from sidecar.topics.outcome import Outcome
 
+LOADING = "Loading the model and the kernels, which compile on first use"
+
 # Control characters, line separators, what reverses the direction of text, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _TAG = re.compile("</?(?:em|mark|b)>")
@@ -56,7 +58,7 @@ def tree(outcome: Outcome, hits: Sequence[Hit] = (), examples: int = 0) -> Itera
 
 
 def warm_up(model: str | None) -> None:
-    with working("Loading the model and the kernels, which compile on first use"):
+    with working(LOADING):
         clustering.warm_up(model)
 
 
