@@ -42,7 +42,7 @@ function highlight(fields) {
   return {
     pre_tags: [MARK_START],
     post_tags: [MARK_END],
-    fragment_size: 160,
+    fragment_size: 240,
     number_of_fragments: 2,
     fields: named.length ? Object.fromEntries(named) : { "*": {} },
   };

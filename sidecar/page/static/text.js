@@ -8,7 +8,7 @@ export const MARK_END = "\ue001";
 
 const TITLE_WORDS = ["title", "headline", "heading", "subject", "name"];
 const TITLE_CHARS = 160;
-const SNIPPET_CHARS = 340;
+const SNIPPET_CHARS = 260;
 
 function titleRank(name) {
   const words = name.toLowerCase().split(/[._-]/);
