@@ -12,9 +12,8 @@ COPY --from=build /opt/antfacets /opt/antfacets
 COPY deploy/entrypoint.sh /opt/antfacets/entrypoint.sh
 
 # numba keys its cache by CPU. A fixed target makes the kernels fit every host, and not only the one that built them.
-ARG CPU=generic
 ENV PATH=/opt/antfacets/bin:$PATH \
-    NUMBA_CPU_NAME=$CPU \
+    NUMBA_CPU_NAME=generic \
     NUMBA_CPU_FEATURES="" \
     NUMBA_CACHE_DIR=/tmp/kernels \
     HOME=/tmp \
