@@ -34,7 +34,8 @@ def test_from_three_letters_the_box_looks_inside_a_label(open_page, steady_sidec
     # Searchkit's pattern only steps over words of plain letters.
     phrases = [key for key in start.topics if " " in key and key.replace(" ", "").isalpha()]
     topic = max(phrases, key=lambda key: len(key.split()[-1]))
+    typed = topic.split()[-1].lower()
 
-    found = page.search_facet("_topics", topic.split()[-1].lower()).topics
+    found = page.search_facet("_topics", typed).topics
     assert topic in found
-    assert found.items() < start.topics.items()
+    assert found == {key: start.topics[key] for key in found if typed in key.lower()}
