@@ -15,6 +15,7 @@ from sidecar import log, metrics
 from sidecar.app import create_app
 from sidecar.proxy.upstream import load_certificate
 from sidecar.settings import Settings, SettingsError
+from sidecar.worker import hold_stops_over_forks
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -28,6 +29,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         # A thread that passes a request on waits this long for the GIL after each read or write.
         sys.setswitchinterval(0.0005)
         gc.freeze()  # or collections would copy the shared pages into each worker
+        hold_stops_over_forks()
         super().__init__()
 
     def load(self) -> flask.Flask:
@@ -50,6 +52,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "header_map": "dangerous",  # keeps names with underscores; the worker makes that safe
             "secure_scheme_headers": {},
             "control_socket_disable": True,
+            "logger_class": "sidecar.worker.Logger",
             "logconfig_dict": log.CONFIG,
             "post_fork": lambda _arbiter, _worker: metrics.start(settings.budget),
             "child_exit": lambda _arbiter, worker: multiprocess.mark_process_dead(worker.pid),  # type: ignore[no-untyped-call]

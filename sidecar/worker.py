@@ -3,11 +3,12 @@
 import contextlib
 import os
 import re
+import signal
 import socket
 import time
 from typing import Any
 
-from gunicorn import util
+from gunicorn import glogging, util
 from gunicorn.http import message
 from gunicorn.workers.gthread import ThreadWorker
 
@@ -15,11 +16,31 @@ from gunicorn.workers.gthread import ThreadWorker
 message.RFC9112_TARGET_INVALID = re.compile(r"[\x00-\x20\x7f]")
 
 
+_STOPS = {signal.SIGTERM, signal.SIGINT, signal.SIGQUIT}
+
+
+def hold_stops_over_forks() -> None:
+    """A new worker has the master's handlers at first, and would lose a signal to stop. It now waits for its own."""
+    os.register_at_fork(
+        before=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS),
+        after_in_parent=lambda: signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS),
+    )
+
+
+class Logger(glogging.Logger):  # type: ignore[misc]
+    def access(self, *_: Any) -> None:
+        """There is no access log, as it would hold query text. gunicorn would still prepare each line."""
+
+
 class Worker(ThreadWorker):  # type: ignore[misc]
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self._client_timeout = self.app.settings.client_timeout
         self._awaiting_headers: dict[Any, float] = {}
+
+    def init_signals(self) -> None:
+        super().init_signals()
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
 
     def handle(self, conn: Any) -> Any:
         self._awaiting_headers[conn] = time.monotonic()

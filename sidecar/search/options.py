@@ -22,6 +22,8 @@ class Options(BaseModel):
 
     def over(self, settings: Settings) -> Settings:
         """The settings for this request. A request cannot raise the operator's limits."""
+        if self is _NONE and settings.window <= settings.max_window:
+            return settings
         return settings.model_copy(
             update={
                 "window": min(self.window or settings.window, settings.max_window),
@@ -32,12 +34,16 @@ class Options(BaseModel):
         )
 
 
+_NONE = Options.model_validate({})
+
+
 def is_ours(name: str) -> bool:
     return name == "topics" or name.startswith("topics.")
 
 
 def parse(params: Mapping[str, str]) -> Options:
+    ours = {name: value for name, value in params.items() if is_ours(name)}
     try:
-        return Options.model_validate({name: value for name, value in params.items() if is_ours(name)})
+        return Options.model_validate(ours) if ours else _NONE
     except pydantic.ValidationError as error:
         raise BadRequest(describe(error, "unknown parameter")) from None

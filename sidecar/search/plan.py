@@ -6,8 +6,9 @@ from typing import Any
 
 from sidecar.errors import ApiError, BadRequest
 from sidecar.jsontext import Object
-from sidecar.search import filter_path, options, uses
+from sidecar.search import filter_path, options, text, uses
 from sidecar.search.facet import Facet
+from sidecar.search.options import Options
 from sidecar.search.request import Search
 from sidecar.search.rewrite import Rewriter
 from sidecar.search.routes import names_indices
@@ -50,26 +51,28 @@ def plan(search: Search, settings: Settings, *, may_use_field: bool = True, json
     """`may_use_field` is False if the bytes cannot hold `_topics`, which saves a walk through the body."""
     asked = options.parse(search.params)
     try:
-        selections, has_facets = _uses(search.body) if may_use_field else ((), False)
-        if has_facets and not json_reply:
-            raise BadRequest(f"an aggregation on [{FIELD}] needs a reply in JSON")
-        key = _key(search, asked, settings) if json_reply and not search.only_counts else Key.NO
-        if key is Key.NO and not selections and not has_facets:
-            return Plan(search)
-        # A point in time names no index, so its own settings are not known yet: it gets the general `facet_fields`.
-        scoped = settings.for_indices(search.indices)
-        window = window_of(search, asked, (scoped or settings).facet_fields)
+        return _plan(search, settings, asked, may_use_field=may_use_field, json_reply=json_reply)
     except BadRequest as refusal:
         return Plan(search, refusal=refusal)
+
+
+def _plan(search: Search, settings: Settings, asked: Options, *, may_use_field: bool, json_reply: bool) -> Plan:
+    selections, has_facets = _uses(search.body) if may_use_field else ((), False)
+    if has_facets and not json_reply:
+        raise BadRequest(f"an aggregation on [{FIELD}] needs a reply in JSON")
+    # A point in time names no index. Whether it is outside is found out later, and it gets the general `facet_fields`.
+    scoped = settings.for_indices(search.indices)
     outside = scoped is None and "pit" not in search.body
     if outside and selections:
-        return Plan(search, refusal=BadRequest(f"[{FIELD}] cannot be selected outside the setting `indices`"))
-    if key is Key.UNASKED and (outside or is_hidden(search.indices) or not window.text.words):
+        raise BadRequest(f"[{FIELD}] cannot be selected outside the setting `indices`")
+
+    key = _key(search, asked, settings) if json_reply and not search.only_counts else Key.NO
+    if key is Key.UNASKED and (outside or is_hidden(search.indices) or not text.find(search.query).words):
         key = Key.NO
     is_needed = key is not Key.NO or selections or has_facets
     if not is_needed or not all(map(names_indices, search.indices)):  # the cluster refuses such a name
         return Plan(search)
-    return Plan(search, window, key, selections, has_facets)
+    return Plan(search, window_of(search, asked, (scoped or settings).facet_fields), key, selections, has_facets)
 
 
 def is_hidden(indices: tuple[str, ...]) -> bool:
@@ -96,7 +99,7 @@ def _note(seen: list[Any], use: object) -> Object:
     return {}
 
 
-def _key(search: Search, asked: options.Options, settings: Settings) -> Key:
+def _key(search: Search, asked: Options, settings: Settings) -> Key:
     if asked.topics is not None:
         return Key.NO if asked.topics == "false" else Key.ASKED
     if cut := search.params.get("filter_path"):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl
 from sidecar.search.dsl import Role
+from sidecar.search.selection import FIELD
 
 MATCHES = ("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix")
 _MULTI_FIELD = ("multi_match", "combined_fields", "simple_query_string", "query_string")
@@ -73,7 +74,8 @@ def _clauses(query: Json, *, scores: bool) -> Iterator[_Clause]:
 def _read_leaf(kind: str, body: Object) -> tuple[list[str], list[str]]:
     if kind in MATCHES and len(body) == 1:
         [(field, value)] = body.items()
-        return _words(value.get("query") if isinstance(value, dict) else value), [field]
+        text = value.get("query") if isinstance(value, dict) else value
+        return [] if field == FIELD else _words(text), [field]
     if kind not in _MULTI_FIELD:
         return [], []
     default = [str(field).partition("^")[0] for field in listed(body.get("fields") or body.get("default_field"))]

@@ -1,6 +1,7 @@
 """Calls the library, in turn, and remembers its results by the content of their hits."""
 
 import hashlib
+import marshal
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,9 +29,10 @@ class Clusterer:
             for name in ("algorithm", "budget", "language", "model", "stop_words", "blocked_labels")
         }
         # The key is the text itself, so only a caller who has just read the same text gets the same result.
-        texts = [repr((hit.title, hit.snippet, hit.language)) for hit in hits]
+        # Version 2 of marshal writes equal values as equal bytes, several times faster than JSON.
+        texts = [marshal.dumps((hit.title, hit.snippet, hit.language), 2) for hit in hits]  # type: ignore[arg-type]
         order = sorted(range(len(hits)), key=texts.__getitem__)
-        key = hashlib.sha256(ascii((query, options)).encode() + "".join(sorted(texts)).encode()).digest()
+        key = hashlib.sha256(marshal.dumps((query, options, sorted(texts)), 2)).digest()
         result = self._recall(key)
         if result is None:
             with self._turns.take(urgent=urgent, until=deadline - _LAST_START * settings.budget):

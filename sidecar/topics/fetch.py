@@ -80,7 +80,7 @@ class Fetcher:
         reply = self._search(search, body, highlight, settings.highlight_chars, deadline)
         hits = reply["hits"]["hits"][: settings.window]
         ids = [HitId(hit["_index"], hit["_id"]) for hit in hits]
-        return Fetched(ids, [fields.read(hit.get("highlight"), names) for hit in hits], names, _gap(reply))
+        return Fetched(ids, fields.read(hits, names), names, _gap(reply))
 
     def _search(self, call: Call, body: Object, highlight: Object, chars: int, deadline: float) -> Json:
         """Uncapped, highlighting long documents is slow, and a field of over a million characters fails the search."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from clustering import MAX_CHARS, Hit
-from sidecar.jsontext import Json, Object, listed
+from clustering import Hit
+from sidecar.jsontext import Object
 
 MAX_FIELDS = 32
 
@@ -58,16 +58,17 @@ def highlight(names: Sequence[str], clauses: Sequence[Object]) -> Object:
     }
 
 
-def read(highlights: Json, names: Sequence[str]) -> Hit:
-    """A hit's text. The order of its fields is ours, as the cluster's can change from one reply to the next."""
-    title: dict[str, None] = {}
-    snippet: dict[str, None] = {}
-    highlights = highlights or {}
-    for name in (*names, *sorted(highlights.keys() - names)):
-        for fragment in listed(highlights.get(name)):
-            if fragment not in title:
-                (title if is_title(name) else snippet)[fragment[:MAX_CHARS]] = None
-    return Hit(tuple(title), tuple(snippet))
+def read(hits: Sequence[Object], names: Sequence[str]) -> list[Hit]:
+    """The hits' texts. The order of the fields is ours, as the cluster's can change from one reply to the next."""
+    highlights = [hit.get("highlight", {}) for hit in hits]
+    ordered = [*names, *sorted(set().union(*highlights) - set(names))]
+    titles, others = [name for name in ordered if is_title(name)], [name for name in ordered if not is_title(name)]
+    return [Hit(_fragments(found, titles), _fragments(found, others)) for found in highlights]
+
+
+def _fragments(highlights: Object, names: Sequence[str]) -> tuple[str, ...]:
+    """Each only once, as `copy_to` puts the same text in several fields."""
+    return tuple({fragment: None for name in names for fragment in highlights.get(name, ())})
 
 
 def _source_of(name: str, types: Types) -> str:
