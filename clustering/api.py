@@ -55,7 +55,7 @@ def matching(hits: Sequence[str | Hit], description: str, query: str = "", *, la
 
 
 def cluster_vectors(rows: Sequence[Sequence[float]], *, iterations: int = 1_000_000, seed: int = 0) -> list[int]:
-    """Cluster rows of numbers with the fuzzy ant, by Euclidean distance. Returns each row's cluster, numbered from 0."""
+    """Cluster rows of numbers with the fuzzy ant, by Euclidean distance. Returns each row's cluster, from 0."""
     from clustering.algorithms.numeric import cluster_rows
 
     return cluster_rows(rows, iterations, seed)

@@ -25,11 +25,12 @@ def step(function: Function) -> Function:
     return _compile(function, _nrt=False, forceinline=True)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
+    options |= {"nogil": True, "error_model": "numpy"}
     try:
-        return cast(Function, numba.njit(nogil=True, error_model="numpy", cache=True, **options)(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no writable cache folder
-        return cast(Function, numba.njit(nogil=True, error_model="numpy", **options)(function))
+        return cast(Function, numba.njit(**options)(function))
 
 
 def random_state(seed: int) -> Hashes:

@@ -4,57 +4,65 @@ from collections.abc import Callable
 
 import numpy as np
 
-from clustering import heaps, phrases, relation, similarity
+from clustering import heaps, phrases, profiles, relation, similarity
 from clustering.boilerplate import Repeats
 from clustering.budget import Budget
 from clustering.compiled import Flags, Floats, Ints, kernel
+from clustering.profiles import Joining, Profile
 from clustering.terms import Corpus
 from clustering.tree import Group
 
-# Smoothed cosines, a seed, the budget, the share of it to use, and the depth, to each text's heap.
-Partition = Callable[[Floats, int, Budget, float, int], Ints]
+# Smoothed cosines, a seed, the budget, the share of it to use, the depth and the profile, to each text's heap.
+Partition = Callable[[Floats, int, Budget, float, int, Profile], Ints]
 
 FEWEST_TEXTS = 4
-SAMPLE = 400  # the most texts that are sorted into heaps; the rest join the heaps that they fit
-STRAY = 0.45  # a stray's three nearest are less near than this share of the median text's
+SMALLEST_TO_SPLIT = 20
+SUBTOPICS = Joining(0.4, words_ratio=1.0)  # a topic's parts mean much the same: only their own words tell them apart
+SAMPLE = (320, 120, 60)  # the most texts sorted into heaps at each level; the rest join the heaps that they fit
+STRAY = 0.43  # a stray's three nearest are less near than this share of the median text's
 
 # A text's fit to a heap is its mean cosine to the members, over theirs to each other.
-LOYALTY = 2.0  # how much better another heap must suit a text to win it
-COHESION_POWER = 0.35
+LOYALTY = 2.8  # how much better another heap must suit a text to win it
+COHESION_POWER = 0.7
 ADMIT = 0.22  # the fit at which a text from outside joins the heap that suits it best
-OVERLAP = 0.9  # the fit at which it also joins any other
+OVERLAP = 0.62  # the fit at which it also joins any other,
+RIVAL = 0.8  # if it is nearly as near to that one as to its nearest
 LOOSEST = 0.05  # the mean cosine below which a heap is mere chance
 
 
 class Method:
-    smallest_to_split = 20
     subtopic_fit = 0.5
 
     def __init__(
         self, partition: Partition, corpus: Corpus, repeats: Repeats, earliest: Ints, seed: int, budget: Budget
     ) -> None:
         self._partition, self._seed, self._budget = partition, seed, budget
-        self._similarity = similarity.measure(corpus, repeats)
-        self.candidates = phrases.Finder(corpus, repeats, earliest, self._similarity).candidates
+        self.smallest_to_split = max(SMALLEST_TO_SPLIT, corpus.size // 16)
+        self._profile = profiles.choose(corpus)
+        self._similarity = similarity.measure(corpus, repeats, self._profile)
+        self.candidates = phrases.Finder(corpus, repeats, earliest, self._similarity.vectors, self._profile).candidates
 
     def divide(self, texts: Ints, share: float, depth: int) -> list[Group]:
-        texts = _sample_first(texts[self._similarity.readable[texts]])
+        texts, profile = texts[self._similarity.readable[texts]], self._profile
         if len(texts) < FEWEST_TEXTS:
             return []
-        cosines = relation.blend(self._similarity, texts, min(len(texts), SAMPLE))
+        sampled = min(len(texts), SAMPLE[depth])
+        texts = _sample_first(texts, sampled)
+        measured = self._similarity.cosines(texts, sampled)
+        cosines = relation.blend(*measured, profile.meaning_share, profile.centring)
         core, among_core = _without_strays(cosines)
-        smoothed = relation.smooth(among_core)
-        home = self._partition(smoothed, self._seed, self._budget, share, depth)
-        home = heaps.join(home, smoothed, self._similarity, texts[core], depth)
+        smoothed = relation.smooth(among_core, profile.pull)
+        home = self._partition(smoothed, self._seed, self._budget, share, depth, profile)
+        home = heaps.join(home, smoothed, measured, core, SUBTOPICS if depth else profile.joining)
         members, scores = _settle(cosines, core, home)
         groups = (Group(np.sort(texts[row]), score) for row, score in zip(members, scores.tolist(), strict=True))
         return [group for group in groups if len(group.texts) > 1]
 
 
-def _sample_first(texts: Ints) -> Ints:
-    if len(texts) <= SAMPLE:
+def _sample_first(texts: Ints, count: int) -> Ints:
+    if len(texts) == count:
         return texts
-    chosen = np.arange(SAMPLE) * len(texts) // SAMPLE
+    chosen = np.arange(count) * len(texts) // count
     return np.concatenate((texts[chosen], np.delete(texts, chosen)))
 
 
@@ -62,7 +70,17 @@ def _without_strays(cosines: Floats) -> tuple[Ints, Floats]:
     near = relation.nearest(cosines, 3)[1].sum(axis=1)
     median = np.sort(near)[(len(near) - 1) // 2]
     core = (near >= min(median, STRAY * median)).nonzero()[0]
-    return core, cosines.take(core, axis=0).take(core, axis=1)
+    return core, _submatrix(cosines, core)
+
+
+@kernel
+def _submatrix(cosines: Floats, texts: Ints) -> Floats:
+    part = np.empty((len(texts), len(texts)), np.float32)
+    for i in range(len(texts)):
+        row = cosines[texts[i]]
+        for j in range(len(texts)):
+            part[i, j] = row[np.uintp(texts[j])]
+    return part
 
 
 @kernel
@@ -80,6 +98,7 @@ def _settle(cosines: Floats, core: Ints, home: Ints) -> tuple[Flags, Floats]:
 
     members, scores = np.zeros((count, texts), np.bool_), np.zeros(count)
     best, strongest, admitted = np.zeros(texts, np.int32), np.zeros(texts), np.zeros(texts, np.bool_)
+    nearest = np.zeros(texts, np.float32)
     for heap in range(count):
         cohesion = outside = 0.0
         for j in range(texts):
@@ -91,10 +110,13 @@ def _settle(cosines: Floats, core: Ints, home: Ints) -> tuple[Flags, Floats]:
         scores[heap], scale = (cohesion - outside) / max(1e-6, 1 - outside), cohesion**-COHESION_POWER
         for j in range(texts):
             members[heap, j] = affinity[heap, j] > OVERLAP * cohesion
+            nearest[j] = max(nearest[j], affinity[heap, j])
             attraction = affinity[heap, j] * scale * (LOYALTY if own[j] == heap else 1.0)
             if attraction > strongest[j]:
                 best[j], strongest[j] = heap, attraction
                 admitted[j] = own[j] == heap or affinity[heap, j] > ADMIT * cohesion
     for j in range(texts):
+        for heap in range(count):
+            members[heap, j] &= affinity[heap, j] > RIVAL * nearest[j]
         members[best[j], j] |= admitted[j]
     return members, scores

@@ -1,6 +1,5 @@
 """From candidate phrases to labels: spelled as in the source, distinct from each other, and never blocked."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from clustering.boilerplate import Repeats
 from clustering.compiled import Ints
+from clustering.languages import fold
 from clustering.lexicon import QUERY
 from clustering.terms import Corpus
 
@@ -20,7 +20,7 @@ class Candidate(NamedTuple):
 
 class Label(NamedTuple):
     text: str
-    fit: float
+    terms: frozenset[int]
 
 
 class Namer:
@@ -31,36 +31,39 @@ class Namer:
         self._texts: set[str] = set()
         self._terms: set[frozenset[int]] = set()
 
-    def name(self, candidates: Iterable[Candidate], least_fit: float = 0) -> Label | None:
+    def name(self, candidates: Iterable[Candidate], parent: Label, least_fit: float) -> Label | None:
         """The first candidate that says something new. "Jaguar cars" and "Car" are the same to a reader."""
         corpus = self._corpus
         for candidate in candidates:
             span = slice(candidate.first[0], candidate.last[0] + 1)
             roles = zip(corpus.term[span].tolist(), corpus.role[span].tolist(), strict=True)
             terms = frozenset(term for term, role in roles if role < QUERY)
-            if terms in self._terms or (text := self._spell(candidate)).casefold() in self._texts:
+            if (
+                terms in self._terms
+                or terms < parent.terms
+                or (text := self._spell(candidate)).casefold() in self._texts
+            ):
                 continue
             if candidate.fit < least_fit:
                 return None
             self._terms.add(terms)
             self._texts.add(text.casefold())
-            return Label(text, candidate.fit)
+            return Label(text, terms)
         return None
 
     def _spell(self, candidate: Candidate) -> str:
-        """The commonest inflection, with a capital if the source ever gives it one, in capitals only if it always does."""
+        """The commonest inflection, with a capital if the source ever gives it one, and all capitals if mostly so."""
         corpus, tokens = self._corpus, self._corpus.tokens
         spans = zip(tokens.start[candidate.first].tolist(), tokens.end[candidate.last].tolist(), strict=True)
-        spellings = Counter(" ".join(corpus.source[start:end].split()) for start, end in spans)
-        inflections: Counter[str] = Counter()
-        for spelling, count in spellings.items():
-            inflections[spelling.lower()] += count
+        found = [corpus.source[start:end] for start, end in spans]
+        inflections = list(map(fold, found))
 
         def preference(text: str) -> tuple[int, int, bool, bool, int]:
-            shouted = text.isupper() and 2 * spellings[text] <= inflections[text.lower()]
-            return inflections[text.lower()], -len(text), not shouted, not text.islower(), spellings[text]
+            inflected, spelled = inflections.count(fold(text)), found.count(text)
+            return inflected, -len(text), not text.isupper() or 2 * spelled > inflected, not text.islower(), spelled
 
-        return corpus.languages[tokens.text[candidate.first[0]]].trim(max(spellings, key=preference))
+        label = " ".join(max(dict.fromkeys(found), key=preference).split())
+        return corpus.languages[int(tokens.text[candidate.first[0]])].trim(label)
 
 
 def earliest_starts(corpus: Corpus, repeats: Repeats) -> Ints:

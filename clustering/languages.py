@@ -18,6 +18,7 @@ from clustering.nltk_stemmers import stemmers
 _NAMES = {code: name.title() for name, code in pycld2.LANGUAGES if len(code) == 2 and code not in ("un", "xx")}
 _CODES = {name.lower(): code for code, name in _NAMES.items()} | {code: code for code in _NAMES}
 _CODES |= {"he": "iw", "nb": "no", "nn": "no", "jv": "jw"}
+_STEMMER_NAMES = {"dutch": "dutch_porter"}  # the newer one parts more plurals from their singulars
 _STOP_LIST_CODES = {"iw": "he", "no": "nb"}
 
 # The stop words that may stand inside a label.
@@ -33,11 +34,13 @@ _LINKS = {
     "tr": "ve",
     "ja": "の",
 }
-# Snowball leaves any other English word as it is, and nltk takes 10 µs to find that out.
-_ENGLISH_ENDINGS = ("s", "e", "y", "i", "ed", "ing", "al", "ll", "ion", "er", "ator", "ism", "ant", "ent", "ic", "ful")
+# Snowball leaves other English words as they are, and nltk takes 10 µs to find that out.
+_ENGLISH_ENDINGS = ("s", "e", "y", "ed", "ing", "al", "ll", "ion", "er", "ator", "ism", "ant", "ent", "ic", "ful")
 
-_SAMPLE_CHARS = 160
-_SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how) ")
+_BY_SCRIPT = {"CYRILLIC": "ru", "ARABIC": "ar", "CJK": "zh", "HANGUL": "ko"}  # when all else fails
+_SAMPLE_CHARS = 120
+_FOREIGN_LETTER = re.compile("[\xc0-\u1fff\u3000-\ud7ff]")
+_SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how|my|which|are|it) ")
 _KOREAN_PARTICLE = re.compile(
     r"(?<=..)(?:에서는|으로는|입니다|합니다|에서|으로|에게|부터|까지|이다|하는|하고|에는|[은는이가을를의에와과도로])$|(?<=.)[을를은는의에]$"
 )
@@ -61,13 +64,15 @@ class Language:
 
 def fold(word: str) -> str:
     """Drop the differences that writers are careless about: case, accents, ß, and the dot of the Turkish i."""
+    if word.isascii():
+        return word.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", word.casefold())).replace("ı", "i")
     return unicodedata.normalize("NFC", bare)
 
 
 def named(name: str | None) -> Language | None:
     """The language with an ISO 639-1 code (`de`, `pt-BR`) or an English name, if there is one."""
-    code = _CODES.get(re.split("[-_ ]", name.strip().lower()[:40])[0]) if isinstance(name, str) else None
+    code = _CODES.get(re.split("[-_]", name.strip().lower()[:40])[0]) if isinstance(name, str) else None
     return _language(code) if code else None
 
 
@@ -81,21 +86,45 @@ def detect(texts: Sequence[str], hints: Sequence[str | None], default: str | Non
     Short texts fool a detector, so one that it is unsure of takes the commonest language of its script in the list.
     """
     given = {hint: named(hint) or named(default) for hint in set(hints)}
-    found = [given[hint] or _detect(text) for text, hint in zip(texts, hints, strict=True)]
+    found = [given[hint] for hint in hints]
+    if None in found:
+        clues = zip(found, _plainly_english(texts), texts, strict=True)
+        found = [language or (english() if plain else _detect(text)) for language, plain, text in clues]
     if None in found:
         scripts = [_script(text) for text in texts]
         votes = Counter((script, language) for script, language in zip(scripts, found, strict=True) if language)
         commonest = {script: language for (script, language), _ in reversed(votes.most_common())}
         for script in sorted(set(scripts) - set(commonest)):
             together = " ".join([text[:40] for text, its in zip(texts, scripts, strict=True) if its == script][:50])
-            commonest[script] = _detect(together, len(together)) or english()
+            commonest[script] = _detect(together, len(together)) or _language(_BY_SCRIPT.get(script, "en"))
         return [language or commonest[script] for language, script in zip(found, scripts, strict=True)]
     return [language for language in found if language]
 
 
+def _plainly_english(texts: Sequence[str]) -> list[bool]:
+    """The commonest case, at a tenth of the detector's cost.
+
+    Where many texts have words that only English has, a text with no other language's stop words is English too.
+    """
+    latin = [text.isascii() or not _FOREIGN_LETTER.search(text) for text in texts]
+    sure = [plain and bool(_SURELY_ENGLISH.search(text)) for plain, text in zip(latin, texts, strict=True)]
+    if 5 * sum(sure) < len(texts):
+        return sure
+    lacks_foreign = _foreign_stop_words().isdisjoint
+    return [
+        known or (plain and lacks_foreign(text[:_SAMPLE_CHARS].split()))
+        for known, plain, text in zip(sure, latin, texts, strict=True)
+    ]
+
+
+@cache
+def _foreign_stop_words() -> frozenset[str]:
+    codes = ("da", "de", "es", "fi", "fr", "id", "it", "nl", "no", "pl", "pt", "sv", "tr")
+    words = frozenset(word for code in codes for word in _language(code).stop_words if len(word) > 1)
+    return words - english().stop_words - english().vague_words
+
+
 def _detect(text: str, chars: int = _SAMPLE_CHARS) -> Language | None:
-    if text.isascii() and _SURELY_ENGLISH.search(text):  # a tenth of the detector's cost
-        return english()
     sample = " ".join(text[:chars].split())
     if not sample.isprintable():  # the detector refuses control characters
         sample = "".join(filter(str.isprintable, sample))
@@ -141,7 +170,7 @@ def _stemmer(name: str) -> Callable[[str], str]:
         return _without_particle
     if name not in Stemmer.algorithms():
         return str
-    stemmer, lock = Stemmer.Stemmer(name, 0), threading.Lock()
+    stemmer, lock = Stemmer.Stemmer(_STEMMER_NAMES.get(name, name), 0), threading.Lock()
 
     def stem(word: str) -> str:
         with lock:  # it has one buffer

@@ -1,17 +1,18 @@
 """What is known of a word: its stem, its role and its pieces in the model. Remembered in a table of fixed size."""
 
-import struct
 import threading
 import unicodedata
-from collections.abc import Callable, Iterable
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from clustering.budget import Budget
 from clustering.compiled import Hashes, Ints
 from clustering.embeddings import Model
 from clustering.languages import Language, english, fold
+from clustering.pieces import MOST_PIECES
 from clustering.tokens import is_hiragana, is_unspaced
 
 # What a word is good for, from the most telling to the least.
@@ -24,19 +25,16 @@ LINK = 5  # a stop word that may stand inside a name (Bank of England)
 STOP = 6
 
 LONGEST_WORD = 40
-MOST_PIECES = 10
-SLOTS = 1 << 18  # 64 bytes each: 16 MB
+SLOTS = 1 << 18  # 64 bytes each: 16 MB in all
 
-_ENTRY = np.dtype([("key", "u8"), ("stem", "u8"), ("role", "i4"), ("count", "i4"), ("pieces", "i4", MOST_PIECES)])
-_ROW = struct.Struct(f"=Qqii{MOST_PIECES}i")
-_PADDING = [0] * MOST_PIECES
+_WORDS_PER_SLICE = 2000
+_ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("role", "i4"), ("pieces", "i4", MOST_PIECES)], align=True)
 
 
 class Entries(NamedTuple):
-    stem: Hashes  # compare only: the values differ from process to process
+    stem: Hashes  # to compare only: the values differ from process to process
     role: Ints
-    count: Ints  # of pieces
-    pieces: Ints  # [word, piece]
+    pieces: Ints  # [word, piece], padded with -1
 
 
 class Lexicon:
@@ -47,33 +45,31 @@ class Lexicon:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._table = np.zeros((SLOTS, _ROW.size // 8), np.uint64)
+        self._table = np.zeros((SLOTS, _ENTRY.itemsize // 8), np.uint64)
         self._lock = threading.Lock()
 
-    def look_up(self, keys: Hashes, spell: Callable[[Ints], Iterable[tuple[str, Language]]]) -> Entries:
+    def look_up(
+        self, keys: Hashes, spell: Callable[[Ints], tuple[list[str], list[Language]]], budget: Budget | None
+    ) -> Entries:
         """`keys` are hashes of lower-case words with their languages. `spell` gives those at some positions."""
         slots = (keys % np.uint64(SLOTS)).astype(np.intp)
         with self._lock:
             rows = self._table.take(slots, axis=0)
-        new = np.flatnonzero(rows[:, 0] != keys)
-        if len(new):
-            packed = b"".join([self._analyse(word, language) for word, language in spell(new)])
-            rows[new] = np.frombuffer(packed, np.uint64).reshape(len(new), -1)
-            rows[new, 0] = keys[new]
-            with self._lock:
-                self._table[slots[new]] = rows[new]
         entries = rows.view(_ENTRY)[:, 0]
-        return Entries(*(entries[name].copy() for name in Entries._fields))
-
-    def _analyse(self, word: str, language: Language) -> bytes:
-        if len(word) > LONGEST_WORD:
-            return _ROW.pack(0, 0, STOP, 0, *_PADDING)
-        plain = word.isascii()
-        word = word if plain else unicodedata.normalize("NFKC", word).lower()  # full-width letters, ligatures
-        role = _role(word, language)
-        stem = language.stem(word) if role in (WORD, VAGUE) else word
-        pieces = self._model.pieces(word)[:MOST_PIECES] if role < LINK else []
-        return _ROW.pack(0, hash(stem if plain else fold(stem)), role, len(pieces), *pieces, *_PADDING[len(pieces) :])
+        new = (entries["key"] != keys).nonzero()[0]
+        for start in range(0, len(new), _WORDS_PER_SLICE):
+            if start and budget and budget.expired():
+                entries["role"][new[start:]] = STOP
+                break
+            part = new[start : start + _WORDS_PER_SLICE]
+            words, languages = spell(part)
+            words = [word if word.isascii() else _normalise(word) for word in words]
+            entries["key"][part] = keys[part]
+            entries["stem"][part], entries["role"][part] = zip(*map(_analyse, words, languages), strict=True)
+            entries["pieces"][part] = self._model.cut(words)
+            with self._lock:
+                self._table[slots[part]] = rows[part]
+        return Entries(entries["stem"].astype(np.uint64), entries["role"].copy(), entries["pieces"].copy())
 
 
 @lru_cache(maxsize=4)
@@ -81,17 +77,29 @@ def of(model: Model) -> Lexicon:
     return Lexicon(model)
 
 
+def _normalise(word: str) -> str:
+    """Full-width letters and ligatures to plain ones."""
+    return unicodedata.normalize("NFKC", word).lower()
+
+
+def _analyse(word: str, language: Language) -> tuple[int, int]:
+    role = _role(word, language) if len(word) <= LONGEST_WORD else STOP
+    stem = language.stem(word) if role in (WORD, VAGUE) else word
+    return hash(stem if stem.isascii() else fold(stem)), role
+
+
 def _role(word: str, language: Language) -> int:
-    if word in language.links:
-        return LINK
-    if word in language.stop_words:
-        return STOP
-    if word in language.vague_words:
-        return VAGUE
-    if len(word) > 2 and word in english().stop_words:  # pages in any language have bits of English
-        return STOP
+    if role := _listed(language).get(word):
+        return role
     if word >= "\u0900":  # from here on, one character can be a syllable or a word
         if is_hiragana(word[0]):  # in Japanese, the script of particles and endings
             return STOP
         return CHARACTER if is_unspaced(word[0]) else WORD if word[0].isalpha() else NUMBER
     return WORD if len(word) > 1 and (word.isalpha() or any(map(str.isalpha, word))) else NUMBER
+
+
+@cache
+def _listed(language: Language) -> dict[str, int]:
+    borrowed = [word for word in english().stop_words if len(word) > 2]  # pages in any language have bits of English
+    roles = dict.fromkeys(language.vague_words, VAGUE) | dict.fromkeys([*borrowed, *language.stop_words], STOP)
+    return roles | dict.fromkeys(language.links, LINK)

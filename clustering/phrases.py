@@ -9,13 +9,13 @@ from clustering.compiled import Flags, Floats, Hashes, Ints, intern, kernel, mix
 from clustering.embeddings import add_word
 from clustering.labels import Candidate
 from clustering.lexicon import CHARACTER, LINK, NUMBER, QUERY, STOP, VAGUE, WORD
-from clustering.similarity import Similarity
+from clustering.profiles import Profile
 from clustering.terms import Corpus
 from clustering.tokens import HYPHEN, SENTENCE, SPACE
 
 LONGEST = 10  # a word counts 2, and a character of an unspaced script 1
-SHORTLIST = 16
-EXAMPLES = 24  # occurrences from which a label's spelling is chosen
+SHORTLIST = 12
+EXAMPLES = 16  # occurrences from which a label's spelling is chosen
 
 # How much an occurrence looks like a name. A name is whole, has capitals, and tends to end a clause; a verb does not.
 SITE_NAME = 0.1
@@ -29,31 +29,29 @@ VAGUE_END = 0.5
 PROPER_LINK = 0.8  # "Bank of England"
 COMMON_LINK = 0.55  # "refusal to obey"
 SECOND_WORD = 0.45  # added to 1, as a longer phrase says more
-THIRD_WORD = 0.05
+PROPER_EXTRA_WORD = 1.02  # for each word after the second: "Midwest Racing Association"
+COMMON_EXTRA_WORD = 0.85  # "increases nutrient uptake"
 QUERY_WORD = 0.8  # counts as this much of a word
 
-# The powers of the factors of a phrase's merit for a group.
+# The powers, in a phrase's merit, of the share of the group that holds it and of its holders that are in the group.
 RECALL = 0.6
 PRECISION = 0.8
-CLOSENESS = 1.0  # of its meaning to the group's
-FOREIGN_CLOSENESS = 0.3
-SUBSTANCE = 0.7  # the length of its vector: models give short ones to words that say little
 
 # The rows of the table of occurrences.
 FIRST, LAST, PHRASE = range(3)
 
 
 class Finder:
-    def __init__(self, corpus: Corpus, repeats: Repeats, earliest: Ints, similarity: Similarity) -> None:
+    def __init__(self, corpus: Corpus, repeats: Repeats, earliest: Ints, vectors: Floats, profile: Profile) -> None:
         tokens, model = corpus.tokens, corpus.model
         shared = spread(corpus.term, tokens.text)[corpus.term] > 1
         site_name = repeats.title_tail & (repeats.repeated > 0)
         shape = corpus.role, tokens.gap, tokens.capital, tokens.in_title
         self._table, self._form = _runs(corpus.term, *shape, shared, earliest, site_name)
         self._bounds = np.searchsorted(tokens.text[self._table[FIRST]], np.arange(corpus.size + 1))
-        self._words = corpus.role, corpus.word, corpus.words.pieces, corpus.words.count, model.table, model.scales
-        self._vectors = similarity.vectors
-        self._judgement = (CLOSENESS, model.typical) if similarity.understood else (FOREIGN_CLOSENESS, 1e-9)
+        self._words = corpus.role, corpus.word, corpus.words.pieces, model.table, model.scales
+        self._vectors = vectors
+        self._judgement = profile.closeness, profile.substance, model.typical
         self._among: Ints | None = None
 
     def candidates(self, group: Ints, among: Ints) -> Iterator[Candidate]:
@@ -93,7 +91,7 @@ def _runs(
             words += 0.5 if role[last] == CHARACTER else QUERY_WORD if role[last] == QUERY else role[last] < LINK
             if substance >= 2 and role[last] != LINK and (role[last] != NUMBER or numbered):
                 form = _form(role, gap, capital, in_title, first, last) * (SITE_NAME if site_name[first] else 1.0)
-                forms[count] = form * (1 + SECOND_WORD * min(words - 1, 1) + THIRD_WORD * (words > 2))
+                forms[count] = form * (1 + SECOND_WORD * min(words - 1, 1))
                 spans[count, FIRST], spans[count, LAST], hashes[count] = first, last, digest
                 count += 1
     for i, phrase in enumerate(intern(hashes[:count])[0]):
@@ -119,9 +117,13 @@ def _form(role: Ints, gap: Ints, capital: Ints, in_title: Ints, first: int, last
         form *= CUT_FROM_NAME
     if not proper and (role[first] == VAGUE or role[last] == VAGUE):
         form *= VAGUE_END
-    for i in range(first, last):
+    words = 0
+    for i in range(first, after):
+        words += role[i] < LINK and role[i] != CHARACTER
         if role[i] == LINK:
             form *= PROPER_LINK if proper else COMMON_LINK
+        elif words > 2:
+            form *= PROPER_EXTRA_WORD if proper else COMMON_EXTRA_WORD
     return form
 
 
@@ -182,10 +184,10 @@ def _weigh_meaning(
     role: Ints,
     word: Ints,
     pieces: Ints,
-    counts: Ints,
     piece_vectors: Ints,
     scales: Floats,
     closeness: float,
+    substance: float,
     typical: float,
 ) -> None:
     """Scale each phrase's merit by how close its meaning is to what sets the group apart."""
@@ -198,10 +200,10 @@ def _weigh_meaning(
     for n, i in enumerate(best):
         for token in range(table[FIRST, i], table[LAST, i] + 1):
             if role[token] < QUERY:
-                add_word(vectors, n, np.float32(1), word[token], pieces, counts, piece_vectors, scales)
+                add_word(vectors[n], np.float32(1), pieces[word[token]], piece_vectors, scales)
         length = np.sqrt(_dot(vectors[n], vectors[n])) + 1e-9
         cosine = _dot(vectors[n], centre) / (length * centre_length)
-        merit[n] *= (0.2 + max(0.0, cosine)) ** closeness * min(1.0, length / typical) ** SUBSTANCE
+        merit[n] *= (0.2 + max(0.0, cosine)) ** closeness * min(1.0, length / typical) ** substance
 
 
 @step

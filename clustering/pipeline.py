@@ -14,6 +14,7 @@ from clustering.algorithms import ants, ants_2007, csabc
 from clustering.budget import Budget
 from clustering.values import MAX_CHARS, Hit, Result, Topic
 
+_QUICK_TOKENS = 20_000  # with no more, a first rough result takes a few milliseconds, and is worth it even when late
 _PARTITIONS: dict[str, groups.Partition] = {"ants": ants.partition, "csabc": csabc.partition}
 
 
@@ -38,7 +39,7 @@ def prepare(algorithm: str, model: str | None) -> embeddings.Model:
 @lru_cache(maxsize=4)
 def learn_common_words(model: embeddings.Model) -> None:
     """Stemming a new word is the dearest step. Those done before a fork are shared by all workers."""
-    terms.analyse([" ".join(model.common_words())], [languages.english()], model)
+    terms.analyse([model.common_words], [languages.english()], model)
 
 
 def run(hits: Sequence[str | Hit], query: str, options: Options, budget: Budget) -> Result:
@@ -67,8 +68,8 @@ def _topics(
     if options.algorithm == "ants-2007":
         spoken = [languages.with_porter(language) for language in spoken]
     stop_words, blocked = map(text.clean, options.stop_words), map(text.clean, options.blocked_labels)
-    corpus = terms.analyse(texts.texts, spoken, options.model, query, stop_words, blocked)
-    if not len(corpus.term):
+    corpus = terms.analyse(texts.texts, spoken, options.model, query, stop_words, blocked, budget)
+    if not len(corpus.term) or (len(corpus.term) > _QUICK_TOKENS and budget.expired()):
         return ()
     repeats = boilerplate.find(corpus)
     earliest = labels.earliest_starts(corpus, repeats)

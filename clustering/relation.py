@@ -3,36 +3,21 @@
 import numpy as np
 
 from clustering.compiled import Floats, Ints, kernel
-from clustering.similarity import Similarity
-
-MEANING_SHARE = 0.55
-CENTRING = 0.35  # how much of the list's mean vector is taken from each text's
-# To a model that does not know the language, all texts look much alike, and only their differences say anything.
-FOREIGN_MEANING_SHARE = 0.32
-FOREIGN_CENTRING = 0.85
 
 NEIGHBOURS = 8
-NEIGHBOUR_SHARE = 0.15  # of a short list, at most
+NEIGHBOUR_SHARE = 0.27  # of a short list, at most
 ROUNDS = 3
-PULL = 1.4  # what its neighbours weigh together, for the average text, against 1 for itself
-BACKGROUND = 0.3  # the share of the first non-neighbour's cosine that is taken off each neighbour's
+BACKGROUND = 0.7  # the share of the first non-neighbour's cosine that is taken off each neighbour's
 
 
-def blend(similarity: Similarity, texts: Ints, rows: int) -> Floats:
-    """The cosines of the first `rows` texts to all of them."""
-    if similarity.understood:
-        return _blend(similarity.words, similarity.meaning, texts, rows, MEANING_SHARE, CENTRING)
-    return _blend(similarity.words, similarity.meaning, texts, rows, FOREIGN_MEANING_SHARE, FOREIGN_CENTRING)
-
-
-def smooth(cosines: Floats) -> Floats:
+def smooth(cosines: Floats, pull: float) -> Floats:
     """The cosines after each text's vector has taken in its neighbours', so that texts with no word in common can meet.
 
     A neighbour pulls by how near it is. So a small tight group keeps to itself, and a loner stays where it is.
     """
     count = len(cosines)
-    who, near = nearest(cosines, 1 + max(1, min(count - 2, round(NEIGHBOURS), round(NEIGHBOUR_SHARE * count))))
-    return _diffuse(cosines, who, _pulls(near), ROUNDS)
+    who, near = nearest(cosines, 1 + max(1, min(count - 2, NEIGHBOURS, round(NEIGHBOUR_SHARE * count))))
+    return _diffuse(cosines, who, _pulls(near, pull), ROUNDS)
 
 
 @kernel
@@ -54,34 +39,30 @@ def nearest(cosines: Floats, count: int) -> tuple[Ints, Floats]:
 
 
 @kernel
-def _blend(words: Floats, meaning: Floats, texts: Ints, rows: int, share: float, centring: float) -> Floats:
+def blend(words: Floats, meaning: Floats, share: float, centring: float) -> Floats:
     # With m the mean vector and c the centring, (x - cm)·(y - cm) = x·y - offset(x) - offset(y).
-    count = len(texts)
+    rows, count = words.shape
     offset, scale, mean_square = np.zeros(count, np.float32), np.empty(count, np.float32), 0.0
-    cosines = np.empty((rows, count), np.float32)
     for i in range(rows):
-        source, row = meaning[texts[i]], cosines[i]
         for j in range(count):
-            row[j] = source[np.uintp(texts[j])]
-        for j in range(count):
-            offset[j] += row[j]
+            offset[j] += meaning[i, j]
     for i in range(rows):
         mean_square += offset[i] / rows**2
     for j in range(count):
         offset[j] = centring * offset[j] / rows - centring**2 * mean_square / 2
-        scale[j] = np.sqrt(share / max(1e-3, meaning[texts[j], texts[j]] - 2 * offset[j]))
+        scale[j] = np.sqrt(share / max(1e-2, 1 - 2 * offset[j]))
+    blended = np.empty_like(words)
     for i in range(rows):
-        source, row, own_offset, own_scale = words[texts[i]], cosines[i], offset[i], scale[i]
+        own_offset, own_scale = offset[i], scale[i]
         for j in range(count):
-            row[j] = (row[j] - (own_offset + offset[j])) * (own_scale * scale[j])
-        for j in range(count):
-            row[j] += np.float32(1 - share) * source[np.uintp(texts[j])]
-        row[i] = 1
-    return cosines
+            centred = (meaning[i, j] - (own_offset + offset[j])) * (own_scale * scale[j])
+            blended[i, j] = centred + np.float32(1 - share) * words[i, j]
+        blended[i, i] = 1
+    return blended
 
 
 @kernel
-def _pulls(near: Floats) -> Floats:
+def _pulls(near: Floats, pull: float) -> Floats:
     pulls, overall = np.empty((len(near), near.shape[1] - 1), np.float32), 1e-9
     for i in range(len(near)):
         total = 1e-9
@@ -94,7 +75,7 @@ def _pulls(near: Floats) -> Floats:
         overall += np.sqrt(total)
     for i in range(len(near)):
         for k in range(pulls.shape[1]):
-            pulls[i, k] *= PULL * len(near) / overall
+            pulls[i, k] *= pull * len(near) / overall
     return pulls
 
 
@@ -111,9 +92,9 @@ def _diffuse(cosines: Floats, who: Ints, pulls: Floats, rounds: int) -> Floats:
             for j in range(count):
                 row[j] = own[j]
             for k in range(pulls.shape[1]):
-                pull, neighbour = pulls[i, k], who[i, k]
+                pull, neighbour = pulls[i, k], current[who[i, k]]
                 for j in range(count):
-                    row[j] += pull * current[neighbour, j]
+                    row[j] += pull * neighbour[j]
         current, following = following, current
     scale = np.empty(count, np.float32)
     for i in range(count):

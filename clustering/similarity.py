@@ -1,6 +1,7 @@
 """How alike two texts are: once by the terms that they share, and once by the meaning of their words."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,73 +9,75 @@ from clustering.boilerplate import Repeats
 from clustering.compiled import Flags, Floats, Ints, intern, kernel, mix, spread
 from clustering.embeddings import add_word
 from clustering.lexicon import CHARACTER, LINK, QUERY, VAGUE
+from clustering.profiles import Profile
 from clustering.terms import Corpus
 from clustering.tokens import SPACE
 
 # What a token weighs, against 1 for a plain word of a snippet.
 IN_TITLE = 1.5
-CAPITALISED = 1.35
-BESIDE_QUERY = 1.6  # "black locust": the word next to the query's tells its sense best
-VAGUE_WORD = 0.2
+CAPITALISED = 1.25
+VAGUE_WORD = 0.25
 TITLE_TAIL = 0.5  # often the site's name
-REPEAT_DAMPING = 0.4  # a sentence that several texts share weighs its length to the minus this power
-PAIR = 0.9  # two neighbouring tokens are a term too
+REPEAT_DAMPING = 0.3  # a sentence that several texts share weighs its length to the minus this power
+PAIR = 1.1  # two neighbouring tokens are a term too
 
-RARITY = 1.3  # the power of the inverse document frequency
-FOREIGN_RARITY = 0.5  # where shared terms must do without a model's help, common ones count for more
-FREQUENCY = 0.3  # the power of a term's count in its text
-UNSHARED_LENGTH = 0.3  # how much a term that no other text has adds to its text's length
-UNSHARED_MEANING = 0.5  # and to its meaning
+FREQUENCY = 0.5  # the power of a term's count in its text
+UNSHARED_LENGTH = 0.17  # how much a term that no other text has adds to its text's length
+UNSHARED_MEANING = 0.55  # and to its meaning
 
 # Unit vectors are scaled by this and rounded. Every partial sum of a dot product is then an integer below 2**24, which
 # is exact in 32 bits, so the result is the same with any BLAS and any number of threads.
 _EXACT = 2048
 
 
+class Cosines(NamedTuple):
+    """Of the first few of some texts to all of them."""
+
+    words: Floats
+    meaning: Floats
+
+
 @dataclass(frozen=True, slots=True)
 class Similarity:
-    words: Floats  # [text, text] cosines
-    meaning: Floats  # [text, text] cosines
+    terms: tuple[Ints, Ints, Floats]  # each text's unit vector of shared terms, as sparse rows: bounds, terms, weights
     vectors: Floats  # each text's meaning
     readable: Flags  # whether a text has any content word
-    understood: bool  # whether the model knows the list's language
+
+    def cosines(self, texts: Ints, rows: int) -> Cosines:
+        vectors = self.vectors.take(texts, axis=0)
+        meaning = vectors[:rows] @ vectors.T
+        meaning *= np.float32(_EXACT**-2)
+        return Cosines(_sparse_products(*self.terms, texts, rows), meaning)
 
 
-def measure(corpus: Corpus, repeats: Repeats) -> Similarity:
-    tokens, model, understood = corpus.tokens, corpus.model, corpus.understood
-    weight = _weigh(corpus.role, tokens.gap, tokens.in_title, tokens.capital, *repeats)
+def measure(corpus: Corpus, repeats: Repeats, profile: Profile) -> Similarity:
+    tokens, model = corpus.tokens, corpus.model
+    weight = _weigh(corpus.role, tokens.in_title, tokens.capital, *repeats)
     readable = np.zeros(corpus.size, bool)
     readable[tokens.text[(corpus.role <= CHARACTER) & ~repeats.everywhere]] = True
 
     token, feature, value = _features(corpus.term, corpus.role, tokens.gap, weight)
     text = tokens.text[token]
     holders = spread(feature, text)
-    rarity = np.log1p(corpus.size / np.arange(1, corpus.size + 1)) ** (RARITY if understood else FOREIGN_RARITY)
-    words, counts = _shared_terms(text, feature, np.abs(value), holders, rarity)
+    rarity = np.log1p(corpus.size / np.arange(1, corpus.size + 1)) ** profile.rarity
+    terms, counts = _term_vectors(text, feature, value, holders, rarity)
 
     meant = np.where(holders[feature] > 1, value, value * np.float32(UNSHARED_MEANING)) / np.sqrt(counts, dtype="f4")
-    pieces = corpus.words.pieces, corpus.words.count, model.table, model.scales
-    vectors = _sum_meanings(corpus.size, text, corpus.word[token], meant, *pieces)
-    meaning = vectors @ vectors.T
-    meaning *= np.float32(_EXACT**-2)
-    return Similarity(words, meaning, vectors, readable, understood)
+    vectors = _sum_meanings(
+        corpus.size, text, corpus.word[token], meant, corpus.words.pieces, model.table, model.scales
+    )
+    return Similarity(terms, vectors, readable)
 
 
 @kernel
-def _weigh(
-    role: Ints, gap: Ints, in_title: Ints, capital: Ints, everywhere: Flags, repeated: Ints, title_tail: Flags
-) -> Floats:
+def _weigh(role: Ints, in_title: Ints, capital: Ints, everywhere: Flags, repeated: Ints, title_tail: Flags) -> Floats:
     weights = np.zeros(len(role), np.float32)
     for i in range(len(role)):
         if role[i] >= LINK or everywhere[i]:
             continue
         weight = (IN_TITLE if in_title[i] else 1.0) * (CAPITALISED if capital[i] else 1.0)
         weight *= (VAGUE_WORD if role[i] == VAGUE else 1.0) * (TITLE_TAIL if title_tail[i] else 1.0)
-        if repeated[i]:
-            weight *= repeated[i] ** -REPEAT_DAMPING
-        after_query = gap[i] <= SPACE and role[i - 1] == QUERY
-        before_query = i + 1 < len(role) and gap[i + 1] <= SPACE and role[i + 1] == QUERY
-        weights[i] = weight * (BESIDE_QUERY if after_query or before_query else 1.0)
+        weights[i] = weight * repeated[i] ** -REPEAT_DAMPING if repeated[i] else weight
     return weights
 
 
@@ -100,47 +103,67 @@ def _features(term: Ints, role: Ints, gap: Ints, weight: Floats) -> tuple[Ints, 
 
 
 @kernel
-def _shared_terms(text: Ints, feature: Ints, value: Floats, holders: Ints, rarity: Floats) -> tuple[Floats, Ints]:
-    """The cosines of the texts' term vectors, through an inverted index, and each feature's count in its text."""
-    start = np.zeros(len(holders) + 1, np.int32)
-    for f in range(len(holders)):
-        start[f + 1] = start[f] + holders[f]
-    end, posting = start.copy(), np.empty(len(feature), np.int32)
-    who, count, weight = np.empty(start[-1], np.int32), np.zeros(start[-1], np.int32), np.zeros(start[-1], np.float32)
-    for i, f in enumerate(feature):
-        if end[f] == start[f] or who[end[f] - 1] != text[i]:
-            who[end[f]] = text[i]
-            end[f] += 1
-        p = posting[i] = end[f] - 1
-        weight[p], count[p] = max(weight[p], value[i]), count[p] + 1
+def _term_vectors(
+    text: Ints, feature: Ints, value: Floats, holders: Ints, rarity: Floats
+) -> tuple[tuple[Ints, Ints, Floats], Ints]:
+    """`Similarity.terms`, and each feature's count in its text."""
+    bounds, terms, weights = np.zeros(len(rarity) + 1, np.int32), np.empty_like(feature), np.empty_like(value)
+    heaviest, tally, counts = np.zeros_like(value), np.zeros_like(feature), np.empty_like(feature)
+    number, numbered, stored, end = np.full(len(feature), -1, np.int32), 0, 0, 0
+    for t in range(len(rarity)):
+        start, square = end, 1e-9
+        while end < len(text) and text[end] == t:
+            heaviest[feature[end]] = max(heaviest[feature[end]], abs(value[end]))
+            tally[feature[end]] += 1
+            end += 1
+        for i in range(start, end):
+            counts[i] = tally[feature[i]]
+        for f in feature[start:end]:
+            weight = heaviest[f] * rarity[holders[f] - 1] * (tally[f] ** FREQUENCY if tally[f] > 1 else tally[f])
+            heaviest[f], tally[f] = 0, 0
+            square += weight * weight * (1.0 if holders[f] > 1 else UNSHARED_LENGTH)
+            if weight > 0 and holders[f] > 1:
+                if number[f] < 0:
+                    number[f], numbered = numbered, numbered + 1
+                terms[stored], weights[stored], stored = number[f], weight, stored + 1
+        bounds[t + 1] = stored
+        for i in range(bounds[t], stored):
+            weights[i] /= np.sqrt(square)
+    return (bounds, terms[:stored], weights[:stored]), counts
 
-    square = np.full(len(rarity), 1e-9)
-    for f in range(len(holders)):
-        for p in range(start[f], end[f]):
-            weight[p] *= rarity[holders[f] - 1] * (count[p] ** FREQUENCY if count[p] > 1 else 1.0)
-            square[who[p]] += weight[p] * weight[p] * (1.0 if holders[f] > 1 else UNSHARED_LENGTH)
 
-    cosines = np.zeros((len(rarity), len(rarity)), np.float32)
-    for f in range(len(holders)):
-        if holders[f] > 1:
-            for p in range(start[f], end[f]):
-                weight[p] /= np.sqrt(square[who[p]])
-            for p in range(start[f], end[f]):
-                for q in range(start[f], end[f]):
-                    cosines[who[p], who[q]] += weight[p] * weight[q]
-    for i in range(len(posting)):
-        posting[i] = count[posting[i]]
-    return cosines, posting
+@kernel
+def _sparse_products(bounds: Ints, terms: Ints, weights: Floats, texts: Ints, rows: int) -> Floats:
+    """Through an inverted index of the texts."""
+    start = np.zeros(len(terms) + 2, np.int32)
+    for text in texts:
+        for i in range(bounds[text], bounds[text + 1]):
+            start[terms[i] + 2] += 1
+    for term in range(1, len(start)):
+        start[term] += start[term - 1]
+    holder, held = np.empty(start[-1], np.uint32), np.empty(start[-1], np.float32)
+    for column, text in enumerate(texts):
+        for i in range(bounds[text], bounds[text + 1]):
+            holder[start[terms[i] + 1]], held[start[terms[i] + 1]] = column, weights[i]
+            start[terms[i] + 1] += 1
+    products = np.zeros((rows, len(texts)), np.float32)
+    for r in range(rows):
+        row = products[r]
+        for i in range(bounds[texts[r]], bounds[texts[r] + 1]):
+            weight = weights[i]
+            for p in range(np.uint32(start[terms[i]]), np.uint32(start[terms[i] + 1])):
+                row[holder[p]] += weight * held[p]
+    return products
 
 
 @kernel
 def _sum_meanings(
-    size: int, text: Ints, word: Ints, weight: Floats, pieces: Ints, counts: Ints, table: Ints, scales: Floats
+    size: int, text: Ints, word: Ints, weight: Floats, pieces: Ints, table: Ints, scales: Floats
 ) -> Floats:
     vectors = np.zeros((size, table.shape[1]), np.float32)
     for i in range(len(text)):
         if weight[i] > 0:
-            add_word(vectors, text[i], weight[i], word[i], pieces, counts, table, scales)
+            add_word(vectors[text[i]], weight[i], pieces[word[i]], table, scales)
     for t in range(size):
         vector, square = vectors[t], np.float32(1e-12)
         for d in range(len(vector)):

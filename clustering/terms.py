@@ -1,16 +1,23 @@
 """Texts to terms: every token's stem and role, and what the caller's own phrases are in those terms."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from clustering import lexicon
+from clustering.budget import Budget
 from clustering.compiled import Ints, intern
 from clustering.embeddings import Model
 from clustering.languages import Language
-from clustering.lexicon import LINK, QUERY, STOP, Entries
+from clustering.lexicon import LINK, LONGEST_WORD, QUERY, STOP, Entries
 from clustering.tokens import Tokens, tokenise
+from clustering.values import MAX_CHARS
+
+# Time and memory grow with the tokens, so the texts of a long list share a fixed number of them.
+MOST_TOKENS = 160_000
+FEWEST_TOKENS = 30  # for each text, however small the budget
+TOKEN_SECONDS = 3e-6
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +35,6 @@ class Corpus:
     words: Entries
     phrases: list[tuple[Language, Ints, Ints]]  # the terms and roles of each phrase asked for, in each language
 
-    @property
-    def understood(self) -> bool:
-        """Whether the model knows the list's language. The built-in one sees other languages as mere letters."""
-        return not self.model.built_in or 2 * [language.code for language in self.languages].count("en") > self.size
-
 
 def analyse(
     texts: Sequence[str],
@@ -41,6 +43,7 @@ def analyse(
     query: str = "",
     stop_words: Iterable[str] = (),
     phrases: Iterable[str] = (),
+    budget: Budget | None = None,
 ) -> Corpus:
     # The caller's words follow the texts, once in each of their languages, and so get the same numbers.
     present = list(dict.fromkeys(languages))
@@ -48,14 +51,19 @@ def analyse(
     every_text = [*texts, *(extra for extra in extras for _ in present)]
     every_language = languages + present * len(extras)
     source = "".join(every_text)
-    tokens, hashes, lower = tokenise(source, list(map(len, every_text)), every_language)
+    lengths = list(map(len, every_text))
+    most = max(FEWEST_TOKENS, budget.cap(MOST_TOKENS, TOKEN_SECONDS) // max(1, len(texts))) if budget else MAX_CHARS
+    tokens, hashes, lower = tokenise(source, lengths, every_language, [most] * len(texts) + lengths[len(texts) :])
     word, first = intern(hashes)
 
-    def spell(new: Ints) -> Iterator[tuple[str, Language]]:
-        starts, ends, owners = (column[first[new]].tolist() for column in (tokens.start, tokens.end, tokens.text))
-        return ((lower[start:end], every_language[text]) for start, end, text in zip(starts, ends, owners, strict=True))
+    def spell(new: Ints) -> tuple[list[str], list[Language]]:
+        places = first[new]
+        starts = tokens.start[places]
+        ends = np.minimum(tokens.end[places], starts + LONGEST_WORD + 1)
+        spellings = [lower[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        return spellings, [every_language[text] for text in tokens.text[places].tolist()]
 
-    words = lexicon.of(model).look_up(hashes[first], spell)
+    words = lexicon.of(model).look_up(hashes[first], spell, budget)
     term, role = intern(words.stem)[0][word], words.role[word]
 
     bounds = np.searchsorted(tokens.text, np.arange(len(texts), len(every_text) + 1)).tolist()

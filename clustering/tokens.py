@@ -1,5 +1,6 @@
 """Text to tokens, in a kernel: where each starts and ends, and what separates it from the one before."""
 
+import codecs
 import unicodedata
 from functools import cache
 from typing import NamedTuple
@@ -43,19 +44,25 @@ class Tokens(NamedTuple):
     capital: Ints  # whether it has an upper-case letter first or second (iPod, 3M)
 
 
-def tokenise(joined: str, lengths: list[int], languages: list[Language]) -> tuple[Tokens, Hashes, str]:
-    """Tokenise texts that were joined with nothing between them.
+def tokenise(
+    joined: str, lengths: list[int], languages: list[Language], limits: list[int]
+) -> tuple[Tokens, Hashes, str]:
+    """Tokenise texts that were joined with nothing between them, each up to its limit of tokens.
 
     Also returns a hash of each token's language and lower-case letters, and all the text in lower case.
     """
-    points = np.frombuffer(bytearray(f"{joined}\n\n\n", "utf-32-le", "surrogatepass"), np.int32)
+    points = code_points(f"{joined}\n\n\n")  # the kernels look ahead
     kinds = _classify(points, _kinds())
-    columns = _scan(points, kinds, np.array(lengths, np.int32))
+    columns = _scan(points, kinds, np.array(lengths, np.int32), np.array(limits, np.int32))
     tokens = Tokens(*columns)
     salts = np.array([language.salt for language in languages], np.int64)
     turkish = np.array([language.code == "tr" for language in languages], bool)
     hashes = _lower_and_hash(points, _lower_case(), tokens.start, tokens.end, tokens.text, salts, turkish)
-    return tokens, hashes, str(points.data, "utf-32-le", "surrogatepass")
+    return tokens, hashes, codecs.utf_32_le_decode(points.data, "surrogatepass")[0]
+
+
+def code_points(text: str) -> Ints:
+    return np.frombuffer(bytearray(text, "utf-32", "surrogatepass"), np.int32)[1:]  # past the byte order mark
 
 
 def is_unspaced(character: str) -> bool:
@@ -94,15 +101,15 @@ def _classify(points: Ints, table: Ints) -> Ints:
 
 
 @kernel
-def _scan(points: Ints, kinds: Ints, lengths: Ints) -> Ints:
+def _scan(points: Ints, kinds: Ints, lengths: Ints, limits: Ints) -> Ints:
     """The columns of `Tokens`."""
     found = np.empty((len(points), 6), np.int32)
     count = stop = 0
     for text in range(len(lengths)):
         i = previous = stop
         stop += lengths[text]
-        in_title, gap = 1, FIELD
-        while i < stop:
+        in_title, gap, most = 1, FIELD, count + limits[text]
+        while i < stop and count < most:
             if _starts_token(points, kinds, i, previous):
                 end = _token_end(points, kinds, i, stop)
                 capital = kinds[i] == UPPER or (end > i + 1 and kinds[i + 1] == UPPER)
@@ -148,7 +155,9 @@ def _gap(points: Ints, kinds: Ints, i: int, previous: int) -> int:
     if between_letters and (points[i] == _DASH or points[i] in _APOSTROPHES):
         return HYPHEN
     if points[i] == _DOT:
-        after_initial = i == previous and kinds[i - 1] == UPPER and (kinds[i - 2] >= BLANK)  # John F. Kennedy, U.S.
+        after_initial = (
+            i == previous and kinds[i - 1] == UPPER and kinds[i - 2] >= BLANK and points[i - 2] != _DASH
+        )  # John F. Kennedy, U.S.
         return SPACE if after_initial and kinds[i + 1] == BLANK else SENTENCE
     if kinds[i] == TERMINAL or (points[i] in _DASHES and kinds[i + 1] == BLANK):
         return SENTENCE

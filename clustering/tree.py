@@ -9,12 +9,13 @@ import numpy as np
 
 from clustering.budget import Budget
 from clustering.compiled import Ints
-from clustering.labels import Candidate, Namer
+from clustering.labels import Candidate, Label, Namer
 from clustering.values import Topic
 
 LEVELS = 3
 LEVEL_SHARES = (0.5, 0.25, 0.25)  # of the searching that the budget allows
-SMALLEST_SUBTOPIC = 3
+SMALLEST_SUBTOPIC = 4
+SUBTOPIC_SHARES = (0.03, 0.8)  # of its parent: between these, choosing a subtopic is worth a click
 PAIR_FIT = 0.5  # two texts are a topic only if they share a phrase that few others have
 
 
@@ -36,7 +37,7 @@ class Method(Protocol):
 
 @dataclass
 class _Node:
-    label: str
+    label: Label
     group: Group
     depth: int
     children: list["_Node"] = field(default_factory=list)
@@ -45,7 +46,7 @@ class _Node:
 def grow(method: Method, namer: Namer, positions: list[list[int]], budget: Budget) -> tuple[Topic, ...]:
     """Level by level, so that the larger and higher topics have first choice of labels, and of the time."""
     copies = np.array([len(each) for each in positions])
-    root = _Node("", Group(np.arange(len(positions)), 1.0), 0)
+    root = _Node(Label("", frozenset()), Group(np.arange(len(positions)), 1.0), 0)
     waiting = deque([root])
     while waiting:
         parent = waiting.popleft()
@@ -54,12 +55,11 @@ def grow(method: Method, namer: Namer, positions: list[list[int]], budget: Budge
             break
         groups = method.divide(texts, LEVEL_SHARES[depth] * len(texts) / len(positions), depth)
         groups = _real_parts(groups, len(texts)) if depth else groups + _repeated_texts(groups, copies)
-        for group in sorted(groups, key=lambda group: -copies[group.texts].sum()):
-            least_fit = (
-                method.subtopic_fit if depth else PAIR_FIT if len(group.texts) == 2 == copies[group.texts].sum() else 0
-            )
-            if label := namer.name(method.candidates(group.texts, texts), least_fit):
-                parent.children.append(_Node(label.text, group, depth + 1))
+        sizes = [int(copies[group.texts].sum()) for group in groups]
+        for size, group in sorted(zip(sizes, groups, strict=True), key=lambda pair: -pair[0]):
+            least_fit = method.subtopic_fit if depth else PAIR_FIT if size == len(group.texts) == 2 else 0
+            if label := namer.name(method.candidates(group.texts, texts), parent.label, least_fit):
+                parent.children.append(_Node(label, group, depth + 1))
         if depth and len(parent.children) < 2:
             parent.children.clear()
         if depth + 1 < LEVELS:
@@ -68,7 +68,8 @@ def grow(method: Method, namer: Namer, positions: list[list[int]], budget: Budge
 
 
 def _real_parts(groups: list[Group], size: int) -> list[Group]:
-    parts = [group for group in groups if SMALLEST_SUBTOPIC <= len(group.texts) < size]
+    least, most = max(SMALLEST_SUBTOPIC, SUBTOPIC_SHARES[0] * size), SUBTOPIC_SHARES[1] * size
+    parts = [group for group in groups if least <= len(group.texts) <= most]
     return parts if len(parts) > 1 else []
 
 
@@ -83,7 +84,7 @@ def _repeated_texts(groups: list[Group], copies: Ints) -> list[Group]:
 def _topics(parent: _Node, positions: list[list[int]]) -> tuple[Topic, ...]:
     return tuple(
         Topic(
-            node.label,
+            node.label.text,
             tuple(sorted([position for text in node.group.texts.tolist() for position in positions[text]])),
             round(min(1.0, max(0.0, node.group.score)), 3),
             _topics(node, positions),

@@ -5,38 +5,38 @@ import numpy as np
 from clustering.algorithms.ant import LINKS, World, sort_into_heaps
 from clustering.budget import Budget
 from clustering.compiled import Floats, Ints, kernel
+from clustering.heaps import renumber
+from clustering.profiles import Profile
 
 ANTS = 3  # for topics; one is enough for subtopics
-STEPS_PER_TEXT = 40
+STEPS_PER_TEXT = 30
 STEP_SECONDS = 2e-7
 NEW_HEAP = 0.02
 
 # Cosines mean different things in different languages and kinds of text, so E comes from their z-scores.
-MIDPOINT = 0.6  # the z at which E is "medium", in a list of 100
-MIDPOINT_GROWTH = 0.2  # for each e-fold of the list's length: a longer list has more topics
-WIDTH = 2.5  # from E = 0 to E = 1
+WIDTH = 2.0  # standard deviations from E = 0 to E = 1
 
 
-def partition(cosines: Floats, seed: int, budget: Budget, share: float, depth: int) -> Ints:
-    world, ants = World(LINKS, _calibrate(cosines), np.zeros(0), NEW_HEAP), 1 if depth else ANTS
+def partition(cosines: Floats, seed: int, budget: Budget, share: float, depth: int, profile: Profile) -> Ints:
+    world, ants = World(LINKS, _calibrate(cosines, profile.midpoint), np.zeros(0), NEW_HEAP), 1 if depth else ANTS
     steps = budget.cap(STEPS_PER_TEXT * len(cosines), STEP_SECONDS, share / ants)
     homes = [
         sort_into_heaps(world, steps, seed + ant, budget, STEP_SECONDS)
         for ant in range(ants)
         if ant == 0 or not budget.expired()
     ]
-    return _consensus(np.array(homes))
+    return _tidy(cosines, _consensus(np.array(homes)))
 
 
 @kernel
-def _calibrate(cosines: Floats) -> Floats:
+def _calibrate(cosines: Floats, midpoint: float) -> Floats:
     count, total, squares = len(cosines), 0.0, 0.0
     for i in range(count):
         for j in range(i):
             total, squares = total + cosines[i, j], squares + cosines[i, j] * cosines[i, j]
     pairs = count * (count - 1) / 2
     deviation = np.sqrt(max(1e-6, squares / pairs - (total / pairs) ** 2))
-    middle = np.float32(total / pairs + deviation * (MIDPOINT + MIDPOINT_GROWTH * np.log(count / 100)))
+    middle = np.float32(total / pairs + deviation * midpoint)
     slope, relation = np.float32(1 / (WIDTH * deviation)), np.empty_like(cosines)
     for i in range(count):
         for j in range(count):
@@ -64,3 +64,24 @@ def _consensus(homes: Ints) -> Ints:
                 home[j], support[j] = heaps, 0
         heaps += 1
     return home
+
+
+@kernel
+def _tidy(cosines: Floats, home: Ints) -> Ints:
+    """Move each text to the heap whose centre is nearest, as an ant only ever takes a heap's very worst item away."""
+    heaps, count = home.max() + 1, len(home)
+    towards, size, inside = np.zeros((heaps, count), np.float32), np.zeros(heaps), np.zeros(heaps)
+    for i in range(count):
+        total, row = towards[home[i]], cosines[i]
+        for j in range(count):
+            total[j] += row[j]
+    for i in range(count):
+        size[home[i]] += 1
+        inside[home[i]] += towards[home[i], i]
+    for i in range(count):
+        best = -np.inf
+        for heap in range(heaps):
+            closeness = (2 * towards[heap, i] - inside[heap] / size[heap]) / size[heap]
+            if closeness > best:
+                best, home[i] = closeness, heap
+    return renumber(home)

@@ -92,13 +92,14 @@ class Method:
         best, needed = Candidate(first, last, 1.0), LABEL_SHARE * len(occurrences)
         for step in (1, -1):
             first, last = best.first, best.last
-            while last[0] - first[0] + 1 < LONGEST_LABEL:
+            for length in range(last[0] - first[0] + 1, LONGEST_LABEL):
                 first, last = (first, last + 1) if step == 1 else (first - 1, last)
                 inside = (first >= 0) & (last < len(corpus.term))
                 first, last = first[inside], last[inside]
                 added, joint = (last, last) if step == 1 else (first, first + 1)
                 allowed = (corpus.tokens.gap[joint] <= SPACE) & (corpus.role[added] != STOP)
-                allowed &= [self._earliest[a : b + 1].max() <= a for a, b in zip(first, last, strict=True)]
+                for offset in range(length + 1):
+                    allowed &= self._earliest[first + offset] <= first
                 neighbours = np.bincount(corpus.term[added[allowed]], minlength=1)
                 if neighbours.max() < needed:
                     break
@@ -106,8 +107,6 @@ class Method:
                 first, last = first[allowed], last[allowed]
                 if corpus.role[added[allowed]].max() < LINK:
                     best = Candidate(first, last, 1.0)
-                if not len(first):
-                    break
         return best
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from clustering.budget import Budget
 from clustering.compiled import Floats, Hashes, Ints, below, kernel, random_state, step, uniform
 from clustering.heaps import renumber
+from clustering.profiles import Profile
 
 DIMENSIONS = 24
 MOST_CENTRES = 24
@@ -19,7 +20,7 @@ CYCLES = 40  # MCN in Figure 4
 ABANDONED = 0.25  # p_a
 LIMIT = 20  # failed visits before a source is left to a scout
 LEVY_EXPONENT = 1.5
-PENALTY = 2.5  # the price of a centre, in units of ln n
+PENALTY = 1.0  # the price of a centre, in units of ln n
 NOISE = 0.05  # variance that no clustering explains; without it, a centre for each hit would be a perfect fit
 CYCLE_SECONDS_PER_TEXT = 4e-6
 
@@ -28,14 +29,14 @@ EGG = NESTS  # the arrays have one more nest, in which a new solution is tried o
 
 class Colony(NamedTuple):
     centres: Floats  # [nest, centre, dimension]
-    count: Ints  # of each nest's centres
+    used: Ints  # how many of each nest's centres are in use
     cost: Floats  # the information criterion: lower is fitter
     failures: Ints
     home: Ints  # [nest, text]: the nearest centre
     random: Hashes
 
 
-def partition(cosines: Floats, seed: int, budget: Budget, share: float, depth: int) -> Ints:
+def partition(cosines: Floats, seed: int, budget: Budget, share: float, depth: int, profile: Profile) -> Ints:
     points = _reduce(cosines, min(DIMENSIONS, len(cosines)))
     colony = Colony(
         np.zeros((NESTS + 1, max(2, min(MOST_CENTRES, len(cosines) // 2)), len(points)), np.float32),
@@ -94,8 +95,8 @@ def _search(points: Floats, colony: Colony, cycles: int) -> None:
 @kernel
 def _build(points: Floats, colony: Colony, nest: int) -> None:
     """Eq. 4: a random number of centres, each between two random texts, which keeps it where the data is."""
-    colony.count[EGG] = 1 + below(colony.random, colony.centres.shape[1])
-    for centre in colony.centres[EGG, : colony.count[EGG]]:
+    colony.used[EGG] = 1 + below(colony.random, colony.centres.shape[1])
+    for centre in colony.centres[EGG, : colony.used[EGG]]:
         low, high = below(colony.random, points.shape[1]), below(colony.random, points.shape[1])
         for d in range(len(centre)):
             centre[d] = points[d, low] + uniform(colony.random) * (points[d, high] - points[d, low])
@@ -106,19 +107,19 @@ def _build(points: Floats, colony: Colony, nest: int) -> None:
 @step
 def _fly(points: Floats, colony: Colony, nest: int) -> None:
     """Eq. 1: a Lévy flight. Its length, mostly 1 and now and then large, is how many centres are added or removed."""
-    centres, count, random = colony.centres[EGG], colony.count, colony.random
+    centres, used, random = colony.centres[EGG], colony.used, colony.random
     _copy(colony, nest, EGG)
     for _ in range(int(min(len(centres), (1 - uniform(random)) ** (-1 / LEVY_EXPONENT)))):
-        if count[EGG] == len(centres) or (count[EGG] > 1 and uniform(random) < 0.5):
-            removed = below(random, count[EGG])
-            count[EGG] -= 1
+        if used[EGG] == len(centres) or (used[EGG] > 1 and uniform(random) < 0.5):
+            removed = below(random, used[EGG])
+            used[EGG] -= 1
             for d in range(len(points)):
-                centres[removed, d] = centres[count[EGG], d]
+                centres[removed, d] = centres[used[EGG], d]
         else:
             text = below(random, points.shape[1])
             for d in range(len(points)):
-                centres[count[EGG], d] = points[d, text]
-            count[EGG] += 1
+                centres[used[EGG], d] = points[d, text]
+            used[EGG] += 1
 
 
 @kernel
@@ -127,7 +128,7 @@ def _forage(points: Floats, colony: Colony, nest: int) -> None:
     centres, random = colony.centres, colony.random
     other = (nest + 1 + below(random, NESTS - 1)) % NESTS
     _copy(colony, nest, EGG)
-    moved, guide = centres[EGG, below(random, colony.count[EGG])], centres[other, below(random, colony.count[other])]
+    moved, guide = centres[EGG, below(random, colony.used[EGG])], centres[other, below(random, colony.used[other])]
     phi = 2 * uniform(random) - 1
     for d in range(len(moved)):
         moved[d] += phi * (moved[d] - guide[d])
@@ -153,9 +154,9 @@ def _follow_dance(colony: Colony) -> int:
 def _keep_if_fitter(points: Floats, colony: Colony, nest: int) -> None:
     """Greedy selection between the egg and a nest."""
     centres, count = colony.centres[EGG], points.shape[1]
-    _assign(points, centres[: colony.count[EGG]], colony.home[EGG])
-    colony.count[EGG], error = _recentre(points, centres, colony.home[EGG])
-    colony.cost[EGG] = count * np.log(error / count + NOISE) + PENALTY * colony.count[EGG] * np.log(count)
+    _assign(points, centres[: colony.used[EGG]], colony.home[EGG])
+    colony.used[EGG], error = _recentre(points, centres, colony.home[EGG])
+    colony.cost[EGG] = count * np.log(error / count + NOISE) + PENALTY * colony.used[EGG] * np.log(count)
     if colony.cost[EGG] < colony.cost[nest]:
         _copy(colony, EGG, nest)
         colony.failures[nest] = 0
@@ -198,8 +199,8 @@ def _recentre(points: Floats, centres: Floats, home: Ints) -> tuple[int, float]:
 @step
 def _copy(colony: Colony, source: int, target: int) -> None:
     centres, home = colony.centres, colony.home
-    colony.count[target], colony.cost[target] = colony.count[source], colony.cost[source]
-    for c in range(colony.count[source]):
+    colony.used[target], colony.cost[target] = colony.used[source], colony.cost[source]
+    for c in range(colony.used[source]):
         for d in range(centres.shape[2]):
             centres[target, c, d] = centres[source, c, d]
     for i in range(home.shape[1]):
