@@ -1,0 +1,33 @@
+"""Labelled result lists.
+
+Each is a JSON line with `query`, `groups` (id to name) and `docs` (`title`, `snippet`, and `gold`, a list of ids).
+"""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.measures import Gold
+from clustering import Hit, Result
+
+
+@dataclass(frozen=True)
+class Case:
+    query: str
+    hits: list[Hit]
+    gold: Gold
+    names: dict[str, str]
+
+
+def read(path: Path) -> list[Case]:
+    cases = []
+    for line in filter(str.strip, path.read_text("utf8").split("\n")):
+        record = json.loads(line)
+        hits = [Hit(doc["title"], doc["snippet"]) for doc in record["docs"]]
+        gold = {i: doc["gold"] for i, doc in enumerate(record["docs"]) if doc["gold"]}
+        cases.append(Case(record["query"], hits, gold, record["groups"]))
+    return cases
+
+
+def found(result: Result) -> list[set[int]]:
+    return [set(topic.members) for topic in result.topics]
