@@ -24,24 +24,12 @@ from clustering import ALGORITHMS, MAX_CHARS, MAX_HITS, Hit, Result, cluster, wa
 Cluster = Callable[[list[Hit], str], Result]
 
 # ARI of Carrot2 4.8.6 with default settings on the same lists, for the plot.
+PEER_SUITES = ("ambient", "moresque", "stackoverflow", "banking", "turkish", "russian")
 PEERS = {
-    "Lingo": {
-        "ambient": 0.348,
-        "moresque": 0.190,
-        "stackoverflow": 0.325,
-        "banking": 0.356,
-        "turkish": 0.132,
-        "russian": 0.018,
-    },
-    "STC": {
-        "ambient": 0.427,
-        "moresque": 0.240,
-        "stackoverflow": 0.586,
-        "banking": 0.463,
-        "turkish": 0.166,
-        "russian": 0.006,
-    },
+    "Lingo": dict(zip(PEER_SUITES, (0.348, 0.190, 0.325, 0.356, 0.132, 0.018), strict=True)),
+    "STC": dict(zip(PEER_SUITES, (0.427, 0.240, 0.586, 0.463, 0.166, 0.006), strict=True)),
 }
+COLOURS = ("#c3c8ce", "#7d8791", "#b8430f")
 
 
 @click.command(help=__doc__)
@@ -134,9 +122,7 @@ def report_memory(cases: list[Case], run: Cluster) -> None:
         while not wait([job], timeout=0.002).done:
             peak = max(peak, process.memory_info().rss)
     seconds, megabytes = time.monotonic() - began, (peak - before) / 1e6
-    print(
-        f"\n{MAX_HITS} hits of {MAX_CHARS} characters: {job.result().status} in {seconds:.2f} s, {megabytes:.0f} MB more"
-    )
+    print(f"\n{MAX_HITS} hits of {MAX_CHARS} characters: {job.result().status}, {seconds:.2f} s, +{megabytes:.0f} MB")
 
 
 def draw(aris: dict[str, dict[str, float]], path: Path) -> None:
@@ -145,12 +131,10 @@ def draw(aris: dict[str, dict[str, float]], path: Path) -> None:
     ours = list(aris.values())[-1]
     names = sorted(ours, key=ours.__getitem__, reverse=True)
     axes = Figure(figsize=(8, 3.2), layout="constrained").subplots()
-    for place, ((method, values), colour) in enumerate(
-        zip(aris.items(), ("#c3c8ce", "#7d8791", "#b8430f"), strict=True)
-    ):
+    for place, (method, values) in enumerate(aris.items()):
         shown = [name for name in names if name in values]
         positions = [names.index(name) + 0.27 * (place - 1) for name in shown]
-        bars = axes.bar(positions, [values[name] for name in shown], 0.27, label=method, color=colour)
+        bars = axes.bar(positions, [values[name] for name in shown], 0.27, label=method, color=COLOURS[place])
         axes.bar_label(bars, fmt="%.2f", fontsize=7)
     axes.set_xticks(range(len(names)), names)
     axes.set_ylabel("adjusted Rand index")

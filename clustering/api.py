@@ -63,11 +63,9 @@ def cluster_vectors(rows: Sequence[Sequence[float]], *, iterations: int = 1_000_
 
 def warm_up(model: str | None = None) -> None:
     """Load the model and all kernels now, not in the first call. Starts no thread, so it may precede a fork."""
-    from clustering import pipeline
+    from clustering import pipeline, precompile
 
-    for algorithm in ALGORITHMS:
-        loaded = pipeline.prepare(algorithm, model)
-    pipeline.learn_common_words(loaded)
+    precompile.load_kernels(lambda: pipeline.prepare_all(model))
 
 
 def check_options(algorithm: str = "ants", model: str | None = None, language: str | None = None) -> None:

@@ -33,6 +33,10 @@ def _compile(function: Function, **options: Any) -> Function:
         return cast(Function, numba.njit(**options)(function))
 
 
+def can_cache() -> bool:
+    return cast(Any, uniform).stats.cache_path is not None
+
+
 def random_state(seed: int) -> Hashes:
     return np.array([seed % 2**64], np.uint64)
 

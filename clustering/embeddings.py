@@ -22,7 +22,7 @@ class Model:
     scales: Floats  # for each row
     cut: Callable[[list[str]], Ints]  # [word, piece], padded with -1
     built_in: bool = False
-    common_words: str = ""  # the English words that are one piece
+    common_words: tuple[str, ...] = ()  # the English words that are one piece
 
     @cached_property
     def typical(self) -> float:
@@ -53,6 +53,19 @@ def add_word(vector: Floats, weight: np.float32, pieces: Ints, table: Ints, scal
             vector[d] += scale * np.float32(values[d])
 
 
+@step
+def dot(left: Floats, right: Floats) -> float:
+    """Four sums at once, in a fixed order: nearly as fast as letting the compiler choose one for each machine."""
+    a = b = c = e = np.float32(0)
+    whole = len(left) // 4 * 4
+    for d in range(0, whole, 4):
+        a, b = a + left[d] * right[d], b + left[d + 1] * right[d + 1]
+        c, e = c + left[d + 2] * right[d + 2], e + left[d + 3] * right[d + 3]
+    for d in range(whole, len(left)):
+        a += left[d] * right[d]
+    return float(a + b + c + e)
+
+
 def built_in_folder() -> Path:
     """WordLlama's files are read from its wheel. Importing it would install a log handler and might download."""
     spec = importlib.util.find_spec("wordllama")
@@ -66,7 +79,7 @@ def _built_in() -> Model:
     tokenizer = json.loads((folder / "tokenizers" / "l2_supercat_tokenizer_config.json").read_bytes())
     vocabulary: dict[str, int] = tokenizer["model"]["vocab"]
     words = (piece[1:] for piece in vocabulary if piece[0] == WORD_START)
-    common = " ".join(word for word in words if word.isascii() and word.isalpha())
+    common = tuple(word for word in words if word.isascii() and word.isalpha())
     table, scales = _quantise(folder / "weights" / "l2_supercat_256.safetensors", "embedding.weight")
     return Model(table, scales, BytePairs(vocabulary), built_in=True, common_words=common)
 

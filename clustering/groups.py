@@ -16,9 +16,9 @@ from clustering.tree import Group
 Partition = Callable[[Floats, int, Budget, float, int, Profile], Ints]
 
 FEWEST_TEXTS = 4
-SMALLEST_TO_SPLIT = 20
+SMALLEST_TO_SPLIT = 24
 SUBTOPICS = Joining(0.4, words_ratio=1.0)  # a topic's parts mean much the same: only their own words tell them apart
-SAMPLE = (320, 120, 60)  # the most texts sorted into heaps at each level; the rest join the heaps that they fit
+SAMPLE = (280, 90, 50)  # the most texts sorted into heaps at each level; the rest join the heaps that they fit
 STRAY = 0.43  # a stray's three nearest are less near than this share of the median text's
 
 # A text's fit to a heap is its mean cosine to the members, over theirs to each other.

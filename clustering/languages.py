@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 import pycld2
@@ -21,6 +21,12 @@ _CODES |= {"he": "iw", "nb": "no", "nn": "no", "jv": "jw"}
 _STEMMER_NAMES = {"dutch": "dutch_porter"}  # the newer one parts more plurals from their singulars
 _STOP_LIST_CODES = {"iw": "he", "no": "nb"}
 
+# Nouns that the published lists drop, but that name things: Estados Unidos, force de Coriolis, чемпионат мира.
+_NOT_STOP_WORDS = {
+    "es": "cuenta estado estados fuerza mayor nueva nuevo tiempo trabajo valor verdad vía",
+    "fr": "droite essai état force mine nom nouveau parole personne pièce point sujet valeur voie",
+    "ru": "время времени день жизнь люди мира человек",
+}
 # The stop words that may stand inside a label.
 _LINKS = {
     "en": "of and the for in on at to de",
@@ -34,7 +40,6 @@ _LINKS = {
     "tr": "ve",
     "ja": "の",
 }
-# Snowball leaves other English words as they are, and nltk takes 10 µs to find that out.
 _ENGLISH_ENDINGS = ("s", "e", "y", "ed", "ing", "al", "ll", "ion", "er", "ator", "ism", "ant", "ent", "ic", "ful")
 
 _BY_SCRIPT = {"CYRILLIC": "ru", "ARABIC": "ar", "CJK": "zh", "HANGUL": "ko"}  # when all else fails
@@ -151,6 +156,7 @@ def with_porter(language: Language) -> Language:
 def _language(code: str) -> Language:
     # The `stop-words` package's list, except where ours replaces one that drops content words or is garbled.
     stop = _word_list(code) or frozenset(stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code)))
+    stop -= frozenset(_NOT_STOP_WORDS.get(code, "").split())
     links = frozenset(_LINKS.get(code, "").split())
     name, salt = _NAMES[code], int.from_bytes(code.encode())
     return Language(code, name, stop, links, _word_list(f"{code}.vague"), _stemmer(name.lower()), salt)
@@ -164,8 +170,7 @@ def _word_list(name: str) -> frozenset[str]:
 def _stemmer(name: str) -> Callable[[str], str]:
     """Snowball: nltk's for English, and PyStemmer's for the rest, as nltk lacks several and is slow at others."""
     if name == "english":
-        snowball = stemmers("snowball").EnglishStemmer().stem
-        return lambda word: snowball(word) if word.endswith(_ENGLISH_ENDINGS) else word
+        return partial(_stem_english, stemmers("snowball").EnglishStemmer().stem)
     if name == "korean":
         return _without_particle
     if name not in Stemmer.algorithms():
@@ -177,6 +182,11 @@ def _stemmer(name: str) -> Callable[[str], str]:
             return str(stemmer.stemWord(word))
 
     return stem
+
+
+def _stem_english(snowball: Callable[[str], str], word: str) -> str:
+    """nltk takes 15 µs a word, so it is spared those that have none of Snowball's suffixes."""
+    return snowball(word) if word.endswith(_ENGLISH_ENDINGS) else word
 
 
 def _without_particle(korean: str) -> str:

@@ -27,6 +27,7 @@ STOP = 6
 LONGEST_WORD = 40
 SLOTS = 1 << 18  # 64 bytes each: 16 MB in all
 
+_SYLLABIC = "\u0900"  # from here on, one character can be a syllable or a word
 _WORDS_PER_SLICE = 2000
 _ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("role", "i4"), ("pieces", "i4", MOST_PIECES)], align=True)
 
@@ -83,19 +84,20 @@ def _normalise(word: str) -> str:
 
 
 def _analyse(word: str, language: Language) -> tuple[int, int]:
-    role = _role(word, language) if len(word) <= LONGEST_WORD else STOP
+    """A word's stem, as a hash, and its role."""
+    role = _listed(language).get(word, WORD) if len(word) <= LONGEST_WORD else STOP
+    if role == WORD and not (len(word) > 1 and word < _SYLLABIC and word.isalpha()):
+        role = _unusual_role(word)
     stem = language.stem(word) if role in (WORD, VAGUE) else word
     return hash(stem if stem.isascii() else fold(stem)), role
 
 
-def _role(word: str, language: Language) -> int:
-    if role := _listed(language).get(word):
-        return role
-    if word >= "\u0900":  # from here on, one character can be a syllable or a word
-        if is_hiragana(word[0]):  # in Japanese, the script of particles and endings
-            return STOP
-        return CHARACTER if is_unspaced(word[0]) else WORD if word[0].isalpha() else NUMBER
-    return WORD if len(word) > 1 and (word.isalpha() or any(map(str.isalpha, word))) else NUMBER
+def _unusual_role(word: str) -> int:
+    if word < _SYLLABIC:
+        return WORD if len(word) > 1 and any(map(str.isalpha, word)) else NUMBER
+    if is_hiragana(word[0]):  # in Japanese, the script of particles and endings
+        return STOP
+    return CHARACTER if is_unspaced(word[0]) else WORD if word[0].isalpha() else NUMBER
 
 
 @cache

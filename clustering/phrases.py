@@ -6,7 +6,7 @@ import numpy as np
 
 from clustering.boilerplate import Repeats
 from clustering.compiled import Flags, Floats, Hashes, Ints, intern, kernel, mix, spread, step
-from clustering.embeddings import add_word
+from clustering.embeddings import add_word, dot
 from clustering.labels import Candidate
 from clustering.lexicon import CHARACTER, LINK, NUMBER, QUERY, STOP, VAGUE, WORD
 from clustering.profiles import Profile
@@ -20,25 +20,26 @@ EXAMPLES = 16  # occurrences from which a label's spelling is chosen
 # How much an occurrence looks like a name. A name is whole, has capitals, and tends to end a clause; a verb does not.
 SITE_NAME = 0.1
 CUT_AT_HYPHEN = 0.4
-CUT_FROM_NAME = 0.65  # "York" in "New York"
-BEFORE_WORD = 0.75
-BEFORE_STOP_WORD = 0.9
+CUT_FROM_NAME = 0.58  # "York" in "New York"
+BEFORE_WORD = 0.79
+BEFORE_STOP_WORD = 0.93
 PROPER = 1.25
 IN_A_TITLE = 1.1
 VAGUE_END = 0.5
 PROPER_LINK = 0.8  # "Bank of England"
 COMMON_LINK = 0.55  # "refusal to obey"
-SECOND_WORD = 0.45  # added to 1, as a longer phrase says more
-PROPER_EXTRA_WORD = 1.02  # for each word after the second: "Midwest Racing Association"
+SECOND_WORD = 0.62  # added to 1, as a longer phrase says more
+PROPER_EXTRA_WORD = 1.04  # for each word after the second: "Midwest Racing Association"
 COMMON_EXTRA_WORD = 0.85  # "increases nutrient uptake"
-QUERY_WORD = 0.8  # counts as this much of a word
+QUERY_WORD = 0.75  # counts as this much of a word
 
 # The powers, in a phrase's merit, of the share of the group that holds it and of its holders that are in the group.
-RECALL = 0.6
+RECALL = 0.55
 PRECISION = 0.8
 
 # The rows of the table of occurrences.
 FIRST, LAST, PHRASE = range(3)
+_INSIDE, _LAST_TEXT, _FORMS, _TIMES = range(4)
 
 
 class Finder:
@@ -52,6 +53,7 @@ class Finder:
         self._words = corpus.role, corpus.word, corpus.words.pieces, model.table, model.scales
         self._vectors = vectors
         self._judgement = profile.closeness, profile.substance, model.typical
+        self._scratch = np.zeros((len(self._form), 4), np.float32)
         self._among: Ints | None = None
 
     def candidates(self, group: Ints, among: Ints) -> Iterator[Candidate]:
@@ -59,8 +61,8 @@ class Finder:
         table, bounds = self._table, self._bounds
         if among is not self._among:
             self._among, self._overall = among, _holders(table[PHRASE], bounds, among)
-            self._background = self._vectors[among].sum(axis=0) / np.float32(len(among))
-        best, merit, fit = _shortlist(table, self._form, bounds, group, self._overall)
+            self._background = _mean(self._vectors, among)
+        best, merit, fit = _shortlist(table, self._form, bounds, group, self._overall, self._scratch)
         _weigh_meaning(table, best, merit, group, self._vectors, self._background, *self._words, *self._judgement)
         for i in (-merit).argsort(kind="stable").tolist():
             yield Candidate(*_occurrences(table, bounds, group, best[i]), fit[i])
@@ -139,37 +141,40 @@ def _holders(phrase: Ints, bounds: Ints, texts: Ints) -> Ints:
 
 
 @kernel
-def _shortlist(table: Ints, form: Floats, bounds: Ints, group: Ints, overall: Ints) -> tuple[Ints, Floats, Floats]:
-    """An occurrence of each of the best phrases by their counts and form, with their merit and their fit."""
+def _shortlist(
+    table: Ints, form: Floats, bounds: Ints, group: Ints, overall: Ints, scratch: Floats
+) -> tuple[Ints, Floats, Floats]:
+    """An occurrence of each of the best phrases by their counts and form, with their merit and their fit.
+
+    `scratch` is zero before and after, which saves clearing a tally of all the list's phrases for every group.
+    """
     phrase = table[PHRASE]
-    inside = _holders(phrase, bounds, group)
-    forms, times = np.zeros(len(phrase), np.float32), np.zeros(len(phrase), np.int32)
     for text in group:
         for i in range(bounds[text], bounds[text + 1]):
-            forms[phrase[i]] += form[i]
-            times[phrase[i]] += 1
+            tally = scratch[phrase[i]]
+            tally[_INSIDE] += tally[_LAST_TEXT] != text + 1
+            tally[_LAST_TEXT], tally[_FORMS], tally[_TIMES] = text + 1, tally[_FORMS] + form[i], tally[_TIMES] + 1
     best, merit, fit = np.zeros(SHORTLIST, np.int32), np.zeros(SHORTLIST), np.zeros(SHORTLIST)
     count = 0
     for text in group:
         for i in range(bounds[text], bounds[text + 1]):
-            p = phrase[i]
-            if not times[p]:
+            tally, holders = scratch[phrase[i]], overall[phrase[i]]
+            if not tally[_TIMES]:
                 continue
-            value, times[p] = np.float64(forms[p] / times[p]), 0
-            if inside[p] > 1:  # less a half, as what two texts share is often chance
-                value *= (inside[p] - 0.5) ** RECALL * (inside[p] / overall[p]) ** PRECISION
+            inside, value = tally[_INSIDE], np.float64(tally[_FORMS] / tally[_TIMES])
+            tally[:] = 0
+            if inside > 1:  # less a half, as what two texts share is often chance
+                value *= (inside - 0.5) ** RECALL * (inside / holders) ** PRECISION
             else:
-                value *= 0.4 / overall[p]
+                value *= 0.4 / holders
             place, count = count, min(count + 1, SHORTLIST)
             while place and merit[place - 1] < value:
                 if place < SHORTLIST:
-                    best[place], merit[place] = best[place - 1], merit[place - 1]
+                    best[place], merit[place], fit[place] = best[place - 1], merit[place - 1], fit[place - 1]
                 place -= 1
             if place < SHORTLIST:
                 best[place], merit[place] = i, value
-    for place in range(count):
-        p = phrase[best[place]]
-        fit[place] = 2 * inside[p] / (overall[p] + len(group)) if inside[p] > 1 else 0.0
+                fit[place] = 2 * inside / (holders + len(group)) if inside > 1 else 0.0
     return best[:count], merit[:count], fit[:count]
 
 
@@ -191,27 +196,28 @@ def _weigh_meaning(
     typical: float,
 ) -> None:
     """Scale each phrase's merit by how close its meaning is to what sets the group apart."""
-    vectors = np.zeros((len(best) + 1, len(background)), np.float32)
-    centre = vectors[-1]
-    for text in group:
-        for d in range(len(centre)):
-            centre[d] += text_vectors[text, d] - np.float32(0.5) * background[d]
-    centre_length = np.sqrt(_dot(centre, centre)) + 1e-9
+    vectors = np.zeros((len(best), len(background)), np.float32)
+    centre = _mean(text_vectors, group)
+    for d in range(len(centre)):
+        centre[d] -= np.float32(0.5) * background[d]
+    centre_length = np.sqrt(dot(centre, centre)) + 1e-9
     for n, i in enumerate(best):
         for token in range(table[FIRST, i], table[LAST, i] + 1):
             if role[token] < QUERY:
                 add_word(vectors[n], np.float32(1), pieces[word[token]], piece_vectors, scales)
-        length = np.sqrt(_dot(vectors[n], vectors[n])) + 1e-9
-        cosine = _dot(vectors[n], centre) / (length * centre_length)
+        length = np.sqrt(dot(vectors[n], vectors[n])) + 1e-9
+        cosine = dot(vectors[n], centre) / (length * centre_length)
         merit[n] *= (0.2 + max(0.0, cosine)) ** closeness * min(1.0, length / typical) ** substance
 
 
-@step
-def _dot(left: Floats, right: Floats) -> float:
-    total = np.float32(0)
-    for d in range(len(left)):
-        total += left[d] * right[d]
-    return float(total)
+@kernel
+def _mean(vectors: Floats, texts: Ints) -> Floats:
+    mean, share = np.zeros(vectors.shape[1], np.float32), np.float32(1 / len(texts))
+    for text in texts:
+        vector = vectors[text]
+        for d in range(len(mean)):
+            mean[d] += share * vector[d]
+    return mean
 
 
 @kernel

@@ -12,7 +12,7 @@ from typing import Literal
 from clustering import boilerplate, embeddings, groups, labels, languages, terms, text, tree
 from clustering.algorithms import ants, ants_2007, csabc
 from clustering.budget import Budget
-from clustering.values import MAX_CHARS, Hit, Result, Topic
+from clustering.values import ALGORITHMS, MAX_CHARS, Hit, Result, Topic
 
 _QUICK_TOKENS = 20_000  # with no more, a first rough result takes a few milliseconds, and is worth it even when late
 _PARTITIONS: dict[str, groups.Partition] = {"ants": ants.partition, "csabc": csabc.partition}
@@ -37,9 +37,11 @@ def prepare(algorithm: str, model: str | None) -> embeddings.Model:
 
 
 @lru_cache(maxsize=4)
-def learn_common_words(model: embeddings.Model) -> None:
-    """Stemming a new word is the dearest step. Those done before a fork are shared by all workers."""
-    terms.analyse([model.common_words], [languages.english()], model)
+def prepare_all(model: str | None) -> None:
+    for algorithm in ALGORITHMS:
+        loaded = prepare(algorithm, model)
+    # Stemming a new word is the dearest step, so the commonest are done now, once for all the workers of a server.
+    terms.analyse(loaded.common_words, [languages.english()] * len(loaded.common_words), loaded)
 
 
 def run(hits: Sequence[str | Hit], query: str, options: Options, budget: Budget) -> Result:

@@ -38,9 +38,9 @@ ENGLISH = Profile(
     centring=0.27,
     pull=1.1,
     midpoint=0.42,
-    joining=Joining(0.87, smoothed=1.0, meaning=0.5, words_ratio=0.77, meaning_ratio=0.45, size=0.2),
-    closeness=1.0,
-    substance=0.7,
+    joining=Joining(0.86, smoothed=1.0, meaning=0.5, words_ratio=0.77, meaning_ratio=0.45, size=0.2),
+    closeness=1.2,
+    substance=0.95,
 )
 
 # The built-in model on other languages, which it sees as mere letters. All texts look much alike to it.

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustering.boilerplate import Repeats
 from clustering.compiled import Flags, Floats, Ints, intern, kernel, mix, spread
-from clustering.embeddings import add_word
+from clustering.embeddings import add_word, dot
 from clustering.lexicon import CHARACTER, LINK, QUERY, VAGUE
 from clustering.profiles import Profile
 from clustering.terms import Corpus
@@ -165,10 +165,8 @@ def _sum_meanings(
         if weight[i] > 0:
             add_word(vectors[text[i]], weight[i], pieces[word[i]], table, scales)
     for t in range(size):
-        vector, square = vectors[t], np.float32(1e-12)
-        for d in range(len(vector)):
-            square += vector[d] * vector[d]
-        scale = np.float32(_EXACT / np.sqrt(square))
+        vector = vectors[t]
+        scale = np.float32(_EXACT / np.sqrt(dot(vector, vector) + 1e-12))
         for d in range(len(vector)):
             vector[d] = np.rint(vector[d] * scale)
     return vectors

@@ -43,7 +43,7 @@ def read(hits: Sequence[str | Hit]) -> Texts:
 
 def clean(text: str) -> str:
     """Plain composed text. A line break stands wherever a phrase must not continue."""
-    if "&" in text:
+    if "&" in text and ";" in text:
         text = html.unescape(html.unescape(text))  # snippets are often escaped twice
     if "<" in text:
         text = _OTHER_MARKUP.sub("\n", _INLINE_TAG.sub("", text))

@@ -16,7 +16,8 @@ LEVELS = 3
 LEVEL_SHARES = (0.5, 0.25, 0.25)  # of the searching that the budget allows
 SMALLEST_SUBTOPIC = 4
 SUBTOPIC_SHARES = (0.03, 0.8)  # of its parent: between these, choosing a subtopic is worth a click
-PAIR_FIT = 0.5  # two texts are a topic only if they share a phrase that few others have
+PAIR_FIT = 0.5
+HANDFUL = 5
 
 
 class Group(NamedTuple):
@@ -57,7 +58,7 @@ def grow(method: Method, namer: Namer, positions: list[list[int]], budget: Budge
         groups = _real_parts(groups, len(texts)) if depth else groups + _repeated_texts(groups, copies)
         sizes = [int(copies[group.texts].sum()) for group in groups]
         for size, group in sorted(zip(sizes, groups, strict=True), key=lambda pair: -pair[0]):
-            least_fit = method.subtopic_fit if depth else PAIR_FIT if size == len(group.texts) == 2 else 0
+            least_fit = method.subtopic_fit if depth else _least_fit(len(group.texts), size)
             if label := namer.name(method.candidates(group.texts, texts), parent.label, least_fit):
                 parent.children.append(_Node(label, group, depth + 1))
         if depth and len(parent.children) < 2:
@@ -65,6 +66,13 @@ def grow(method: Method, namer: Namer, positions: list[list[int]], budget: Budge
         if depth + 1 < LEVELS:
             waiting += [child for child in parent.children if len(child.group.texts) >= method.smallest_to_split]
     return _topics(root, positions)
+
+
+def _least_fit(texts: int, hits: int) -> float:
+    """A handful of texts can be alike in meaning alone. Two, or many, with no phrase in common are chance."""
+    if texts == hits == 2:
+        return PAIR_FIT
+    return 1e-9 if texts > HANDFUL else 0.0
 
 
 def _real_parts(groups: list[Group], size: int) -> list[Group]:
