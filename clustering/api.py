@@ -44,14 +44,16 @@ def cluster(
 
     embeddings = pipeline.prepare(algorithm, model)
     options = pipeline.Options(algorithm, language, embeddings, _strings(stop_words), _strings(blocked_labels))
-    return pipeline.run(hits, query, options, Budget(budget, clock() + budget if deadline is None else deadline, clock))
+    return pipeline.run(
+        hits, query or "", options, Budget(budget, clock() + budget if deadline is None else deadline, clock)
+    )
 
 
 def matching(hits: Sequence[str | Hit], description: str, query: str = "", *, language: str | None = None) -> list[int]:
     """The positions of the hits that hold all of a description's content words, other than the query's."""
     from clustering.descriptions import match
 
-    return match(hits, description, query, language)
+    return match(hits, description, query or "", language)
 
 
 def cluster_vectors(rows: Sequence[Sequence[float]], *, iterations: int = 1_000_000, seed: int = 0) -> list[int]:

@@ -1,5 +1,6 @@
 """Text that hits share because of where they come from: footers, menus and site names."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -7,68 +8,115 @@ import numpy as np
 from clustering.compiled import Flags, Hashes, Ints, intern, kernel, mix, spread
 from clustering.lexicon import CHARACTER, QUERY
 from clustering.terms import Corpus
-from clustering.tokens import SENTENCE
+from clustering.tokens import FIELD, SENTENCE
 
-FEWEST_TEXTS = 4  # with fewer, what they all share may well be their subject
-SENTENCE_SHARE = 0.9
-RUN, RUN_SHARE = 4, 0.98  # tokens; a run that is not a sentence of its own must be in nearly every text
+FEWEST_TEXTS = 5  # what fewer share may well be their subject
+RUN = 4  # tokens, for boilerplate that is neither a sentence nor at the edge of a field
+FOOTER_SHARE = 0.05  # of the texts; a rarer footer does little harm
+COHERENCE = 1.5  # texts that are this much more alike than others, a sentence aside, share it for its subject
 
 
 class Repeats(NamedTuple):
     """For each token, what is known of its sentence."""
 
-    everywhere: Flags  # boilerplate beyond doubt
+    boilerplate: Flags
     repeated: Ints  # if other texts have the same sentence, how many content words it has; else 0
     title_tail: Flags  # a later part of a title, without the query: in "Kettles | Acme", "Acme"
 
 
 def find(corpus: Corpus) -> Repeats:
-    tokens = corpus.tokens
-    most = max(FEWEST_TEXTS, SENTENCE_SHARE * corpus.size)
-    repeats = Repeats(*_sentences(corpus.term, corpus.role, tokens.gap, tokens.text, tokens.in_title, most))
-    _mark_runs(corpus.term, tokens.text, max(FEWEST_TEXTS, RUN_SHARE * corpus.size), repeats.everywhere)
-    return repeats
+    term, role, tokens = corpus.term, corpus.role, corpus.tokens
+    starts, sentence, holders = _sentences(term, tokens.gap, tokens.text)
+    repeated, title_tail, trailing = _describe(starts, holders, role, tokens.gap, tokens.in_title)
+    # The odd hit in another language has the same footer, but with other stems.
+    most = max(Counter(corpus.languages).values())
+    most = most if most >= 0.9 * corpus.size else corpus.size
+    nearly_all = max(FEWEST_TEXTS, most - (most >= 20))
+    boilerplate = holders >= nearly_all
+    if corpus.size >= FEWEST_TEXTS and spread(term, tokens.text).max() >= nearly_all:
+        _mark_runs(term, tokens.gap, tokens.text, nearly_all, boilerplate)
+    suspect = trailing & (holders >= max(FEWEST_TEXTS, FOOTER_SHARE * corpus.size))
+    if suspect.any():
+        suspects = np.unique(sentence[suspect])
+        evidence = (role <= CHARACTER) & ~np.isin(sentence, suspects) & ~boilerplate
+        for number in suspects:
+            its = sentence == number
+            if not _alike_anyway(term[evidence], tokens.text[evidence], tokens.text[its], corpus.size):
+                boilerplate |= its
+    return Repeats(boilerplate, repeated, title_tail)
 
 
 @kernel
-def _sentences(term: Ints, role: Ints, gap: Ints, text: Ints, in_title: Ints, most: float) -> tuple[Flags, Ints, Flags]:
-    starts = np.empty(len(term) + 1, np.int32)
-    texts = np.empty(len(term), np.int32)
-    hashes = np.zeros(len(term), np.uint64)
-    count = 0
+def _sentences(term: Ints, gap: Ints, text: Ints) -> tuple[Ints, Ints, Ints]:
+    """Where each sentence starts; and for each token, its sentence's number and how many texts have that sentence."""
+    starts, texts = np.empty(len(term) + 1, np.int32), np.empty(len(term), np.int32)
+    hashes, place, count = np.zeros(len(term), np.uint64), np.empty(len(term), np.int32), 0
     for i in range(len(term)):
         if gap[i] >= SENTENCE:
-            starts[count], texts[count] = i, text[i]
-            count += 1
-        hashes[count - 1] = mix(hashes[count - 1], term[i])
+            starts[count], texts[count], count = i, text[i], count + 1
+        hashes[count - 1], place[i] = mix(hashes[count - 1], term[i]), count - 1
     starts[count] = len(term)
-    sentence, _ = intern(hashes[:count])
-    holders = spread(sentence, texts[:count])
-    everywhere, title_tail = np.zeros(len(term), np.bool_), np.zeros(len(term), np.bool_)
-    repeated = np.zeros(len(term), np.int32)
-    for s in range(count):
-        words, has_query = 0, False
-        for i in range(starts[s], starts[s + 1]):
-            words += role[i] <= CHARACTER
-            has_query |= role[i] == QUERY
-        for i in range(starts[s], starts[s + 1]):
-            everywhere[i] = holders[sentence[s]] >= most
-            repeated[i] = words if holders[sentence[s]] > 1 else 0
-            title_tail[i] = in_title[i] and gap[starts[s]] == SENTENCE and not has_query
-    return everywhere, repeated, title_tail
+    numbers = intern(hashes[:count])[0]
+    counts, sentence, holders = spread(numbers, texts[:count]), np.empty_like(place), np.empty_like(place)
+    for i in range(len(term)):
+        sentence[i], holders[i] = numbers[place[i]], counts[numbers[place[i]]]
+    return starts[: count + 1], sentence, holders
 
 
 @kernel
-def _mark_runs(term: Ints, text: Ints, most: float, everywhere: Flags) -> None:
-    hashes: Hashes = np.zeros(max(0, len(term) - RUN + 1), np.uint64)
-    for i in range(len(hashes)):
-        if text[i] != text[i + RUN - 1]:
-            hashes[i] = mix(np.uint64(i), -1)
-            continue
+def _describe(starts: Ints, holders: Ints, role: Ints, gap: Ints, in_title: Ints) -> tuple[Ints, Flags, Flags]:
+    """`repeated`, `title_tail`, and whether a token is in repeated sentences that end a field but do not fill it."""
+    repeated = np.zeros(len(role), np.int32)
+    title_tail, trailing = np.zeros(len(role), np.bool_), np.zeros(len(role), np.bool_)
+    for s in range(len(starts) - 2, -1, -1):
+        start, end, words, has_query = starts[s], starts[s + 1], 0, False
+        for i in range(start, end):
+            words += role[i] <= CHARACTER
+            has_query |= role[i] == QUERY
+        at_end = end == len(role) or gap[end] == FIELD or trailing[end]
+        for i in range(start, end):
+            repeated[i] = words if holders[i] > 1 else 0
+            title_tail[i] = in_title[i] and gap[start] == SENTENCE and not has_query
+            trailing[i] = at_end and gap[start] == SENTENCE and holders[i] > 1
+    return repeated, title_tail, trailing
+
+
+@kernel
+def _mark_runs(term: Ints, gap: Ints, text: Ints, nearly_all: int, boilerplate: Flags) -> None:
+    """Mark the long runs, and the beginnings and endings of fields, that nearly all texts have."""
+    count = len(term)
+    hashes: Hashes = np.zeros((3, count), np.uint64)
+    for i in range(count):
+        hashes[0, i] = mix(np.uint64(0) if gap[i] == FIELD else hashes[0, i - 1], term[i])
+        back = count - 1 - i
+        hashes[1, back] = mix(np.uint64(0) if i == 0 or gap[back + 1] == FIELD else hashes[1, back + 1], term[back])
         for j in range(i, i + RUN):
-            hashes[i] = mix(hashes[i], term[j])
-    run, _ = intern(hashes)
-    holders = spread(run, text[: len(run)])
-    for i in range(len(run)):
-        if holders[run[i]] >= most:
-            everywhere[i : i + RUN] = True
+            hashes[2, i] = mix(hashes[2, i], term[j] if j < count and text[j] == text[i] else -2 - i)
+    for kind in range(3):
+        numbers = intern(hashes[kind])[0]
+        holders = spread(numbers, text)
+        for i in range(count):
+            if holders[numbers[i]] >= nearly_all:
+                boilerplate[i : i + (RUN if kind == 2 else 1)] = True
+
+
+@kernel
+def _alike_anyway(term: Ints, text: Ints, holders: Ints, size: int) -> bool:
+    """Whether some texts share more terms with each other than with the rest."""
+    holds, terms = np.zeros(size, np.bool_), 0
+    for holder in holders:
+        holds[holder] = True
+    for t in term:
+        terms = max(terms, t + 1)
+    counts, seen = np.zeros((terms, 2), np.int32), np.full(terms, -1, np.int32)
+    for i, t in enumerate(term):
+        counts[t, int(holds[text[i]])] += seen[t] != text[i]
+        seen[t] = text[i]
+    within = between = 0.0
+    for t in range(terms):
+        outside, inside = counts[t, 0], counts[t, 1]
+        if inside:
+            within += inside * (inside - 1) / (inside + outside)
+            between += inside * outside / (inside + outside)
+    inside = holds.sum()
+    return bool(within * (size - inside) >= COHERENCE * between * (inside - 1))

@@ -27,12 +27,14 @@ COHESION_POWER = 0.7
 ADMIT = 0.22  # the fit at which a text from outside joins the heap that suits it best
 OVERLAP = 0.62  # the fit at which it also joins any other,
 RIVAL = 0.8  # if it is nearly as near to that one as to its nearest
-LOOSEST = 0.05  # the mean cosine below which a heap is mere chance
+
+# A group that is small, or a part of another, is more likely to be chance. It needs a label that really describes it.
+CLEAR_FIT = 0.5
+MINOR_SHARE, MINOR_FIT = 0.09, 0.42
+HANDFUL = 5
 
 
 class Method:
-    subtopic_fit = 0.5
-
     def __init__(
         self, partition: Partition, corpus: Corpus, repeats: Repeats, earliest: Ints, seed: int, budget: Budget
     ) -> None:
@@ -43,10 +45,25 @@ class Method:
         self.candidates = phrases.Finder(corpus, repeats, earliest, self._similarity.vectors, self._profile).candidates
 
     def divide(self, texts: Ints, share: float, depth: int) -> list[Group]:
-        texts, profile = texts[self._similarity.readable[texts]], self._profile
+        texts = texts[self._similarity.readable[texts]]
+        groups = self._divide(texts, share, depth)
+        if len(texts) > SAMPLE[depth] and groups and not depth and not self._budget.expired():
+            # A small topic may have slipped through the sample.
+            rest = np.setdiff1d(texts, np.concatenate([group.texts for group in groups]))
+            groups += [group for group in self._divide(rest, share / 4, depth) if len(group.texts) >= FEWEST_TEXTS]
+        return groups
+
+    def least_fit(self, size: int, depth: int) -> float:
+        if depth or size == 2:
+            return CLEAR_FIT
+        if size <= MINOR_SHARE * len(self._similarity.readable):
+            return MINOR_FIT
+        return 0.0 if size <= HANDFUL else 1e-9  # a handful can be alike in meaning alone; more must share some phrase
+
+    def _divide(self, texts: Ints, share: float, depth: int) -> list[Group]:
         if len(texts) < FEWEST_TEXTS:
             return []
-        sampled = min(len(texts), SAMPLE[depth])
+        profile, sampled = self._profile, min(len(texts), SAMPLE[depth])
         texts = _sample_first(texts, sampled)
         measured = self._similarity.cosines(texts, sampled)
         cosines = relation.blend(*measured, profile.meaning_share, profile.centring)
@@ -54,7 +71,7 @@ class Method:
         smoothed = relation.smooth(among_core, profile.pull)
         home = self._partition(smoothed, self._seed, self._budget, share, depth, profile)
         home = heaps.join(home, smoothed, measured, core, SUBTOPICS if depth else profile.joining)
-        members, scores = _settle(cosines, core, home)
+        members, scores = _settle(cosines, core, home, profile.loosest)
         groups = (Group(np.sort(texts[row]), score) for row, score in zip(members, scores.tolist(), strict=True))
         return [group for group in groups if len(group.texts) > 1]
 
@@ -84,17 +101,22 @@ def _submatrix(cosines: Floats, texts: Ints) -> Floats:
 
 
 @kernel
-def _settle(cosines: Floats, core: Ints, home: Ints) -> tuple[Flags, Floats]:
+def _settle(cosines: Floats, core: Ints, home: Ints, loosest: float) -> tuple[Flags, Floats]:
     """[heap, text]: who is a member. And each heap's score: how much nearer its members are than the other texts."""
     count, texts = home.max() + 1, cosines.shape[1]
     own, size = np.full(texts, -1, np.int32), np.zeros(count, np.float32)
-    affinity = np.zeros((count, texts), np.float32)
+    affinity, closest = np.zeros((count, texts), np.float32), np.zeros(count)
     for i, heap in enumerate(home):
         own[core[i]], size[heap] = heap, size[heap] + 1
         total, row = affinity[heap], cosines[core[i]]
         for j in range(texts):
             total[j] += row[j]
         total[core[i]] -= 1
+        partner = np.float32(0)
+        for k in range(len(home)):
+            if home[k] == heap and k != i:
+                partner = max(partner, row[core[k]])
+        closest[heap] += partner
 
     members, scores = np.zeros((count, texts), np.bool_), np.zeros(count)
     best, strongest, admitted = np.zeros(texts, np.int32), np.zeros(texts), np.zeros(texts, np.bool_)
@@ -105,7 +127,7 @@ def _settle(cosines: Floats, core: Ints, home: Ints) -> tuple[Flags, Floats]:
             affinity[heap, j] /= max(1, size[heap] - (own[j] == heap))
             cohesion += affinity[heap, j] / size[heap] if own[j] == heap else 0.0
             outside += affinity[heap, j] / (texts - size[heap]) if own[j] != heap else 0.0
-        if cohesion < LOOSEST:
+        if cohesion <= 0 or closest[heap] < loosest * size[heap]:
             continue
         scores[heap], scale = (cohesion - outside) / max(1e-6, 1 - outside), cohesion**-COHESION_POWER
         for j in range(texts):

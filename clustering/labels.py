@@ -72,7 +72,7 @@ def earliest_starts(corpus: Corpus, repeats: Repeats) -> Ints:
     The blocked phrases are those that the corpus was asked to analyse.
     """
     count = len(corpus.term)
-    earliest = np.where(repeats.everywhere, count, 0)
+    earliest = np.where(repeats.boilerplate, count, 0)
     for terms in (terms for _, terms, _ in corpus.phrases if len(terms)):
         starts = np.flatnonzero(corpus.term[: max(0, count - len(terms) + 1)] == terms[0])
         for offset, term in enumerate(terms):

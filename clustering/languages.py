@@ -40,6 +40,11 @@ _LINKS = {
     "tr": "ve",
     "ja": "の",
 }
+# Where an ending marks a finite verb beyond doubt. A verb names nothing.
+_VERB_ENDINGS = {
+    "tr": ("ıyor", "iyor", "uyor", "üyor", "maktadır", "mektedir"),
+    "ru": ("тся", "ться", "лся", "лась", "лись"),
+}
 _ENGLISH_ENDINGS = ("s", "e", "y", "ed", "ing", "al", "ll", "ion", "er", "ator", "ism", "ant", "ent", "ic", "ful")
 
 _BY_SCRIPT = {"CYRILLIC": "ru", "ARABIC": "ar", "CJK": "zh", "HANGUL": "ko"}  # when all else fails
@@ -59,12 +64,16 @@ class Language:
     stop_words: frozenset[str]  # lower case
     links: frozenset[str]
     vague_words: frozenset[str]
+    verb_endings: tuple[str, ...]
     stem: Callable[[str], str]
     salt: int  # keeps this language's words apart from others' in the lexicon
 
     def trim(self, label: str) -> str:
         """Korean writes its stop words onto the word before them."""
         return _without_particle(label) if self.code == "ko" else label
+
+
+_LOADED: dict[str, Language] = {}
 
 
 def fold(word: str) -> str:
@@ -152,14 +161,19 @@ def with_porter(language: Language) -> Language:
     return replace(language, stem=porter(porter.MARTIN_EXTENSIONS).stem, salt=0) if language.code == "en" else language
 
 
-@cache
 def _language(code: str) -> Language:
+    return _LOADED.get(code) or _LOADED.setdefault(code, _load(code))  # one object for each, even if threads race
+
+
+def _load(code: str) -> Language:
     # The `stop-words` package's list, except where ours replaces one that drops content words or is garbled.
     stop = _word_list(code) or frozenset(stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code)))
     stop -= frozenset(_NOT_STOP_WORDS.get(code, "").split())
     links = frozenset(_LINKS.get(code, "").split())
     name, salt = _NAMES[code], int.from_bytes(code.encode())
-    return Language(code, name, stop, links, _word_list(f"{code}.vague"), _stemmer(name.lower()), salt)
+    return Language(
+        code, name, stop, links, _word_list(f"{code}.vague"), _VERB_ENDINGS.get(code, ()), _stemmer(name.lower()), salt
+    )
 
 
 def _word_list(name: str) -> frozenset[str]:

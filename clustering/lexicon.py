@@ -88,6 +88,8 @@ def _analyse(word: str, language: Language) -> tuple[int, int]:
     role = _listed(language).get(word, WORD) if len(word) <= LONGEST_WORD else STOP
     if role == WORD and not (len(word) > 1 and word < _SYLLABIC and word.isalpha()):
         role = _unusual_role(word)
+    elif role == WORD and word.endswith(language.verb_endings):
+        role = VAGUE
     stem = language.stem(word) if role in (WORD, VAGUE) else word
     return hash(stem if stem.isascii() else fold(stem)), role
 

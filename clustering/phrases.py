@@ -21,20 +21,21 @@ EXAMPLES = 16  # occurrences from which a label's spelling is chosen
 SITE_NAME = 0.1
 CUT_AT_HYPHEN = 0.4
 CUT_FROM_NAME = 0.58  # "York" in "New York"
+CUT_FROM_QUERY = 0.5  # "Spades poster" for the query "ace of spades"
 BEFORE_WORD = 0.79
 BEFORE_STOP_WORD = 0.93
 PROPER = 1.25
 IN_A_TITLE = 1.1
 VAGUE_END = 0.5
 PROPER_LINK = 0.8  # "Bank of England"
-COMMON_LINK = 0.55  # "refusal to obey"
-SECOND_WORD = 0.62  # added to 1, as a longer phrase says more
-PROPER_EXTRA_WORD = 1.04  # for each word after the second: "Midwest Racing Association"
+COMMON_LINK = 0.5  # "refusal to obey"
+SECOND_WORD = 0.5  # added to 1, as a longer phrase says more
+PROPER_EXTRA_WORD = 1.02  # for each word after the second: "Midwest Racing Association"
 COMMON_EXTRA_WORD = 0.85  # "increases nutrient uptake"
 QUERY_WORD = 0.75  # counts as this much of a word
 
 # The powers, in a phrase's merit, of the share of the group that holds it and of its holders that are in the group.
-RECALL = 0.55
+RECALL = 0.7
 PRECISION = 0.8
 
 # The rows of the table of occurrences.
@@ -117,16 +118,29 @@ def _form(role: Ints, gap: Ints, capital: Ints, in_title: Ints, first: int, last
         form *= CUT_FROM_NAME
     if preceded and role[first - 1] < LINK and capital[first - 1] and capital[first]:
         form *= CUT_FROM_NAME
+    if _query_goes_on(role, gap, first, -1) or _query_goes_on(role, gap, last, 1):
+        form *= CUT_FROM_QUERY
     if not proper and (role[first] == VAGUE or role[last] == VAGUE):
         form *= VAGUE_END
-    words = 0
+    words, linked = 0, False
     for i in range(first, after):
         words += role[i] < LINK and role[i] != CHARACTER
         if role[i] == LINK:
-            form *= PROPER_LINK if proper else COMMON_LINK
+            linked = True
         elif words > 2:
             form *= PROPER_EXTRA_WORD if proper else COMMON_EXTRA_WORD
-    return form
+    return form * (PROPER_LINK if proper else COMMON_LINK) if linked else form
+
+
+@step
+def _query_goes_on(role: Ints, gap: Ints, token: int, direction: int) -> bool:
+    """Whether a token is a query word with another beyond it, past any stop words."""
+    i = token + direction
+    while role[token] == QUERY and 0 <= i < len(role) and gap[max(i, i - direction)] <= SPACE:
+        if role[i] < LINK:
+            return bool(role[i] == QUERY)
+        i += direction
+    return False
 
 
 @kernel

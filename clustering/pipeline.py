@@ -78,7 +78,7 @@ def _topics(
     seed = zlib.crc32(corpus.term.tobytes())
     method: tree.Method
     if options.algorithm == "ants-2007":
-        method = ants_2007.Method(corpus, repeats.everywhere, earliest, seed, budget)
+        method = ants_2007.Method(corpus, repeats.boilerplate, earliest, seed, budget)
     else:
         method = groups.Method(_PARTITIONS[options.algorithm], corpus, repeats, earliest, seed, budget)
     return tree.grow(method, labels.Namer(corpus), texts.positions, budget)

@@ -27,6 +27,7 @@ class Profile(NamedTuple):
     pull: float  # what its neighbours weigh together in smoothing the average text, against 1 for itself
     midpoint: float  # the z-score of a cosine that the ants perceive as "medium"
     joining: Joining
+    loosest: float  # a heap whose members' nearest partners are, on average, less near than this is mere chance
     closeness: float  # the power, in a label's merit, of how close its meaning is to the topic's
     substance: float  # and of the length of its vector: models give short ones to words that say little
 
@@ -39,7 +40,8 @@ ENGLISH = Profile(
     pull=1.1,
     midpoint=0.42,
     joining=Joining(0.86, smoothed=1.0, meaning=0.5, words_ratio=0.77, meaning_ratio=0.45, size=0.2),
-    closeness=1.2,
+    loosest=0.19,
+    closeness=1.5,
     substance=0.95,
 )
 
@@ -51,6 +53,7 @@ FOREIGN = Profile(
     pull=1.2,
     midpoint=0.28,
     joining=Joining(0.68, smoothed=1.0, words_ratio=0.58, size=0.14),
+    loosest=0.08,
     closeness=0.3,
     substance=0.0,
 )
@@ -63,6 +66,7 @@ CUSTOM = Profile(
     pull=1.3,
     midpoint=0.42,
     joining=Joining(0.64, smoothed=1.0, words_ratio=0.7, size=0.15),
+    loosest=0.08,
     closeness=1.0,
     substance=0.0,
 )
@@ -71,4 +75,4 @@ CUSTOM = Profile(
 def choose(corpus: Corpus) -> Profile:
     if not corpus.model.built_in:
         return CUSTOM
-    return ENGLISH if 2 * [language.code for language in corpus.languages].count("en") > corpus.size else FOREIGN
+    return ENGLISH if 3 * [language.code for language in corpus.languages].count("en") >= corpus.size - 1 else FOREIGN

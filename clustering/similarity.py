@@ -1,5 +1,6 @@
 """How alike two texts are: once by the terms that they share, and once by the meaning of their words."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from clustering.boilerplate import Repeats
 from clustering.compiled import Flags, Floats, Ints, intern, kernel, mix, spread
 from clustering.embeddings import add_word, dot
+from clustering.languages import Language
 from clustering.lexicon import CHARACTER, LINK, QUERY, VAGUE
 from clustering.profiles import Profile
 from clustering.terms import Corpus
@@ -24,6 +26,8 @@ PAIR = 1.1  # two neighbouring tokens are a term too
 FREQUENCY = 0.5  # the power of a term's count in its text
 UNSHARED_LENGTH = 0.17  # how much a term that no other text has adds to its text's length
 UNSHARED_MEANING = 0.55  # and to its meaning
+FEWEST_OF_LANGUAGE = 10  # texts in it, and not in it, for a list to count as mixed
+LANGUAGE_CENTRING = 0.9
 
 # Unit vectors are scaled by this and rounded. Every partial sum of a dot product is then an integer below 2**24, which
 # is exact in 32 bits, so the result is the same with any BLAS and any number of threads.
@@ -54,7 +58,7 @@ def measure(corpus: Corpus, repeats: Repeats, profile: Profile) -> Similarity:
     tokens, model = corpus.tokens, corpus.model
     weight = _weigh(corpus.role, tokens.in_title, tokens.capital, *repeats)
     readable = np.zeros(corpus.size, bool)
-    readable[tokens.text[(corpus.role <= CHARACTER) & ~repeats.everywhere]] = True
+    readable[tokens.text[(corpus.role <= CHARACTER) & ~repeats.boilerplate]] = True
 
     token, feature, value = _features(corpus.term, corpus.role, tokens.gap, weight)
     text = tokens.text[token]
@@ -66,14 +70,25 @@ def measure(corpus: Corpus, repeats: Repeats, profile: Profile) -> Similarity:
     vectors = _sum_meanings(
         corpus.size, text, corpus.word[token], meant, corpus.words.pieces, model.table, model.scales
     )
+    if model.built_in:
+        _discount_language(vectors, corpus.languages)
     return Similarity(terms, vectors, readable)
 
 
+def _discount_language(vectors: Floats, languages: list[Language]) -> None:
+    """To the built-in model a foreign text mostly means "foreign", which would make each language one topic."""
+    for language, count in Counter(languages).items():
+        if language.code != "en" and FEWEST_OF_LANGUAGE <= count <= len(languages) - FEWEST_OF_LANGUAGE:
+            texts = np.array([its is language for its in languages])
+            vectors[texts] -= LANGUAGE_CENTRING * vectors[texts].mean(axis=0)
+            _scale(vectors)
+
+
 @kernel
-def _weigh(role: Ints, in_title: Ints, capital: Ints, everywhere: Flags, repeated: Ints, title_tail: Flags) -> Floats:
+def _weigh(role: Ints, in_title: Ints, capital: Ints, boilerplate: Flags, repeated: Ints, title_tail: Flags) -> Floats:
     weights = np.zeros(len(role), np.float32)
     for i in range(len(role)):
-        if role[i] >= LINK or everywhere[i]:
+        if role[i] >= LINK or boilerplate[i]:
             continue
         weight = (IN_TITLE if in_title[i] else 1.0) * (CAPITALISED if capital[i] else 1.0)
         weight *= (VAGUE_WORD if role[i] == VAGUE else 1.0) * (TITLE_TAIL if title_tail[i] else 1.0)
@@ -164,9 +179,14 @@ def _sum_meanings(
     for i in range(len(text)):
         if weight[i] > 0:
             add_word(vectors[text[i]], weight[i], pieces[word[i]], table, scales)
-    for t in range(size):
+    _scale(vectors)
+    return vectors
+
+
+@kernel
+def _scale(vectors: Floats) -> None:
+    for t in range(len(vectors)):
         vector = vectors[t]
         scale = np.float32(_EXACT / np.sqrt(dot(vector, vector) + 1e-12))
         for d in range(len(vector)):
             vector[d] = np.rint(vector[d] * scale)
-    return vectors

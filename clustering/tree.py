@@ -16,8 +16,6 @@ LEVELS = 3
 LEVEL_SHARES = (0.5, 0.25, 0.25)  # of the searching that the budget allows
 SMALLEST_SUBTOPIC = 4
 SUBTOPIC_SHARES = (0.03, 0.8)  # of its parent: between these, choosing a subtopic is worth a click
-PAIR_FIT = 0.5
-HANDFUL = 5
 
 
 class Group(NamedTuple):
@@ -29,9 +27,11 @@ class Method(Protocol):
     """An algorithm, set up for one list."""
 
     smallest_to_split: int
-    subtopic_fit: float  # how well a subtopic's label must tell it from the rest of its parent
 
     def divide(self, texts: Ints, share: float, depth: int) -> list[Group]: ...
+
+    def least_fit(self, size: int, depth: int) -> float:
+        """How well its label must tell a group from the texts around it, for the group to be shown."""
 
     def candidates(self, group: Ints, among: Ints) -> Iterable[Candidate]: ...
 
@@ -58,7 +58,8 @@ def grow(method: Method, namer: Namer, positions: list[list[int]], budget: Budge
         groups = _real_parts(groups, len(texts)) if depth else groups + _repeated_texts(groups, copies)
         sizes = [int(copies[group.texts].sum()) for group in groups]
         for size, group in sorted(zip(sizes, groups, strict=True), key=lambda pair: -pair[0]):
-            least_fit = method.subtopic_fit if depth else _least_fit(len(group.texts), size)
+            # Many copies of a few texts are a topic, whatever their label.
+            least_fit = method.least_fit(len(group.texts), depth) if size < 2 * len(group.texts) else 0.0
             if label := namer.name(method.candidates(group.texts, texts), parent.label, least_fit):
                 parent.children.append(_Node(label, group, depth + 1))
         if depth and len(parent.children) < 2:
@@ -66,13 +67,6 @@ def grow(method: Method, namer: Namer, positions: list[list[int]], budget: Budge
         if depth + 1 < LEVELS:
             waiting += [child for child in parent.children if len(child.group.texts) >= method.smallest_to_split]
     return _topics(root, positions)
-
-
-def _least_fit(texts: int, hits: int) -> float:
-    """A handful of texts can be alike in meaning alone. Two, or many, with no phrase in common are chance."""
-    if texts == hits == 2:
-        return PAIR_FIT
-    return 1e-9 if texts > HANDFUL else 0.0
 
 
 def _real_parts(groups: list[Group], size: int) -> list[Group]:

@@ -113,7 +113,7 @@ def _hundredths(value: float) -> int:
 @step
 def _pair(perception: int, minimum: float) -> float:
     """E(a, b) in a heap of two. Their centre of gravity is half as far from each."""
-    return 2 * minimum - 1 if perception == GRAVITY else minimum
+    return max(0.0, 2 * minimum - 1) if perception == GRAVITY else minimum
 
 
 @step
@@ -154,7 +154,7 @@ def _perceive(
         elif perception == LEADER:
             value = rows[item, centre]
         else:
-            value = 1 - _distance(rows, item, 1, sums, heap, size)  # eq. 7
+            value = max(0.0, 1 - _distance(rows, item, 1, sums, heap, size))  # eq. 7
         total += value
         if value < least:
             least, heaps[WORST, heap] = value, item

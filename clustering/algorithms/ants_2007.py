@@ -28,7 +28,6 @@ ROWS_PER_SLICE = 50
 
 class Method:
     smallest_to_split = SPLIT_ABOVE + 1
-    subtopic_fit = 0.0
 
     def __init__(self, corpus: Corpus, boilerplate: Flags, earliest: Ints, seed: int, budget: Budget) -> None:
         self._corpus, self._earliest, self._seed, self._budget = corpus, earliest, seed, budget
@@ -56,6 +55,9 @@ class Method:
         return [
             Group(texts[heap], float(included[heap, heap[world.leadership[heap].argmax()]].mean())) for heap in heaps
         ]
+
+    def least_fit(self, size: int, depth: int) -> float:
+        return 0.0  # the paper shows every heap
 
     def candidates(self, group: Ints, among: Ints) -> Iterator[Candidate]:
         """Terms by eq. 12, each grown into a phrase. Of equals, the one that more snippets really hold comes first."""

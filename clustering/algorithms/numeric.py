@@ -19,7 +19,8 @@ def cluster_rows(rows: ArrayLike, iterations: int, seed: int) -> list[int]:
     if points.ndim != 2 or not np.isfinite(points).all():
         raise ValueError("vectors must be rows of finite numbers, all of one length")
     points -= points.mean(axis=0)  # keeps the kernel's 32-bit sums small
-    diameter = max(np.linalg.norm(points - point, axis=1).max() for point in points)  # d_max of eq. 7
+    pairs = points[np.random.default_rng(seed).permutation(len(points))] - points
+    diameter = np.linalg.norm(pairs, axis=1).max() or np.linalg.norm(points, axis=1).max()  # eq. 7: d_max from n pairs
     world = World(GRAVITY, np.ascontiguousarray(points / (diameter or 1), np.float32), np.zeros(0), NEW_HEAP)
     home = sort_into_heaps(world, iterations, seed, Budget(math.inf, math.inf, time.monotonic), 1e-7)
     return [int(heap) for heap in renumber(home)]

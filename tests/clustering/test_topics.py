@@ -89,3 +89,33 @@ def test_matching_needs_every_content_word_but_the_query():
 @pytest.mark.parametrize("description", ["", "the of", "Kettles", "..."])
 def test_matching_never_selects_everything(description):
     assert matching(["the kettle", "of kettles"], description, "kettle") == []
+
+
+def test_a_footer_that_crosses_subjects_is_no_topic(run):
+    hits, groups = mixture(descaling=16, drums=14)
+    footers = [
+        "Copyright Brewtopia. Subscribe to our weekly newsletter.",
+        "Powered by Forumware, with cookie settings.",
+    ]
+    result = run([Hit(hit.title, f"{hit.snippet} {footers[i % 2]}") for i, hit in enumerate(hits)])
+    assert member_sets(result) == groups
+    assert labels(result) == ["Descaling", "Orchestra drums"]
+
+
+def test_a_closing_sentence_that_follows_the_subject_can_name_it(run):
+    hits = [Hit("", f"{hit.snippet} Limescale Removal Service") for hit in about("descaling", 8)]
+    assert "Limescale Removal" in labels(run(hits + about("drums", 7)))[0]
+
+
+def test_a_second_language_is_not_one_topic(run):
+    rng = random.Random(0)
+    subjects = ["накипь уксус кислота осадок налёт раствор", "барабан оркестр ритм концерт палочки дирижёр"]
+    russian = [", ".join(rng.sample(words.split(), 4)) for words in subjects for _ in range(8)]
+    found = member_sets(run(russian + about("geology", 20)))
+    assert set(range(8)) in found
+    assert set(range(8, 16)) in found
+
+
+def test_a_label_does_not_cut_the_query_in_half(run):
+    hits = [f"Ace of Spades Poster, {size}" for size in ("small", "large", "framed", "signed", "glossy")]
+    assert set(labels(run(hits + about("drums", 6), "ace of spades"))) & {"Poster", "Ace of Spades Poster"}
