@@ -128,10 +128,19 @@ class Settings(IndexSettings):
         if not self.indices:
             return self
         wanted = [name for name in names if not name.startswith("-")] or ["*"]
-        for pattern, own in self.indices.items():
-            if all(fnmatchcase(name, pattern) for name in wanted):
-                return self.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
-        return self if all(any(fnmatchcase(name, pattern) for pattern in self.indices) for name in wanted) else None
+        patterns = {next((one for one in self.indices if fnmatchcase(name, one)), None) for name in wanted}
+        if None in patterns:
+            return None
+        each = [
+            self.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
+            for pattern, own in self.indices.items()
+            if pattern in patterns
+        ]
+        if len(each) == 1:
+            return each[0]
+        # What is blocked for one index stays blocked in a search across several.
+        lists = ("stop_words", "blocked_labels")
+        return self.model_copy(update={key: sum((getattr(one, key) for one in each), ()) for key in lists})
 
 
 def load(flags: Mapping[str, Any], config: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:

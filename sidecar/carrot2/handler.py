@@ -48,16 +48,15 @@ def search_with_clusters(searches: Searches, call: Call, route: Route, body: Bod
     clustered = time.monotonic()
     report.topics(outcome, clustered - searched)
 
-    pretty = call.params.get("pretty", "false") != "false"
     added = {
         "clusters": shapes.clusters(outcome, ungrouped=asked.create_ungrouped),
         "info": _info(asked, outcome, searched - started, clustered - searched),
     }
     if asked.max_hits is None and "filter_path" not in call.params:
-        return responses.edited(found.reply, jsontext.append(content, added, pretty=pretty))
+        return responses.edited(found.reply, jsontext.append(content, added, pretty=call.is_pretty))
     document["hits"]["hits"] = hits[: asked.max_hits]
     document = filter_path.apply(document | added, call.params.get("filter_path", ""))
-    return responses.edited(found.reply, jsontext.dumps(document, pretty=pretty))
+    return responses.edited(found.reply, jsontext.dumps(document, pretty=call.is_pretty))
 
 
 def _read(call: Call, body: Body) -> Request:
@@ -85,7 +84,7 @@ def _settings(general: Settings, route: Route, call: Call, asked: Request) -> Se
 def _search(searches: Searches, call: Call, route: Route, asked: Request) -> Exchange:
     """Take the path of any other search, so that `_topics` works in `search_request` too."""
     kept = call.without_params({*request.GET_PARAMS, "filter_path", "format", "topics"}.__contains__)
-    path = call.path.rstrip("/").rpartition("/")[0]
+    path = "/" + call.path.lstrip("/").partition("/")[0] if route.indices else ""  # without Elasticsearch 7's type
     target = f"{path}/_search?{kept.query}{'&' if kept.query else ''}topics=false"
     search = responses.for_editing(replace(call, method="POST", target=target).as_json())
     content = jsontext.dumps(asked.search_request)

@@ -13,7 +13,8 @@ from sidecar.check.indices import Target
 from sidecar.jsontext import Object
 from sidecar.search.plan import Plan, plan
 from sidecar.search.request import Search
-from sidecar.topics.fetch import Fetched, Fetcher, Rejected
+from sidecar.topics.asking import Rejected
+from sidecar.topics.fetch import Fetched, Fetcher
 from sidecar.topics.finder import Finder
 from sidecar.topics.outcome import Outcome, Trouble
 

@@ -16,8 +16,8 @@ Headers = tuple[tuple[str, str], ...]
 _HOP_BY_HOP = frozenset(
     {"connection", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade", "expect"}
 )
-_ABOUT_THE_BODY = dict.fromkeys(("content-length", "content-encoding", "content-md5", "digest", "content-digest"))
-_OTHER_FORMATS = re.compile("x-ndjson|yaml|cbor|smile")
+ABOUT_THE_BODY = ("content-length", "content-encoding", "content-md5", "digest", "content-digest", "etag")
+_OTHER_FORMATS = re.compile("x-ndjson|yaml|cbor|smile", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Call:
         target = environ["RAW_URI"]
         if not target.startswith("/"):
             raise BadRequest("the request line must hold a path that starts with /")
-        # WSGI cannot tell `a_b` from `a-b`, so `server.py` hands the headers over as they came.
+        # WSGI cannot tell `a_b` from `a-b`, so `worker.py` hands the headers over as they came.
         received = end_to_end((name.lower(), value) for name, value in environ["wsgi.input"].headers)
         chain = [value for name, value in received if name == "x-forwarded-for"] + [environ["REMOTE_ADDR"]]
         call = cls(environ["REQUEST_METHOD"], target, received, environ["gunicorn.socket"])
@@ -49,6 +49,15 @@ class Call:
     @cached_property
     def params(self) -> dict[str, str]:
         return dict(parse_qsl(self.query.encode("latin-1").decode(errors="replace"), keep_blank_values=True))
+
+    @property
+    def wants_json(self) -> bool:
+        first_choice = self.params.get("format") or self.header("accept").partition(",")[0]
+        return "json" in first_choice or not _OTHER_FORMATS.search(first_choice)
+
+    @property
+    def is_pretty(self) -> bool:
+        return asks_for_pretty(self.params)
 
     def header(self, name: str) -> str:
         return ", ".join(value for key, value in self.headers if key == name)
@@ -80,7 +89,7 @@ class Call:
             content_type = _OTHER_FORMATS.sub("json", accept)
         elif "json" not in content_type:
             content_type = "application/json"
-        return self.with_headers({**_ABOUT_THE_BODY, "content-type": content_type})
+        return self.with_headers({**dict.fromkeys(ABOUT_THE_BODY), "content-type": content_type})
 
     def as_json(self) -> Self:
         """For sending one JSON document of ours, and reading one."""
@@ -94,6 +103,10 @@ class Call:
         return replace(self.as_json(), method=method, target=target, caller=None).with_headers(
             {"accept-encoding": None}
         )
+
+
+def asks_for_pretty(params: Mapping[str, str]) -> bool:
+    return params.get("pretty", "false") != "false"
 
 
 def end_to_end(headers: Iterable[tuple[str, str]]) -> Headers:

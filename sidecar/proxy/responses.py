@@ -11,10 +11,8 @@ from werkzeug.http import parse_accept_header
 
 from sidecar import jsontext, log
 from sidecar.errors import ApiError
-from sidecar.proxy.call import Call
+from sidecar.proxy.call import ABOUT_THE_BODY, Call, asks_for_pretty
 from sidecar.proxy.upstream import Reply
-
-_ABOUT_THE_OLD_BODY = ("content-length", "content-encoding", "content-md5", "digest", "content-digest", "etag")
 
 
 class _Verbatim(flask.Response):
@@ -43,7 +41,7 @@ def for_editing(call: Call) -> Call:
 
 def edited(reply: Reply, content: bytes) -> flask.Response:
     """The reply's status and headers around another body."""
-    headers = [(name, value) for name, value in reply.headers if name.lower() not in _ABOUT_THE_OLD_BODY]
+    headers = [(name, value) for name, value in reply.headers if name.lower() not in ABOUT_THE_BODY]
     if reply.header("content-encoding") == "gzip":
         content = gzip.compress(content, compresslevel=1)
         headers.append(("content-encoding", "gzip"))
@@ -51,7 +49,7 @@ def edited(reply: Reply, content: bytes) -> flask.Response:
 
 
 def own(value: jsontext.Json, status: int = 200) -> flask.Response:
-    content = jsontext.dumps(value, pretty=flask.request.args.get("pretty", "false") != "false")
+    content = jsontext.dumps(value, pretty=asks_for_pretty(flask.request.args))
     return flask.Response(content, status, {"X-Content-Type-Options": "nosniff"}, mimetype="application/json")
 
 

@@ -34,12 +34,12 @@ class Reply:
     def header(self, name: str) -> str:
         return self.response.headers.get(name, "")
 
-    def chunks(self) -> Iterator[bytes]:
-        """The body as it arrives, still encoded."""
+    def chunks(self, *, inflated: bool = False) -> Iterator[bytes]:
+        """The body as it arrives."""
         with self._reading():
-            while chunk := self.response.read1(CHUNK, decode_content=False):
+            while chunk := self.response.read1(CHUNK, decode_content=inflated):
                 yield chunk
-            self.response.read(decode_content=False)  # a reply with no body is only over once it has been read
+            self.response.read(decode_content=inflated)  # a reply with no body is only over once it has been read
 
     def content(self) -> bytes:
         """The whole body, inflated."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from sidecar.jsontext import Json, Object
-from sidecar.search import facet, ordering
+from sidecar.search import dsl, facet, ordering
 from sidecar.topics.outcome import Outcome
 
 Restore = Callable[[Object], Object]
@@ -11,7 +11,7 @@ Restore = Callable[[Object], Object]
 
 def restore(holder: Object, results: Object, outcome: Outcome) -> Object:
     """`holder` is the body as the caller sent it, and `results` the reply's `aggregations`."""
-    return _restorer(facet.sub_aggregations(holder), outcome)(results)
+    return _restorer(dsl.sub_aggregations(holder), outcome)(results)
 
 
 def _restorer(aggregations: Object, outcome: Outcome) -> Restore:
@@ -19,7 +19,7 @@ def _restorer(aggregations: Object, outcome: Outcome) -> Restore:
     changes = {
         name: _terms(one, outcome) if facet.is_facet(one) else _each_bucket(_restorer(subs, outcome))
         for name, one in aggregations.items()
-        if (subs := facet.sub_aggregations(one)) or facet.is_facet(one)
+        if (subs := dsl.sub_aggregations(one)) or facet.is_facet(one)
     }
 
     def apply(results: Object) -> Object:
@@ -66,8 +66,7 @@ def _terms(aggregation: Object, outcome: Outcome) -> Restore:
         ordered = ordering.sort(enough, found.order)
         shown, cut = ordered[: found.terms.size], ordered[found.terms.size :]
         for step in found.bucket_sorts:
-            whole = [one for one in shown if all(ordering.value_of(one, by) is not None for by in step.order)]
-            shown = ordering.sort(whole, step.order)[step.page]
+            shown = step.apply(shown)
         return {
             "meta": {**result.get("meta", {}), "topics": outcome.summary()},
             **error,

@@ -17,6 +17,7 @@ class Role(Enum):
 
 Change = Callable[[Json, Role], Json]
 
+AGGS_KEYS = ("aggs", "aggregations")
 JOINS = ("nested", "has_child", "has_parent")  # their queries match other documents than the hit
 VECTORS = ("knn", "neural")  # one level deeper than others: {"knn": {"my_vector": {"filter": ...}}}
 
@@ -84,6 +85,16 @@ def children(kind: str, body: Object) -> list[tuple[Json, Role]]:
 def count(body: Object, *keys: str) -> int:
     """How many queries stand under these keys."""
     return sum(len(listed(body.get(key))) for key in keys)
+
+
+def aggs_key(holder: Object) -> str | None:
+    """The key under which a search or an aggregation holds aggregations."""
+    return next((key for key in AGGS_KEYS if isinstance(holder.get(key), dict)), None)
+
+
+def sub_aggregations(holder: Json) -> Object:
+    key = aggs_key(holder) if isinstance(holder, dict) else None
+    return holder[key] if key else {}
 
 
 def _map(kind: str, body: Object, change: Change) -> Object:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from sidecar.errors import BadRequest
 from sidecar.jsontext import Json, Object, listed
-from sidecar.search import lucene, ordering
+from sidecar.search import dsl, lucene, ordering
 from sidecar.search.ordering import Criterion
 from sidecar.search.selection import FIELD, query_for
 from sidecar.settings import describe
@@ -17,7 +17,6 @@ from sidecar.topics.outcome import Outcome
 
 # These tune how shards count, which changes nothing here: the counts are exact.
 _IGNORED = {"field", "shard_size", "shard_min_doc_count", "collect_mode", "execution_hint", "value_type", "format"}
-_AGGS_KEYS = ("aggs", "aggregations")
 
 
 class _Terms(BaseModel):
@@ -47,6 +46,12 @@ class BucketSort:
 
     order: list[Criterion]
     page: slice
+    gaps_are_zero: bool
+
+    def apply(self, buckets: list[Object]) -> list[Object]:
+        if not self.gaps_are_zero:
+            buckets = [one for one in buckets if all(ordering.value_of(one, by) is not None for by in self.order)]
+        return ordering.sort(buckets, [by._replace(of_nothing=0) for by in self.order])[self.page]
 
 
 @dataclass(frozen=True)
@@ -72,23 +77,13 @@ class Facet:
         return {"filters": {str(number): query for number, query in enumerate(queries)}}
 
 
-def aggs_key(holder: Object) -> str | None:
-    """The key under which a search or an aggregation holds aggregations."""
-    return next((key for key in _AGGS_KEYS if isinstance(holder.get(key), dict)), None)
-
-
-def sub_aggregations(holder: Json) -> Object:
-    key = aggs_key(holder) if isinstance(holder, dict) else None
-    return holder[key] if key else {}
-
-
 def is_facet(aggregation: Json) -> bool:
     terms = aggregation.get("terms") if isinstance(aggregation, dict) else None
     return isinstance(terms, dict) and terms.get("field") == FIELD
 
 
 def read(aggregation: Object) -> Facet:
-    subs = sub_aggregations(aggregation)
+    subs = dsl.sub_aggregations(aggregation)
     sorts = {name: sub["bucket_sort"] for name, sub in subs.items() if isinstance(sub, dict) and "bucket_sort" in sub}
     try:
         terms = _Terms.model_validate({k: v for k, v in aggregation["terms"].items() if k not in _IGNORED})
@@ -100,7 +95,11 @@ def read(aggregation: Object) -> Facet:
             lambda key: (included is None or included(key)) and not (excluded and excluded(key)),
             {name: sub for name, sub in subs.items() if name not in sorts},
             [
-                BucketSort(ordering.read(page.sort, subs), slice(page.start, page.size and page.start + page.size))
+                BucketSort(
+                    ordering.read(page.sort, subs),
+                    slice(page.start, page.size and page.start + page.size),
+                    page.gap_policy == "insert_zeros",
+                )
                 for page in pages
             ],
         )

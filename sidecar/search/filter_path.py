@@ -1,10 +1,11 @@
 """The `filter_path` parameter, for replies that we must see whole before they are cut down."""
 
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from sidecar.jsontext import Json, Object
 
-Paths = list[tuple[str, ...]]
+Paths = frozenset[tuple[str, ...]]
 
 
 def names_topics(parameter: str) -> bool:
@@ -19,14 +20,15 @@ def apply(document: Object, parameter: str) -> Object:
     return (_prune(document, includes, keep=True) or {}) if includes else document
 
 
-def including(parameter: str, path: str) -> str:
-    return f"{parameter},{path}" if _paths(parameter)[0] else parameter
+def keeping_topics(parameter: str, path: str) -> str:
+    """Topics that were asked for stay, unless the parameter says which parts of them to keep."""
+    return f"{parameter},{path}" if _paths(parameter)[0] and not names_topics(parameter) else parameter
 
 
 def _paths(parameter: str) -> tuple[Paths, Paths]:
     parts = [part.strip() for part in parameter.split(",") if part.strip()]
-    includes = [_segments(part) for part in parts if not part.startswith("-")]
-    return includes, [_segments(part[1:]) for part in parts if part.startswith("-")]
+    includes = frozenset(_segments(part) for part in parts if not part.startswith("-"))
+    return includes, frozenset(_segments(part[1:]) for part in parts if part.startswith("-"))
 
 
 def _segments(path: str) -> tuple[str, ...]:
@@ -49,6 +51,7 @@ def _prune(node: Json, paths: Paths, *, keep: bool) -> Json:
     return (kept if isinstance(node, dict) else list(kept.values())) or None
 
 
+@lru_cache(1024)
 def _after(paths: Paths, key: str) -> Paths:
     """What remains of each path that leads through `key`."""
     left = set()
@@ -56,5 +59,5 @@ def _after(paths: Paths, key: str) -> Paths:
         if path[0] != "**":
             left |= {path[1:]} if fnmatchcase(key, path[0]) else set()
         else:
-            left |= {path, *_after([path[1:]], key)} if path[1:] else {()}
-    return list(left)
+            left |= {path, *_after(frozenset([path[1:]]), key)} if path[1:] else {()}
+    return frozenset(left)

@@ -7,19 +7,22 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sidecar.jsontext import Json, Object
+from sidecar.search.dsl import sub_aggregations
 
 _STEP = re.compile(r"([^\[.]*)(?:\.(.*)|\[(.*)\])?", re.DOTALL)
 _BUILT_IN = {"_count": "doc_count", "_key": "key", "_term": "key"}
+_OF_NOTHING = {"min": math.inf, "max": -math.inf}
 _MANY_BUCKETS = {"terms", "filters", "histogram", "date_histogram", "range", "date_range", "multi_terms", "top_hits"}
 
 
 class Criterion(NamedTuple):
     names: tuple[str, ...]  # the aggregations to go through
     value: str | None  # the last one's value, such as `avg` of a stats aggregation
+    of_nothing: float | None  # what the cluster sorts by in a bucket with no values
     descending: bool
 
 
-def read(entries: Iterable[str | Object], sub_aggregations: Object) -> list[Criterion]:
+def read(entries: Iterable[str | Object], aggregations: Object) -> list[Criterion]:
     """Raises ValueError for an order that the cluster would refuse."""
     criteria = []
     for entry in entries:
@@ -27,15 +30,15 @@ def read(entries: Iterable[str | Object], sub_aggregations: Object) -> list[Crit
             direction = str(given.get("order", "asc") if isinstance(given, dict) else given).lower()
             if direction not in ("asc", "desc"):
                 raise ValueError(f"the order of [{path}] must be asc or desc")
-            criteria.append(Criterion(*_resolve(path, sub_aggregations), direction == "desc"))
+            criteria.append(Criterion(*_resolve(path, aggregations), direction == "desc"))
     return criteria
 
 
 def sort(buckets: Iterable[Object], criteria: Sequence[Criterion]) -> list[Object]:
-    """A stable sort. A bucket with no value comes last in either direction, as in the cluster."""
+    """A stable sort. A bucket with nothing to sort by comes last in either direction, as in the cluster."""
     ordered = list(buckets)
     for criterion in reversed(criteria):
-        valued = [(value_of(bucket, criterion), bucket) for bucket in ordered]
+        valued = [(_sort_value(bucket, criterion), bucket) for bucket in ordered]
         present = sorted((p for p in valued if p[0] is not None), key=lambda p: p[0], reverse=criterion.descending)
         ordered = [bucket for _, bucket in present] + [bucket for value, bucket in valued if value is None]
     return ordered
@@ -49,7 +52,8 @@ def value_of(bucket: Object, criterion: Criterion) -> Json:
         result = result.get(result_key(result, name), {})
     wanted = criterion.value or ("doc_count" if "doc_count" in result else "value")
     with contextlib.suppress(TypeError, ValueError, KeyError):
-        number = float(result[wanted] if wanted in result else _percentile(result["values"], float(wanted)))
+        values = {**{f"std_{side}": v for side, v in result.get("std_deviation_bounds", {}).items()}, **result}
+        number = float(values[wanted] if wanted in values else _percentile(result["values"], float(wanted)))
         return None if math.isnan(number) else number
     return None
 
@@ -59,21 +63,27 @@ def result_key(results: Object, name: str) -> str:
     return next((key for key in results if key.partition("#")[2] == name and name not in results), name)
 
 
+def _sort_value(bucket: Object, criterion: Criterion) -> Json:
+    value = value_of(bucket, criterion)
+    return criterion.of_nothing if value is None else value
+
+
 def _percentile(values: Json, wanted: float) -> Json:
     pairs = values.items() if isinstance(values, dict) else [(one["key"], one["value"]) for one in values]
     return next((value for key, value in pairs if not str(key).endswith("string") and float(key) == wanted), None)
 
 
-def _resolve(path: str, aggregations: Object) -> tuple[tuple[str, ...], str | None]:
+def _resolve(path: str, aggregations: Object) -> tuple[tuple[str, ...], str | None, float | None]:
     if path in _BUILT_IN:
-        return (), _BUILT_IN[path]
-    *names, last = path.split(">")
+        return (), _BUILT_IN[path], None
+    *names, last = path.removesuffix(">_count").split(">")
     step = _STEP.fullmatch(last)
     names.append(step[1] if step else last)
+    found: Json = {"aggs": aggregations}
     for name in names:
-        found = aggregations.get(name) if isinstance(aggregations, dict) else None
+        found = sub_aggregations(found).get(name)
         if not isinstance(found, dict) or found.keys() & _MANY_BUCKETS:
             raise ValueError(f"the order path [{path}] does not lead to a metric or a single bucket")
-        aggregations = found.get("aggs") or found.get("aggregations") or {}
-    value = step and (step[2] or step[3])
-    return tuple(names), _BUILT_IN.get(value or "", value)
+    value = (step[2] or step[3]) if step else None
+    of_nothing = next((number for kind, number in _OF_NOTHING.items() if kind in found or kind == value), None)
+    return tuple(names), _BUILT_IN.get(value or "", value), of_nothing

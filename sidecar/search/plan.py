@@ -76,7 +76,7 @@ def _plan(search: Search, settings: Settings, asked: Options, *, may_use_field: 
 
 
 def is_hidden(indices: tuple[str, ...]) -> bool:
-    return any(name.startswith(".") for name in indices)
+    return any(name.removeprefix(".ds-").startswith(".") for name in indices)  # a data stream's own indices begin so
 
 
 def _uses(body: Object) -> tuple[tuple[Selection, ...], bool]:

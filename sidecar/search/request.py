@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from pydantic.alias_generators import to_snake
+
 from sidecar import jsontext
 from sidecar.jsontext import Object, listed
 from sidecar.search.routes import Kind, Route
@@ -36,6 +38,9 @@ class Search:
         return {"query_string": {key: self.params[name] for name, key in _Q_OPTIONS.items() if name in self.params}}
 
 
+_UNREAD = Search((), {}, {})
+
+
 @dataclass(frozen=True)
 class Batch:
     """A request's searches. `lines` and `positions` are an `_msearch` as it came, and where each body is in it."""
@@ -59,10 +64,10 @@ class Batch:
 
 
 def parse(route: Route, params: Mapping[str, str], content: bytes) -> Batch:
-    """Raises ValueError for a body that is not ours to judge."""
+    """Raises TooDeep. A malformed search counts as an empty one that wants nothing: the cluster will answer it."""
     if route.kind is not Kind.MSEARCH:
-        body = jsontext.loads_request(content) if content else {}
-        return Batch([Search(route.indices, params, body, route.kind is Kind.COUNT)])
+        body = _read(content) if content else {}
+        return Batch([_UNREAD if body is None else Search(route.indices, params, body, route.kind is Kind.COUNT)])
     lines = content.split(b"\n")
     used = content.rstrip().count(b"\n") + 1
     # An empty line is an empty header, unless it comes first and leaves a line over.
@@ -72,11 +77,22 @@ def parse(route: Route, params: Mapping[str, str], content: bytes) -> Batch:
 
 
 def _item(route: Route, params: Mapping[str, str], header_line: bytes, body_line: bytes) -> Search:
-    header = jsontext.loads_request(header_line) if header_line.strip() else {}
-    own = {name: ",".join(map(_as_param, listed(value))) for name, value in header.items()}
+    header, body = _read(header_line) if header_line.strip() else {}, _read(body_line)
+    if header is None or body is None:
+        return _UNREAD
+    own = {to_snake(name): ",".join(map(_as_param, listed(value))) for name, value in header.items()}
     named = own.get("index") or own.get("indices")
     indices = tuple(named.split(",")) if named else route.indices
-    return Search(indices, {**params, **own}, jsontext.loads_request(body_line))
+    return Search(indices, {**params, **own}, body)
+
+
+def _read(data: bytes) -> Object | None:
+    try:
+        return jsontext.loads_request(data)
+    except jsontext.TooDeep:
+        raise
+    except ValueError:
+        return None
 
 
 def _as_param(value: jsontext.Json) -> str:

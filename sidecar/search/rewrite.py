@@ -68,7 +68,7 @@ class Rewriter:
         return {key: self._follow(path[1:], value) if path[0] in (key, "*") else value for key, value in node.items()}
 
     def _aggregations(self, holder: Object, *, nested: bool) -> Object:
-        key = facet.aggs_key(holder)
+        key = dsl.aggs_key(holder)
         if key is None:
             return holder
         for aggregation in holder[key].values():
@@ -83,7 +83,7 @@ class Rewriter:
             return self._aggregations(aggregation, nested=aggregation.get("reverse_nested") != {})
         if facet.is_facet(aggregation):
             found = facet.read(aggregation)
-            rest = {key: value for key, value in aggregation.items() if key not in ("terms", "aggs", "aggregations")}
+            rest = {key: value for key, value in aggregation.items() if key not in ("terms", *dsl.AGGS_KEYS)}
             subs = self._aggregations({"aggs": found.sub_aggregations}, nested=False)
             return {**rest, "filters": self.on_facet(found), **subs}
         return self._aggregations(self._queries_at(_IN_AN_AGGREGATION, aggregation), nested="nested" in aggregation)
@@ -99,4 +99,4 @@ def _refuse_pipeline_over_facet(aggregation: Json, siblings: Object) -> None:
                 found = level.get(step.partition("[")[0].partition(".")[0])
                 if facet.is_facet(found):
                     raise BadRequest(f"[{kind}] cannot read the buckets of an aggregation on [{FIELD}]")
-                level = facet.sub_aggregations(found)
+                level = dsl.sub_aggregations(found)

@@ -31,14 +31,15 @@ _ENDPOINTS = {
     "_delete_by_query": Kind.WRITE_BY_QUERY,
     "_update_by_query": Kind.WRITE_BY_QUERY,
     "_reindex": Kind.WRITE_BY_QUERY,
-    # Elasticsearch 7 reads `_doc` as a type here.
-    "_doc/_delete_by_query": Kind.WRITE_BY_QUERY,
-    "_doc/_update_by_query": Kind.WRITE_BY_QUERY,
-    "_msearch/template": Kind.OTHER_QUERY,
     "_search/template": Kind.OTHER_QUERY,
+    "_msearch/template": Kind.OTHER_QUERY,
     "_async_search": Kind.OTHER_QUERY,
     "_plugins/_asynchronous_search": Kind.OTHER_QUERY,
     "_validate/query": Kind.OTHER_QUERY,
+    # Elasticsearch 7 reads `_doc` as a type here.
+    "_doc/_search_with_clusters": Kind.CARROT2,
+    "_doc/_delete_by_query": Kind.WRITE_BY_QUERY,
+    "_doc/_update_by_query": Kind.WRITE_BY_QUERY,
 }
 
 

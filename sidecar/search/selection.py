@@ -12,7 +12,19 @@ FIELD = "_topics"
 
 _VALUE_KEY = {"term": "value", "match": "query", "match_phrase": "query"}
 # On a keyword field, these options change nothing about which documents match.
-_HARMLESS = {"boost", "_name", "operator", "lenient", "slop", "zero_terms_query", "minimum_should_match"}
+_HARMLESS = {
+    "boost",
+    "_name",
+    "operator",
+    "lenient",
+    "slop",
+    "zero_terms_query",
+    "minimum_should_match",
+    "prefix_length",
+    "max_expansions",
+    "fuzzy_transpositions",
+    "auto_generate_synonyms_phrase_query",
+}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ _HOLD_FIELD_NAMES = {"field", "fields", "default_field", "sort", "docvalue_field
 # In these queries a key is a field's name, so {"term": {"field": "_topics"}} only looks for the word.
 _KEYED_BY_FIELD = {*MATCHES, "term", "prefix", "wildcard", "regexp", "fuzzy", "span_term"}
 # Their keys are names that the caller chose.
-_NAMED = {"aggs", "aggregations", "script_fields", "suggest", "sources"}
+_NAMED = {*dsl.AGGS_KEYS, "script_fields", "suggest", "sources"}
 # Pairs of parent and key whose values are the caller's data. "" is an aggregation, which has no parent of its own.
 _DATA = {
     ("", "meta"),
@@ -27,7 +27,8 @@ _DATA = {
 }
 
 _NAME = re.compile(rf"{FIELD}($|[.^:])")
-_IN_SCRIPT = re.compile(rf"""\bdoc\s*(\[\s*['"]|\.){FIELD}\b""")
+# In a script, or in a search template that is given as a string.
+_IN_SOURCE = re.compile(rf"""\bdoc\s*(\[\s*['"]|\.){FIELD}\b|"{FIELD}"\s*:|"field"\s*:\s*"{FIELD}\"""")
 _PHRASE_OR_ESCAPE = re.compile(r'\\u([0-9a-fA-F]{4})|\\(.)|"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _IN_QUERY_STRING = re.compile(rf"(?<![\w.]){FIELD}(\.\w+)?\s*:")
 _ESCAPED_LETTER = re.compile(rb"\\(?:u00|x|U000000)([5-7][0-9a-fA-F])|\\\r?\n[ \t]*")
@@ -85,7 +86,7 @@ def _value_names_it(parent: str, key: str, value: Json) -> bool:
         return False
     if (parent, key) == ("query_string", "query"):
         return in_query_string(value)
-    return key in ("script", "source", "inline") and bool(_IN_SCRIPT.search(value))
+    return key in ("script", "source", "inline") and bool(_IN_SOURCE.search(value))
 
 
 def _unescape_or_blank(found: re.Match[str]) -> str:

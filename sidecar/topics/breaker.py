@@ -11,26 +11,37 @@ SECONDS_TO_NEXT_TRY = 3.0
 
 
 class Breaker:
-    """Opens after some failures in a row. It then lets one query through now and then, and closes when one works."""
+    """Opens when some requests in a row fail. It then lets one through now and then, and closes when one works."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._lock = threading.Lock()
-        self._failures = 0
+        self._failed: set[object] = set()
+        self._is_open = False
         self._next_try = 0.0
 
     def allows(self) -> bool:
         with self._lock:
-            if self._failures < FAILURES_TO_OPEN:
+            if not self._is_open:
                 return True
             if self._clock() < self._next_try:
                 return False
             self._next_try = self._clock() + SECONDS_TO_NEXT_TRY
             return True
 
-    def record(self, *, worked: bool) -> None:
+    def failed(self, request: object) -> None:
+        """The windows of one `_msearch` count as one failure."""
         with self._lock:
-            self._failures = 0 if worked else self._failures + 1
-            if self._failures == FAILURES_TO_OPEN:
+            self._failed.add(request)
+            if len(self._failed) == FAILURES_TO_OPEN:
                 self._next_try = self._clock() + SECONDS_TO_NEXT_TRY
-            metrics.BREAKER_OPEN.set(self._failures >= FAILURES_TO_OPEN)
+                self._is_open = True
+                self._failed.clear()
+                metrics.BREAKER_OPEN.set(1)
+
+    def worked(self) -> None:
+        with self._lock:
+            self._failed.clear()
+            if self._is_open:
+                self._is_open = False
+                metrics.BREAKER_OPEN.set(0)

@@ -15,13 +15,15 @@ _FRAGMENT_CHARS = 333
 _TEXT = {"text", "match_only_text", "search_as_you_type", "annotated_text"}
 _HOLDERS = {"object", "nested", "flat_object", "flattened"}
 _TITLE = re.compile(r"(?:^|[._-])(?:title|headline|heading|subject|name)(?:$|[._-])", re.IGNORECASE)
+_BODY = re.compile(r"body|text|content|description|summary|abstract|snippet", re.IGNORECASE)
 
 Types = Mapping[str, frozenset[str]]  # each field's types in the indices searched
 
 
 def choose(types: Types, configured: Sequence[str], queried: Sequence[str]) -> list[str]:
-    """The configured fields; else the text fields that the query names; else all text fields. Titles come first.
+    """The configured fields; else the text fields that the query names; else all text fields.
 
+    Titles come first, then bodies, as the end of a long list is not read.
     A name that `types` lacks is taken on trust: its mapping may be new, or the caller may not read mappings.
     """
     text = [name for name, kinds in types.items() if kinds & _TEXT]
@@ -37,7 +39,7 @@ def choose(types: Types, configured: Sequence[str], queried: Sequence[str]) -> l
     by_source: dict[str, str] = {}
     for name in names:
         by_source.setdefault(_source_of(name, types), name)
-    return sorted(by_source.values(), key=lambda name: not is_title(name))[:MAX_FIELDS]
+    return sorted(by_source.values(), key=lambda name: (not is_title(name), not _BODY.search(name)))[:MAX_FIELDS]
 
 
 def is_title(name: str) -> bool:

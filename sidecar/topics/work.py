@@ -11,9 +11,10 @@ from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.settings import Settings
+from sidecar.topics.asking import Rejected
 from sidecar.topics.breaker import Breaker
 from sidecar.topics.clusterer import Clusterer
-from sidecar.topics.fetch import Fetched, Fetcher, Rejected
+from sidecar.topics.fetch import Fetched, Fetcher
 from sidecar.topics.outcome import Outcome, Trouble, Unresolved
 from sidecar.topics.queue import shed
 
@@ -46,7 +47,7 @@ class Work:
 
     def find(self, call: Call, window: Window, selected: set[str], job: Job) -> Outcome:
         with self._behind_the_breaker(job):
-            indices = self._fetcher.indices(call, window, job.deadline)
+            indices = self._fetcher.lookups.indices(call, window, job.deadline)
             scoped = self._settings.for_indices(indices)
             if scoped is None:
                 raise Trouble("skipped", "the search is outside the setting `indices`", Unresolved.OUTSIDE)
@@ -71,7 +72,7 @@ class Work:
         allowed = job.deadline - time.monotonic()
         if allowed <= 0:
             raise shed("wait", "shed: the budget was spent before the window query began", Unresolved.LATE)
-        if not self._breaker.allows():
+        if not job.urgent and not self._breaker.allows():
             raise shed("breaker", "shed: the cluster has been rejecting window queries, or is slow")
         try:
             with metrics.STAGE.labels("window").time():
@@ -80,6 +81,6 @@ class Work:
             # Running out of a short allowance, such as a small `topics.budget`, says nothing of the cluster.
             slow = trouble.unresolved is Unresolved.LATE and allowed > self._settings.budget / 2
             if slow or (isinstance(trouble, Rejected) and trouble.cluster_status in _OVERLOADED):
-                self._breaker.record(worked=False)
+                self._breaker.failed(job.started)
             raise
-        self._breaker.record(worked=True)
+        self._breaker.worked()

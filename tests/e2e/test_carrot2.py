@@ -37,6 +37,11 @@ def test_a_get_takes_parameters(sidecar, web):
     assert reply["clusters"][-1]["other_topics"]
 
 
+@pytest.mark.parametrize("kind", ["_doc", "product"])
+def test_a_type_in_the_path_is_passed_over(sidecar, web, kind):
+    assert len(sidecar.json(f"/{web}/{kind}/_search_with_clusters", REQUEST)["clusters"]) >= 3
+
+
 def test_only_the_returned_hits_are_clustered(sidecar, web):
     reply = sidecar.json(
         f"/{web}/_search_with_clusters", {**REQUEST, "search_request": {**SEARCH, "size": 30}, "max_hits": "0"}

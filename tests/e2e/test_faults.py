@@ -68,6 +68,19 @@ def test_a_failed_window_costs_only_the_topics(gated, gate, cluster, web, topics
     assert gated.metric("antfacets_topics_total", status="failed") == failed + 3
 
 
+def test_a_window_that_trickles_in_is_given_up(gated, gate, web):
+    def trickle(seen):
+        seen.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 99999\r\n\r\n")
+        over = gate.over
+        while not over.wait(0.05):
+            seen.wfile.write(b" ")
+        return seen.reset()
+
+    gate.fault = lambda seen: seen.is_window and trickle(seen)
+    assert gated.json(f"/{web}/_search?q=jaguar&topics.budget=0.5")["topics"]["status"] == "failed"
+    eventually(lambda: gated.metric("antfacets_queued_hits") == 0)
+
+
 def test_a_window_that_lost_a_shard_says_so(gated, gate, web):
     def lose_a_shard(seen):
         seen.path += "&routing=a"

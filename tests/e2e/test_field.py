@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+from sidecar.demo import wikipedia
 from tests.support import corpus
 from tests.support.searches import (
     FACET,
@@ -21,7 +22,7 @@ from tests.support.searches import (
     selecting,
     topic,
 )  # fmt: skip
-from tests.support.sidecar import serving
+from tests.support.sidecar import eventually, serving
 
 DOCUMENTS = corpus.documents()
 
@@ -105,14 +106,17 @@ def test_knn_filters_are_rewritten_and_numbers_keep_their_spelling(gated, gate, 
 
 
 def test_other_and_subtopics_can_be_selected(sidecar, cluster):
-    with corpus.indexed(cluster, corpus.documents(cars=150, cats=60, mac=40)) as index:
-        path = f"/{index}/_search?topics.window=300"
-        found = sidecar.json(path, {"query": JAGUAR})["topics"]
+    articles = [one for one in wikipedia.read_articles() if " power" in one["text"]][:600]
+    query = {"match": {"text": "power"}}
+    with corpus.indexed(cluster, dict(enumerate(articles)), {}) as index:
+        path = f"/{index}/_search?topics.window=200"
+        eventually(lambda: sidecar.json(path, {"query": query})["topics"]["status"] == "complete")  # a cold cluster
+        found = sidecar.json(path, {"query": query})["topics"]
         parts = [part for bucket in found["buckets"] for part in bucket["topics"]]
         assert parts
         assert found["other"]["hits"]
         for bucket in (*parts[:3], {"key": "_other", **found["other"]}):
-            assert set(ids(sidecar.json(path, selecting(bucket["key"])))) == members(bucket)
+            assert set(ids(sidecar.json(path, selecting(bucket["key"], query)))) == members(bucket)
 
 
 def test_equal_ids_under_one_alias_stay_two_hits(sidecar, cluster):
@@ -222,6 +226,13 @@ def test_a_refused_item_costs_the_others_nothing(sidecar, web, topics):
     assert groups(answered) == topics
 
 
+def test_an_items_header_is_read_as_the_cluster_reads_it(sidecar, web, topics):
+    key, hits = next(iter(topics.items()))
+    body = lines({"indices": [web, "absent"], "ignoreUnavailable": True}, selecting(key))
+    [reply] = sidecar.post("/_msearch", body=body, headers=NDJSON).json()["responses"]
+    assert set(ids(reply)) == hits
+
+
 def test_with_a_bad_query_a_selection_gets_the_clusters_own_error(sidecar, web):
     assert error_of(sidecar.post("/absent/_search", selecting("Cars"))) == (404, "no such index [absent]")
     assert "unknown query [wrong]" in sidecar.post(f"/{web}/_search", selecting("Cars", {"wrong": {}})).data.decode()
@@ -291,6 +302,7 @@ def test_other_routes_that_take_a_query_refuse_it(sidecar, web):
     for path, body in [
         ("/_reindex", {"source": {"index": web, **query}, "dest": {"index": "absent"}}),
         (f"/{web}/_search/template", {"source": query}),
+        (f"/{web}/_search/template", {"source": json.dumps(query)}),
         (f"/{web}/_explain/1", query),
     ]:
         assert error_of(sidecar.post(path, body))[0] == 400

@@ -16,7 +16,7 @@ key_lists = st.lists(keys, max_size=3, unique=True)
 selections = st.one_of(
     keys.map(lambda key: {"term": {"_topics": {"value": key, "boost": 0}}}),
     key_lists.map(lambda some: {"terms": {"_topics": some, "boost": 0}}),
-    keys.map(lambda key: {"match": {"_topics": {"query": key, "boost": 0}}}),
+    keys.map(lambda key: {"match": {"_topics": {"query": key, "boost": 0, "operator": "OR", "prefix_length": 0}}}),
     keys.map(lambda key: {"match_phrase": {"_topics": {"query": key, "boost": 0}}}),
     st.just({"exists": {"field": "_topics", "boost": 0}}),
 )
@@ -43,12 +43,12 @@ filters = combined(selections | others)
 
 METRICS = {
     "mean": {"avg": {"field": "price"}},
-    "stats": {"stats": {"field": "price"}},
+    "stats": {"extended_stats": {"field": "price"}},
     "red": {"filter": {"term": {"colour": "red"}}, "aggs": {"top": {"max": {"field": "price"}}}},
     "colours": {"terms": {"field": "colour"}},
 }
 orders = st.dictionaries(
-    st.sampled_from(["_count", "_key", "mean", "stats.min", "red", "red>top"]),
+    st.sampled_from(["_count", "_key", "mean", "stats.min", "stats.std_upper", "red", "red>top"]),
     st.sampled_from(["asc", "desc"]),
     min_size=1,
     max_size=1,
@@ -72,6 +72,7 @@ pipelines = st.sampled_from(
     [
         {},
         {"twice": {"bucket_script": {"buckets_path": {"n": "_count"}, "script": "params.n * 2"}}},
+        {"gaps": {"bucket_sort": {"sort": ["red>top", "red>_count"], "gap_policy": "insert_zeros"}}},
         {"page": {"bucket_sort": {"sort": [{"mean": {"order": "desc"}}], "from": 0, "size": 2}}},
     ]
 )

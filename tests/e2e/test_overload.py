@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sidecar.topics.breaker import FAILURES_TO_OPEN
 from tests.support.gate import Gate
-from tests.support.searches import JAGUAR, error_of, groups, ids, selecting
+from tests.support.searches import JAGUAR, groups, ids, selecting
 from tests.support.sidecar import eventually, serving
 
 
@@ -48,10 +48,15 @@ def test_the_breaker_spares_a_rejecting_or_slow_cluster_and_recovers(cluster, we
             eventually(lambda: sidecar.metric("antfacets_breaker_open"))
             gate.clear()
             assert status() == "skipped"
-            assert error_of(sidecar.post(f"/{web}/_search", selecting(next(iter(topics)))))[0] == 503
             assert gate.windows() == []
             eventually(lambda: status() == "complete")
             assert sidecar.metric("antfacets_breaker_open") == 0
+
+        gate.fault = lambda seen: seen.is_window and seen.answer(429, {})
+        eventually(lambda: status() == "skipped")
+        gate.clear()
+        key, hits = next(iter(topics.items()))
+        assert set(ids(sidecar.json(f"/{web}/_search", selecting(key)))) == hits  # a click goes past the breaker
 
         # One caller's tiny budget, or bad query, must not take the topics from the others.
         for _ in range(FAILURES_TO_OPEN):

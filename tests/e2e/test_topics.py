@@ -88,6 +88,27 @@ def test_with_no_field_named_all_text_fields_are_read_and_no_keyword(gated, gate
     assert list(gate.windows()[0]["highlight"]["fields"]) == ["title", "body"]
 
 
+def test_a_search_on_a_copy_to_field_reads_the_fields_behind_it(sidecar, cluster):
+    mappings = {"properties": {**corpus.MAPPINGS["properties"], "all": {"type": "text"}}}
+    mappings["properties"] |= {name: {"type": "text", "copy_to": "all"} for name in ("title", "body")}
+    with corpus.indexed(cluster, DOCUMENTS, mappings) as index:
+        assert len(groups(sidecar.json(f"/{index}/_search", {"query": {"match": {"all": "jaguar"}}}))) >= 3
+
+
+def test_a_default_pipeline_gets_the_source_that_it_needs(sidecar, cluster, web):
+    renaming = {"response_processors": [{"rename_field": {"field": "colour", "target_field": "color"}}]}
+    cluster.json(f"/_search/pipeline/{web}", renaming, method="PUT")
+    with corpus.indexed(cluster, DOCUMENTS, **{"search.default_pipeline": web}) as index:
+        assert window_of(sidecar.json(f"/{index}/_search", {"query": JAGUAR})) == MATCHES
+    cluster.json(f"/_search/pipeline/{web}", method="DELETE")
+
+
+def test_every_value_that_matches_is_read(sidecar, cluster):
+    documents = {key: {"body": ["The jaguar", "Its jaguar", one["body"]]} for key, one in DOCUMENTS.items()}
+    with corpus.indexed(cluster, documents) as index:
+        assert len(groups(sidecar.json(f"/{index}/_search?q=jaguar"))) >= 3
+
+
 def test_nested_text_is_read(sidecar, cluster):
     documents = {
         key: {"notes": [{"text": one["title"]}, {"text": f"jaguar: {one['body']}"}]} for key, one in DOCUMENTS.items()

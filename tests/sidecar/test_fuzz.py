@@ -118,6 +118,11 @@ def test_spans_and_splices_agree_with_a_real_parser(document, pretty):
     assert json.loads(jsontext.append(data, {"z": [1]}, pretty=pretty)) == {**document, "z": [1]}
 
 
+def test_spans_hold_at_any_depth():
+    deep = b'{"a":[' * 30 + b"]}" * 30
+    assert list(jsontext.children(b'{"x":%s,"y":[]}' % deep)) == [("x", 5, 245), ("y", 250, 252)]
+
+
 @pytest.mark.parametrize(("depth", "too_deep"), [(100, False), (101, True)])
 def test_the_limit_on_depth(depth, too_deep):
     with pytest.raises(jsontext.TooDeep) if too_deep else contextlib.nullcontext():
@@ -127,10 +132,9 @@ def test_the_limit_on_depth(depth, too_deep):
 @given(st.lists(st.sampled_from([b"", b" ", b"{}", b'{"index":[1,null]}', b"[]", b"{", b"\xff", b"{}\r"]), max_size=6))
 def test_an_msearch_is_put_together_as_it_was(lines):
     content = b"\n".join(lines)
-    with contextlib.suppress(ValueError):
-        batch = request.parse(Route(Kind.MSEARCH), {}, content)
-        assert batch.encode({}) == content
-        assert len(batch.searches) <= len(lines) // 2
+    batch = request.parse(Route(Kind.MSEARCH), {}, content)
+    assert batch.encode({}) == content
+    assert len(batch.searches) <= len(lines) // 2
 
 
 @settings(max_examples=500)

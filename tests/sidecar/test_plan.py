@@ -128,6 +128,7 @@ TYPES = {
         (TYPES, [], ["body.english", "sku"], ["body.english"]),
         (TYPES, [], ["body", "just_mapped"], ["body", "just_mapped"]),
         (TYPES, ["sku", "b*"], ["page.title"], ["body", "sku"]),
+        (dict.fromkeys(("author", "text", "name"), TYPES["body"]), [], [], ["name", "text", "author"]),
         ({}, [], ["body"], ["body"]),
         ({}, [], [], ["*"]),
     ],

@@ -52,14 +52,15 @@ def test_waiting_counts_against_the_budget():
 def test_the_breaker_lets_one_query_through_at_a_time_until_one_works():
     now = [0.0]
     breaker = Breaker(lambda: now[0])
-    for _ in range(FAILURES_TO_OPEN):
+    for request in range(FAILURES_TO_OPEN):
         assert breaker.allows()
-        breaker.record(worked=False)
+        breaker.failed(request)
+        breaker.failed(request)
     for worked in (False, True):
         assert not breaker.allows()
         now[0] += SECONDS_TO_NEXT_TRY
         assert [breaker.allows(), breaker.allows()] == [True, False]
-        breaker.record(worked=worked)
+        breaker.worked() if worked else breaker.failed("the try")
     assert [breaker.allows(), breaker.allows()] == [True, True]
 
 

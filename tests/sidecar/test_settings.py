@@ -73,10 +73,13 @@ def test_an_unknown_variable_is_named_but_those_of_kubernetes_pass():
 
 
 def test_indices_limit_the_scope_and_carry_their_own_settings(tmp_path):
-    settings = from_file(tmp_path, 'language = "de"\n[indices."shop-*"]\nwindow = 7\n[indices.wiki]')
+    settings = from_file(
+        tmp_path, 'language = "de"\n[indices."shop-*"]\nwindow = 7\nblocked_labels = ["Sale"]\n[indices.wiki]'
+    )
     shop = settings.for_indices(["shop-1", "shop-*", "-shop-2"])
     assert (shop.window, shop.language) == (7, "de")
     assert settings.for_indices(["wiki"]).window == settings.for_indices(["wiki", "shop-1"]).window == 100
+    assert settings.for_indices(["wiki", "shop-1"]).blocked_labels == ("Sale",)
     assert settings.for_indices(["wiki", "logs"]) is settings.for_indices([]) is None
     assert list(from_file(tmp_path, 'indices = ["a*", "b"]').indices) == ["a*", "b"]
 

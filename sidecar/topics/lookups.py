@@ -1,0 +1,68 @@
+"""What must be known before a window can be fetched. Answers are remembered briefly, for the caller who got them."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from cachetools import TTLCache
+
+from sidecar import jsontext
+from sidecar.jsontext import Json, Object
+from sidecar.proxy.call import Call
+from sidecar.proxy.upstream import Upstream
+from sidecar.search.window import INDEX_PARAMS, Window
+from sidecar.topics.asking import Rejected, ask, path
+from sidecar.topics.fields import Types
+from sidecar.topics.outcome import Unresolved
+
+T = TypeVar("T")
+
+_REMEMBER_SECONDS = 5
+# Any other header may be a credential, so it is part of the key under which an answer is remembered.
+_SAY_NOTHING_OF_ACCESS = {"x-opaque-id", "x-request-id", "traceparent", "tracestate", "content-type", "accept"}
+
+
+class Lookups:
+    def __init__(self, upstream: Upstream) -> None:
+        self._upstream = upstream
+        self._remembered: TTLCache[bytes, Json] = TTLCache(256, _REMEMBER_SECONDS)
+        self._lock = threading.Lock()
+
+    def indices(self, call: Call, window: Window, deadline: float) -> tuple[str, ...]:
+        """The indices searched. A point in time does not name them, so the cluster is asked."""
+        if "pit" not in window.body:
+            return window.indices
+        by_index = {"indices": {"terms": {"field": "_index", "size": 1000}}}
+        body = {"pit": window.body["pit"], "size": 0, "terminate_after": 1, "aggs": by_index}
+        return self._recall(call.aside("POST", "/_search", {}), body, deadline, _read_indices)
+
+    def types(self, call: Call, window: Window, indices: Sequence[str], deadline: float) -> Types:
+        params = {name: window.params[name] for name in INDEX_PARAMS if name in window.params}
+        lookup = call.aside("GET", path(indices, "_field_caps"), {**params, "fields": "*"})
+        try:
+            return self._recall(lookup, None, deadline, _read_types)
+        except Rejected as error:
+            if error.unresolved is not Unresolved.REJECTED:
+                raise
+            return {}  # the caller may search and yet not read mappings
+
+    def _recall(self, call: Call, body: Object | None, deadline: float, read: Callable[[Json], T]) -> T:
+        identity = [pair for pair in call.headers if pair[0] not in _SAY_NOTHING_OF_ACCESS]
+        key = hashlib.sha256(jsontext.dumps([call.target, body, identity])).digest()
+        with self._lock:
+            answer: T | None = self._remembered.get(key)
+        if not answer:
+            answer = read(ask(self._upstream, call, body, "lookup", deadline))
+            with self._lock:
+                self._remembered[key] = answer
+        return answer
+
+
+def _read_indices(reply: Json) -> tuple[str, ...]:
+    buckets = reply.get("aggregations", {}).get("indices", {}).get("buckets", ())
+    return tuple(sorted(bucket["key"] for bucket in buckets))
+
+
+def _read_types(reply: Json) -> Types:
+    return {name: frozenset(kinds) for name, kinds in reply.get("fields", {}).items()}
