@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
 
 import pycld2
@@ -45,7 +45,7 @@ _VERB_ENDINGS = {
     "tr": ("ıyor", "iyor", "uyor", "üyor", "maktadır", "mektedir"),
     "ru": ("тся", "ться", "лся", "лась", "лись"),
 }
-_ENGLISH_ENDINGS = ("s", "e", "y", "ed", "ing", "al", "ll", "ion", "er", "ator", "ism", "ant", "ent", "ic", "ful")
+
 
 _BY_SCRIPT = {"CYRILLIC": "ru", "ARABIC": "ar", "CJK": "zh", "HANGUL": "ko"}  # when all else fails
 _SAMPLE_CHARS = 120
@@ -66,6 +66,7 @@ class Language:
     vague_words: frozenset[str]
     verb_endings: tuple[str, ...]
     stem: Callable[[str], str]
+    stem_rare: Callable[[str], str]  # for words that are seldom in the lexicon already, where speed decides
     salt: int  # keeps this language's words apart from others' in the lexicon
 
     def trim(self, label: str) -> str:
@@ -78,9 +79,10 @@ _LOADED: dict[str, Language] = {}
 
 def fold(word: str) -> str:
     """Drop the differences that writers are careless about: case, accents, ß, and the dot of the Turkish i."""
-    if word.isascii():
-        return word.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", word.casefold())).replace("ı", "i")
+    word = word.casefold().replace("ı", "i")
+    if word.isascii() or (word.isalpha() and unicodedata.is_normalized("NFKD", word)):
+        return word
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", word))
     return unicodedata.normalize("NFC", bare)
 
 
@@ -157,8 +159,11 @@ def _script(text: str) -> str:
 @cache
 def with_porter(language: Language) -> Language:
     """English with Porter's stemmer of 1980, as in the fuzzy ants paper. Other languages stay as they are."""
+    if language.code != "en":
+        return language
     porter = stemmers("porter").PorterStemmer
-    return replace(language, stem=porter(porter.MARTIN_EXTENSIONS).stem, salt=0) if language.code == "en" else language
+    stem = porter(porter.MARTIN_EXTENSIONS).stem
+    return replace(language, stem=stem, stem_rare=stem, salt=0)
 
 
 def _language(code: str) -> Language:
@@ -169,10 +174,17 @@ def _load(code: str) -> Language:
     # The `stop-words` package's list, except where ours replaces one that drops content words or is garbled.
     stop = _word_list(code) or frozenset(stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code)))
     stop -= frozenset(_NOT_STOP_WORDS.get(code, "").split())
-    links = frozenset(_LINKS.get(code, "").split())
-    name, salt = _NAMES[code], int.from_bytes(code.encode())
+    stem = _stemmer(_NAMES[code].lower())
     return Language(
-        code, name, stop, links, _word_list(f"{code}.vague"), _VERB_ENDINGS.get(code, ()), _stemmer(name.lower()), salt
+        code=code,
+        name=_NAMES[code],
+        stop_words=stop,
+        links=frozenset(_LINKS.get(code, "").split()),
+        vague_words=_word_list(f"{code}.vague"),
+        verb_endings=_VERB_ENDINGS.get(code, ()),
+        stem=stemmers("snowball").EnglishStemmer().stem if code == "en" else stem,
+        stem_rare=stem,
+        salt=int.from_bytes(code.encode()),
     )
 
 
@@ -182,9 +194,7 @@ def _word_list(name: str) -> frozenset[str]:
 
 
 def _stemmer(name: str) -> Callable[[str], str]:
-    """Snowball: nltk's for English, and PyStemmer's for the rest, as nltk lacks several and is slow at others."""
-    if name == "english":
-        return partial(_stem_english, stemmers("snowball").EnglishStemmer().stem)
+    """PyStemmer's Snowball, which has more languages than nltk's and is twenty times as fast."""
     if name == "korean":
         return _without_particle
     if name not in Stemmer.algorithms():
@@ -196,11 +206,6 @@ def _stemmer(name: str) -> Callable[[str], str]:
             return str(stemmer.stemWord(word))
 
     return stem
-
-
-def _stem_english(snowball: Callable[[str], str], word: str) -> str:
-    """nltk takes 15 µs a word, so it is spared those that have none of Snowball's suffixes."""
-    return snowball(word) if word.endswith(_ENGLISH_ENDINGS) else word
 
 
 def _without_particle(korean: str) -> str:

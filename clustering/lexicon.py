@@ -65,9 +65,10 @@ class Lexicon:
             part = new[start : start + _WORDS_PER_SLICE]
             words, languages = spell(part)
             words = [word if word.isascii() else _normalise(word) for word in words]
-            entries["key"][part] = keys[part]
-            entries["stem"][part], entries["role"][part] = zip(*map(_analyse, words, languages), strict=True)
-            entries["pieces"][part] = self._model.cut(words)
+            pieces = self._model.cut(words)
+            rare = (pieces[:, 1] >= 0).tolist()  # a model has one piece for a common word
+            entries["key"][part], entries["pieces"][part] = keys[part], pieces
+            entries["stem"][part], entries["role"][part] = zip(*map(_analyse, words, languages, rare), strict=True)
             with self._lock:
                 self._table[slots[part]] = rows[part]
         return Entries(entries["stem"].astype(np.uint64), entries["role"].copy(), entries["pieces"].copy())
@@ -83,14 +84,14 @@ def _normalise(word: str) -> str:
     return unicodedata.normalize("NFKC", word).lower()
 
 
-def _analyse(word: str, language: Language) -> tuple[int, int]:
+def _analyse(word: str, language: Language, rare: bool) -> tuple[int, int]:
     """A word's stem, as a hash, and its role."""
     role = _listed(language).get(word, WORD) if len(word) <= LONGEST_WORD else STOP
     if role == WORD and not (len(word) > 1 and word < _SYLLABIC and word.isalpha()):
         role = _unusual_role(word)
     elif role == WORD and word.endswith(language.verb_endings):
         role = VAGUE
-    stem = language.stem(word) if role in (WORD, VAGUE) else word
+    stem = (language.stem_rare if rare else language.stem)(word) if role in (WORD, VAGUE) else word
     return hash(stem if stem.isascii() else fold(stem)), role
 
 

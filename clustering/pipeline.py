@@ -40,7 +40,7 @@ def prepare(algorithm: str, model: str | None) -> embeddings.Model:
 def prepare_all(model: str | None) -> None:
     for algorithm in ALGORITHMS:
         loaded = prepare(algorithm, model)
-    # Stemming a new word is the dearest step, so the commonest are done now, once for all the workers of a server.
+    # Analysing a new word is the dearest step, so the commonest are done now, once for all the workers of a server.
     terms.analyse(loaded.common_words, [languages.english()] * len(loaded.common_words), loaded)
 
 

@@ -14,6 +14,7 @@ from clustering.values import Topic
 
 LEVELS = 3
 LEVEL_SHARES = (0.5, 0.25, 0.25)  # of the searching that the budget allows
+NAMED_WHEN_LATE = 20  # topics, the largest, that are still labelled after the deadline
 SMALLEST_SUBTOPIC = 4
 SUBTOPIC_SHARES = (0.03, 0.8)  # of its parent: between these, choosing a subtopic is worth a click
 
@@ -58,6 +59,8 @@ def grow(method: Method, namer: Namer, positions: list[list[int]], budget: Budge
         groups = _real_parts(groups, len(texts)) if depth else groups + _repeated_texts(groups, copies)
         sizes = [int(copies[group.texts].sum()) for group in groups]
         for size, group in sorted(zip(sizes, groups, strict=True), key=lambda pair: -pair[0]):
+            if len(parent.children) >= NAMED_WHEN_LATE and budget.expired():
+                break
             # Many copies of a few texts are a topic, whatever their label.
             least_fit = method.least_fit(len(group.texts), depth) if size < 2 * len(group.texts) else 0.0
             if label := namer.name(method.candidates(group.texts, texts), parent.label, least_fit):

@@ -23,6 +23,7 @@ SPLIT_ABOVE = 25
 
 LONGEST_LABEL = 6  # tokens
 TERM_SECONDS_PER_PAIR = 1e-10
+STEP_SECONDS, STEP_SECONDS_PER_SNIPPET = 4e-8, 5e-10
 ROWS_PER_SLICE = 50
 
 
@@ -31,7 +32,8 @@ class Method:
 
     def __init__(self, corpus: Corpus, boilerplate: Flags, earliest: Ints, seed: int, budget: Budget) -> None:
         self._corpus, self._earliest, self._seed, self._budget = corpus, earliest, seed, budget
-        self._kept = (corpus.role <= CHARACTER) & ~boilerplate
+        kept = np.flatnonzero((corpus.role <= CHARACTER) & ~boilerplate)
+        self._kept = np.split(kept, np.searchsorted(corpus.tokens.text[kept], np.arange(1, corpus.size)))
         self._extended: dict[bytes, tuple[Ints, Floats]] = {}  # for each set of texts divided, its terms and R̂
 
     def divide(self, texts: Ints, share: float, depth: int) -> list[Group]:
@@ -48,7 +50,7 @@ class Method:
         if included is None:
             return []
         world = World(LEADER, included, leader_values(holds, narrower), NEW_HEAP)
-        seconds = 4e-8 + 1e-10 * len(texts)
+        seconds = STEP_SECONDS + STEP_SECONDS_PER_SNIPPET * len(texts)
         steps = budget.cap(STEPS_PER_SNIPPET * len(texts), seconds, share)
         home = sort_into_heaps(world, steps, self._seed, budget, seconds)
         heaps = [np.flatnonzero(home == heap) for heap in np.flatnonzero(np.bincount(home) > 1)]
@@ -61,23 +63,22 @@ class Method:
 
     def candidates(self, group: Ints, among: Ints) -> Iterator[Candidate]:
         """Terms by eq. 12, each grown into a phrase. Of equals, the one that more snippets really hold comes first."""
-        corpus = self._corpus
-        inside = np.flatnonzero(
-            self._kept & np.isin(corpus.tokens.text, group) & (self._earliest <= np.arange(len(self._kept)))
-        )
-        counts = np.bincount(corpus.term[inside], minlength=corpus.term.max() + 1)
-        weights = np.zeros(len(counts))
+        corpus, inside = self._corpus, self._tokens(group)
+        inside = inside[self._earliest[inside] <= inside]
+        present, counts = np.unique(corpus.term[inside], return_counts=True)
+        weights = np.zeros(len(corpus.words.stem))
         if among.tobytes() in self._extended:
             terms, extended = self._extended[among.tobytes()]
             weights[terms] = extended[np.searchsorted(among, group)].sum(axis=0, dtype=float)
-        present = np.flatnonzero(counts)
-        for term in present[np.lexsort((-counts[present], -weights[present]))]:
+        for term in present[np.lexsort((-counts, -weights[present]))]:
             yield self._grow(inside[corpus.term[inside] == term])
+
+    def _tokens(self, texts: Ints) -> Ints:
+        return np.concatenate([self._kept[text] for text in texts])
 
     def _relation(self, texts: Ints, most_terms: int) -> tuple[Ints, Flags]:
         """The terms, and R: which snippet holds which. Only where the budget requires are the rarest terms left out."""
-        corpus = self._corpus
-        tokens = self._kept & np.isin(corpus.tokens.text, texts)
+        corpus, tokens = self._corpus, self._tokens(texts)
         term, row = np.divmod(
             np.unique(corpus.term[tokens] * np.int64(corpus.size) + corpus.tokens.text[tokens]), corpus.size
         )

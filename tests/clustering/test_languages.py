@@ -10,7 +10,6 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from clustering import Hit, cluster, embeddings, languages, lexicon, matching, terms
-from clustering.nltk_stemmers import stemmers
 from tests.clustering.samples import labels, member_sets, mixture
 
 # A sentence, a word of it in another inflection, and one of its stop words.
@@ -65,10 +64,11 @@ def vocabulary():
     return sorted(set(re.findall(r"\w+", Path(__file__).with_name("model_labelled.json").read_text("utf8").lower())))
 
 
-def test_english_stems_are_those_of_nltk():
-    stemmer = stemmers("snowball").EnglishStemmer()
-    assert Path(stemmer.stem.__code__.co_filename).parts[-3:] == ("nltk", "stem", "snowball.py")
-    assert [languages.english().stem(word) for word in vocabulary()] == [stemmer.stem(word) for word in vocabulary()]
+def test_nltk_stems_common_english_words_and_agrees_with_the_stemmer_for_rare_ones():
+    english = languages.english()
+    assert Path(english.stem.__code__.co_filename).parts[-3:] == ("nltk", "stem", "snowball.py")
+    assert [english.stem(word) for word in vocabulary()] == [english.stem_rare(word) for word in vocabulary()]
+    assert matching(["Two lanterns", "Descaled"], "lantern") == [0]
 
 
 def test_the_2007_algorithm_uses_porter():
