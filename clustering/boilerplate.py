@@ -13,6 +13,7 @@ from clustering.tokens import FIELD, SENTENCE
 FEWEST_TEXTS = 5  # what fewer share may well be their subject
 RUN = 4  # tokens, for boilerplate that is neither a sentence nor at the edge of a field
 FOOTER_SHARE = 0.05  # of the texts; a rarer footer does little harm
+MOST_FOOTERS = 50  # with more, the texts are simply made of stock sentences, and testing each would be slow
 COHERENCE = 1.5  # texts that are this much more alike than others, a sentence aside, share it for its subject
 
 
@@ -33,16 +34,10 @@ def find(corpus: Corpus) -> Repeats:
     most = most if most >= 0.9 * corpus.size else corpus.size
     nearly_all = max(FEWEST_TEXTS, most - (most >= 20))
     boilerplate = holders >= nearly_all
-    if corpus.size >= FEWEST_TEXTS and spread(term, tokens.text).max() >= nearly_all:
+    if ((spread(term, tokens.text)[term] >= nearly_all) & (role < QUERY)).any():
         _mark_runs(term, tokens.gap, tokens.text, nearly_all, boilerplate)
     suspect = trailing & (holders >= max(FEWEST_TEXTS, FOOTER_SHARE * corpus.size))
-    if suspect.any():
-        suspects = np.unique(sentence[suspect])
-        evidence = (role <= CHARACTER) & ~np.isin(sentence, suspects) & ~boilerplate
-        for number in suspects:
-            its = sentence == number
-            if not _alike_anyway(term[evidence], tokens.text[evidence], tokens.text[its], corpus.size):
-                boilerplate |= its
+    _mark_footers(term, role, tokens.text, sentence, suspect, boilerplate)
     return Repeats(boilerplate, repeated, title_tail)
 
 
@@ -101,22 +96,38 @@ def _mark_runs(term: Ints, gap: Ints, text: Ints, nearly_all: int, boilerplate: 
 
 
 @kernel
-def _alike_anyway(term: Ints, text: Ints, holders: Ints, size: int) -> bool:
+def _mark_footers(term: Ints, role: Ints, text: Ints, sentence: Ints, suspect: Flags, boilerplate: Flags) -> None:
+    """Mark each suspect sentence whose texts have nothing else in common."""
+    suspected, evidence = np.zeros(len(term), np.bool_), np.empty(len(term), np.bool_)
+    for i in range(len(term)):
+        suspected[sentence[i]] |= suspect[i]
+    for i in range(len(term)):
+        evidence[i] = role[i] <= CHARACTER and not suspected[sentence[i]] and not boilerplate[i]
+    if suspected.sum() > MOST_FOOTERS:
+        return
+    for number in range(len(suspected)):
+        if suspected[number]:
+            holds = np.zeros(text[-1] + 1, np.bool_)
+            for i in range(len(term)):
+                holds[text[i]] |= sentence[i] == number
+            suspected[number] = not _alike_anyway(term, text, evidence, holds)
+    for i in range(len(term)):
+        boilerplate[i] |= suspected[sentence[i]]
+
+
+@kernel
+def _alike_anyway(term: Ints, text: Ints, evidence: Flags, holds: Flags) -> bool:
     """Whether some texts share more terms with each other than with the rest."""
-    holds, terms = np.zeros(size, np.bool_), 0
-    for holder in holders:
-        holds[holder] = True
-    for t in term:
-        terms = max(terms, t + 1)
-    counts, seen = np.zeros((terms, 2), np.int32), np.full(terms, -1, np.int32)
+    counts, seen = np.zeros((len(term), 2), np.int32), np.full(len(term), -1, np.int32)
     for i, t in enumerate(term):
-        counts[t, int(holds[text[i]])] += seen[t] != text[i]
-        seen[t] = text[i]
+        if evidence[i] and seen[t] != text[i]:
+            counts[t, int(holds[text[i]])] += 1
+            seen[t] = text[i]
     within = between = 0.0
-    for t in range(terms):
+    for t in range(len(counts)):
         outside, inside = counts[t, 0], counts[t, 1]
         if inside:
             within += inside * (inside - 1) / (inside + outside)
             between += inside * outside / (inside + outside)
-    inside = holds.sum()
-    return bool(within * (size - inside) >= COHERENCE * between * (inside - 1))
+    holders = holds.sum()
+    return bool(within * (len(holds) - holders) >= COHERENCE * between * (holders - 1))

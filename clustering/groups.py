@@ -1,5 +1,6 @@
 """What `ants` and `csabc` share: set strays aside, let the algorithm make heaps, then settle who belongs where."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -18,7 +19,8 @@ Partition = Callable[[Floats, int, Budget, float, int, Profile], Ints]
 FEWEST_TEXTS = 4
 SMALLEST_TO_SPLIT = 24
 SUBTOPICS = Joining(0.4, words_ratio=1.0)  # a topic's parts mean much the same: only their own words tell them apart
-SAMPLE = (280, 90, 50)  # the most texts sorted into heaps at each level; the rest join the heaps that they fit
+SAMPLE = (240, 70, 40)  # the most texts sorted into heaps at each level; the rest join the heaps that they fit
+USUAL_LENGTH, FINER = 120, 0.2  # a longer list has room for more topics, so its heaps are slower to join
 STRAY = 0.43  # a stray's three nearest are less near than this share of the median text's
 
 # A text's fit to a heap is its mean cosine to the members, over theirs to each other.
@@ -70,10 +72,18 @@ class Method:
         core, among_core = _without_strays(cosines)
         smoothed = relation.smooth(among_core, profile.pull)
         home = self._partition(smoothed, self._seed, self._budget, share, depth, profile)
-        home = heaps.join(home, smoothed, measured, core, SUBTOPICS if depth else profile.joining)
+        home = heaps.join(
+            home, smoothed, measured, core, SUBTOPICS if depth else _for_length(profile.joining, len(texts))
+        )
         members, scores = _settle(cosines, core, home, profile.loosest)
         groups = (Group(np.sort(texts[row]), score) for row, score in zip(members, scores.tolist(), strict=True))
         return [group for group in groups if len(group.texts) > 1]
+
+
+def _for_length(joining: Joining, texts: int) -> Joining:
+    """Raise the bar, but not for heaps that mean nearly the same: one subject stays one at any length."""
+    factor = 1 + FINER * math.log(max(1, texts / USUAL_LENGTH))
+    return joining._replace(threshold=joining.threshold * factor, meaning=joining.meaning * factor**2)
 
 
 def _sample_first(texts: Ints, count: int) -> Ints:

@@ -28,14 +28,14 @@ def read(hits: Sequence[str | Hit]) -> Texts:
     positions: dict[str, list[int]] = {}
     hints: dict[str, str] = {}
     for position, hit in enumerate(hits):
-        if isinstance(hit, Hit):
-            title, snippet = _join(hit.title), _join(hit.snippet)
+        title, snippet, hint = (hit.title, hit.snippet, hit.language) if isinstance(hit, Hit) else ("", hit, None)
+        if not (isinstance(title, str) and isinstance(snippet, str) and len(title) + len(snippet) <= MAX_CHARS):
+            title, snippet = _join(title), _join(snippet)
             title = title[: max(MAX_CHARS // 2, MAX_CHARS - len(snippet))]
-            text = clean(title) + END_OF_TITLE + clean(snippet[: MAX_CHARS - len(title)])
-            if isinstance(hit.language, str):
-                hints[text] = min(hints.get(text, hit.language), hit.language)
-        else:
-            text = END_OF_TITLE + clean(_join(hit))
+            snippet = snippet[: MAX_CHARS - len(title)]
+        text = f"{title and clean(title)}{END_OF_TITLE}{clean(snippet)}"
+        if isinstance(hint, str):
+            hints[text] = min(hints.get(text, hint), hint)
         positions.setdefault(text, []).append(position)
     texts = sorted(positions)
     return Texts(texts, [positions[text] for text in texts], [hints.get(text) for text in texts])

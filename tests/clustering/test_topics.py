@@ -20,7 +20,7 @@ def algorithm(request):
     return request.param
 
 
-@pytest.mark.parametrize("count", [12, 40, 100])
+@pytest.mark.parametrize("count", [12, 40, 100, 600])
 @pytest.mark.parametrize("subject", SUBJECTS)
 def test_one_subject_is_not_split(run, subject, count):
     result = run(about(subject, count))
