@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import simplejson
@@ -21,6 +21,10 @@ _UP_TO_A_BRACKET = re.compile(rb"(?:%s)*+([][{}])" % _FLAT, re.DOTALL)
 _SHALLOW = reduce(lambda inner, _: rb"%s|[{\[](?:%s)*+[]}]" % (_FLAT, inner), range(12), _FLAT)
 _OVER_VALUES_TO_A_BRACKET = re.compile(rb"(?:%s)*+([][{}])" % _SHALLOW, re.DOTALL)
 _LAST_KEY = re.compile(rb'"(\w+)"\s*:\s*\Z')
+
+_encoder = partial(simplejson.JSONEncoder, ensure_ascii=False, check_circular=False, namedtuple_as_object=False)
+_COMPACT = _encoder(separators=(",", ":"))
+_PRETTY = _encoder(separators=(",", " : "), indent=2)
 
 
 class TooDeep(ValueError):
@@ -70,9 +74,8 @@ def loads_request(data: bytes) -> Object:
 
 
 def dumps(value: Json, *, pretty: bool = False) -> bytes:
-    layout: Object = {"indent": 2, "separators": (",", " : ")} if pretty else {"separators": (",", ":")}
     # Only a lone surrogate cannot be encoded, and its backslash escape is the same in Python and in JSON.
-    return simplejson.dumps(value, ensure_ascii=False, **layout).encode(errors="backslashreplace")
+    return (_PRETTY if pretty else _COMPACT).encode(value).encode(errors="backslashreplace")
 
 
 def listed(value: Json) -> list[Json]:

@@ -93,7 +93,7 @@ class Settings(IndexSettings):
     algorithm: Algorithm = Field("ants", description="`ants`, `ants-2007` or `csabc`.")
     model: str | None = Field(None, description="A model2vec folder or Hugging Face id, for the built-in model.")
     queue: Count = Field(2000, description="Hits that a worker has in hand before it sheds topics.")
-    cache: Whole = Field(100_000, ge=0, description="Hits whose topics a worker remembers.")
+    cache: Whole = Field(30_000, ge=0, description="Hits whose topics a worker remembers.")
     upstream_timeout: Seconds = Field(60, description="Seconds to wait for a search. Other requests have no limit.")
     client_timeout: Seconds = Field(60, description="Seconds that a caller may stall while it sends or reads.")
     drain_timeout: Seconds = Field(30, description="Seconds that requests get to finish after SIGTERM.")

@@ -5,6 +5,7 @@ import ssl
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from sidecar import jsontext
 from sidecar.check import credentials
@@ -53,7 +54,7 @@ class Client:
         return Call("GET", "/").with_headers({"authorization": self.authorization})
 
     def ask(self, path: str, body: Object | None = None, /, **params: str) -> Answer:
-        call = self.caller.aside("POST" if body else "GET", path, params)
+        call = self.caller.aside("POST" if body else "GET", f"{path}?{urlencode(params)}" if params else path)
         try:
             reply = self.upstream.send(
                 call, jsontext.dumps(body) if body else None, "check", self.settings.upstream_timeout

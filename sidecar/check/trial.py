@@ -14,8 +14,9 @@ from sidecar.jsontext import Object
 from sidecar.search.plan import Plan, plan
 from sidecar.search.request import Search
 from sidecar.topics.asking import Rejected
-from sidecar.topics.fetch import Fetched, Fetcher
+from sidecar.topics.fetch import Fetcher
 from sidecar.topics.finder import Finder
+from sidecar.topics.hits import Fetched
 from sidecar.topics.outcome import Outcome, Trouble
 
 _SLOW = 0.25  # of the budget, for the window query

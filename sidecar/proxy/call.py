@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from socket import socket
 from typing import Any, Self
-from urllib.parse import parse_qsl, unquote_plus, urlencode
+from urllib.parse import parse_qsl, unquote_plus
 
 from sidecar.errors import BadRequest
 
@@ -97,9 +97,8 @@ class Call:
         names = ("content-type", "accept")
         return call.with_headers({name: _OTHER_FORMATS.sub("json", call.header(name)) or None for name in names})
 
-    def aside(self, method: str, path: str, params: Mapping[str, str]) -> Self:
+    def aside(self, method: str, target: str) -> Self:
         """A request of our own, with the caller's credentials and other headers."""
-        target = f"{path}?{urlencode(params, errors='replace')}" if params else path
         return replace(self.as_json(), method=method, target=target, caller=None).with_headers(
             {"accept-encoding": None}
         )

@@ -63,7 +63,7 @@ class Rewriter:
             return [self._follow(path[1:] if path == ("*",) else path, item) for item in node]
         if not path:
             return self._query(node)
-        if not isinstance(node, dict):
+        if not isinstance(node, dict) or (path[0] not in node and path[0] != "*"):
             return node
         return {key: self._follow(path[1:], value) if path[0] in (key, "*") else value for key, value in node.items()}
 

@@ -2,8 +2,8 @@
 
 import re
 import time
-from collections.abc import Sequence
-from urllib.parse import quote
+from collections.abc import Mapping, Sequence
+from urllib.parse import quote, urlencode
 
 from sidecar import jsontext
 from sidecar.errors import ApiError, Silent
@@ -28,7 +28,7 @@ class Rejected(Trouble):
         )
 
 
-def ask(upstream: Upstream, call: Call, body: Object | None, purpose: str, deadline: float) -> Json:
+def ask(upstream: Upstream, call: Call, body: Object | None, purpose: str, deadline: float) -> bytes:
     chunks = []
     try:
         reply = upstream.send(call, None if body is None else jsontext.dumps(body), purpose, _time_left(deadline))
@@ -41,14 +41,19 @@ def ask(upstream: Upstream, call: Call, body: Object | None, purpose: str, deadl
         raise Trouble("failed", f"the window query failed: {error.reason}") from None
     if reply.status != 200:
         raise Rejected(reply.status, b"".join(chunks))
+    return b"".join(chunks)
+
+
+def parse(content: bytes) -> Json:
     try:
-        return jsontext.loads(b"".join(chunks))
+        return jsontext.loads(content)
     except ValueError:
         raise Trouble("failed", "the reply to the window query is not JSON") from None
 
 
-def path(indices: Sequence[str], endpoint: str) -> str:
-    return f"/{quote(','.join(indices), safe=',*', errors='replace')}/{endpoint}" if indices else f"/{endpoint}"
+def path(indices: Sequence[str], endpoint: str, params: Mapping[str, str]) -> str:
+    prefix = f"/{quote(','.join(indices), safe=',*', errors='replace')}" if indices else ""
+    return f"{prefix}/{endpoint}?{urlencode(params, errors='replace')}".removesuffix("?")
 
 
 def _time_left(deadline: float) -> float:

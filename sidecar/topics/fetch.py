@@ -1,30 +1,20 @@
 """Fetches a window from the cluster, always as the caller."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from clustering import Hit
-from sidecar.jsontext import Json, Object
+from sidecar.jsontext import Object
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.topics import fields
 from sidecar.topics.asking import Rejected, ask, path
+from sidecar.topics.hits import Fetched
 from sidecar.topics.lookups import Lookups
-from sidecar.topics.outcome import HitId
 
 # Uncapped, highlighting long documents is slow, and a field of over a million characters fails the search.
 # OpenSearch and Elasticsearch each refuse the other's name for the cap. Old versions have neither.
 _CAPS: tuple[str | None, ...] = ("max_analyzer_offset", "max_analyzed_offset", None)
-
-
-@dataclass(frozen=True)
-class Fetched:
-    ids: Sequence[HitId]
-    texts: Sequence[Hit]
-    fields: Sequence[str] = ()
-    gap: str | None = None  # why hits may be missing
 
 
 class Fetcher:
@@ -37,7 +27,7 @@ class Fetcher:
         types = self.lookups.types(call, window, indices, deadline)
         names = fields.choose(types, settings.fields, window.text.fields)
         fetched = self._read(call, window, names, settings, deadline)
-        if fetched.ids and not any(hit.title or hit.snippet for hit in fetched.texts):
+        if fetched.lacks_text:
             # A field that is only the target of `copy_to` has no text of its own.
             everything = fields.choose(types, settings.fields, ["*"])
             if everything != names:
@@ -45,15 +35,12 @@ class Fetcher:
         return fetched
 
     def _read(self, call: Call, window: Window, names: Sequence[str], settings: Settings, deadline: float) -> Fetched:
-        search = call.aside("POST", path(window.indices, "_search"), window.params)
+        search = call.aside("POST", path(window.indices, "_search", window.params))
         highlight = fields.highlight(names, window.text.clauses)
         body = {**window.body, "size": settings.window, "track_total_hits": False, "highlight": highlight}
-        reply = self._search(search, body, settings.highlight_chars, deadline)
-        hits = reply["hits"]["hits"][: settings.window]
-        ids = [HitId(hit["_index"], hit["_id"]) for hit in hits]
-        return Fetched(ids, fields.read(hits, names), names, _gap(reply))
+        return Fetched(self._search(search, body, settings.highlight_chars, deadline), names, settings.window)
 
-    def _search(self, call: Call, body: Object, chars: int, deadline: float) -> Json:
+    def _search(self, call: Call, body: Object, chars: int, deadline: float) -> bytes:
         """Send the window query, and again in another form if the cluster objects to a part of ours."""
         cap, *others = sorted(_CAPS, key=lambda one: one != self._cap)
         while True:
@@ -70,10 +57,3 @@ class Fetcher:
             else:
                 self._cap = cap
                 return reply
-
-
-def _gap(reply: Mapping[str, Json]) -> str | None:
-    shards = reply.get("_shards", {})
-    if lost := shards.get("failed") or shards.get("total", 0) - shards.get("successful", 0):
-        return f"the window lacks the hits of {lost} of {shards.get('total')} shards"
-    return "the cluster cut the window query short" if reply.get("timed_out") else None

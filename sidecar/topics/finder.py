@@ -12,7 +12,7 @@ from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.plan import Plan
 from sidecar.settings import Settings
-from sidecar.topics.fetch import Fetched
+from sidecar.topics.hits import Given
 from sidecar.topics.outcome import HitId, Outcome, Trouble, Unresolved
 from sidecar.topics.queue import Load, shed
 from sidecar.topics.work import Job, Work
@@ -70,7 +70,7 @@ class Finder:
     def cluster(self, ids: Sequence[HitId], texts: Sequence[Hit], query: str, settings: Settings) -> Outcome:
         """The topics of hits that the caller already has."""
         job = Job(settings.model_copy(update={"window": len(ids)}), time.monotonic(), urgent=False)
-        [pending] = self._submit([(job, partial(self._work.cluster, Fetched(ids, texts), query))], urgent=False)
+        [pending] = self._submit([(job, partial(self._work.cluster, Given(ids, texts), query))], urgent=False)
         outcome = pending.outcome()
         return outcome if outcome.is_usable else replace(outcome, hits=ids, other=range(len(ids)))
 

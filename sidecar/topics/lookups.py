@@ -12,7 +12,7 @@ from sidecar.jsontext import Json, Object
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import INDEX_PARAMS, Window
-from sidecar.topics.asking import Rejected, ask, path
+from sidecar.topics.asking import Rejected, ask, parse, path
 from sidecar.topics.fields import Types
 from sidecar.topics.outcome import Unresolved
 
@@ -20,7 +20,17 @@ T = TypeVar("T")
 
 _REMEMBER_SECONDS = 5
 # Any other header may be a credential, so it is part of the key under which an answer is remembered.
-_SAY_NOTHING_OF_ACCESS = {"x-opaque-id", "x-request-id", "traceparent", "tracestate", "content-type", "accept"}
+_SAY_NOTHING_OF_ACCESS = {
+    "x-opaque-id",
+    "x-request-id",
+    "traceparent",
+    "tracestate",
+    "content-length",
+    "content-type",
+    "content-encoding",
+    "accept",
+    "accept-encoding",
+}
 
 
 class Lookups:
@@ -35,25 +45,27 @@ class Lookups:
             return window.indices
         by_index = {"indices": {"terms": {"field": "_index", "size": 1000}}}
         body = {"pit": window.body["pit"], "size": 0, "terminate_after": 1, "aggs": by_index}
-        return self._recall(call.aside("POST", "/_search", {}), body, deadline, _read_indices)
+        return self._recall(call, "/_search", body, deadline, _read_indices)
 
     def types(self, call: Call, window: Window, indices: Sequence[str], deadline: float) -> Types:
         params = {name: window.params[name] for name in INDEX_PARAMS if name in window.params}
-        lookup = call.aside("GET", path(indices, "_field_caps"), {**params, "fields": "*"})
         try:
-            return self._recall(lookup, None, deadline, _read_types)
+            return self._recall(
+                call, path(indices, "_field_caps", {**params, "fields": "*"}), None, deadline, _read_types
+            )
         except Rejected as error:
             if error.unresolved is not Unresolved.REJECTED:
                 raise
             return {}  # the caller may search and yet not read mappings
 
-    def _recall(self, call: Call, body: Object | None, deadline: float, read: Callable[[Json], T]) -> T:
+    def _recall(self, call: Call, target: str, body: Object | None, deadline: float, read: Callable[[Json], T]) -> T:
         identity = [pair for pair in call.headers if pair[0] not in _SAY_NOTHING_OF_ACCESS]
-        key = hashlib.sha256(jsontext.dumps([call.target, body, identity])).digest()
+        key = hashlib.sha256(jsontext.dumps([target, body, identity])).digest()
         with self._lock:
             answer: T | None = self._remembered.get(key)
         if not answer:
-            answer = read(ask(self._upstream, call, body, "lookup", deadline))
+            lookup = call.aside("POST" if body else "GET", target)
+            answer = read(parse(ask(self._upstream, lookup, body, "lookup", deadline)))
             with self._lock:
                 self._remembered[key] = answer
         return answer

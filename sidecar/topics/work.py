@@ -14,7 +14,8 @@ from sidecar.settings import Settings
 from sidecar.topics.asking import Rejected
 from sidecar.topics.breaker import Breaker
 from sidecar.topics.clusterer import Clusterer
-from sidecar.topics.fetch import Fetched, Fetcher
+from sidecar.topics.fetch import Fetcher
+from sidecar.topics.hits import Fetched, Given
 from sidecar.topics.outcome import Outcome, Trouble, Unresolved
 from sidecar.topics.queue import shed
 
@@ -62,10 +63,8 @@ class Work:
                 described[key] = clustering.matching(fetched.texts, key, window.words, language=job.settings.language)
         return replace(outcome, described=described, indices=indices)
 
-    def cluster(self, fetched: Fetched, query: str, job: Job) -> Outcome:
-        result = self._clusterer.cluster(fetched.texts, query, job.settings, job.deadline, urgent=job.urgent)
-        status, reason = ("capped", fetched.gap) if fetched.gap else (result.status, result.reason)
-        return Outcome(status, result.algorithm, reason, fetched.ids, result.topics, result.other, result.languages)
+    def cluster(self, hits: Fetched | Given, query: str, job: Job) -> Outcome:
+        return self._clusterer.cluster(hits, query, job.settings, job.deadline, urgent=job.urgent)
 
     @contextlib.contextmanager
     def _behind_the_breaker(self, job: Job) -> Iterator[None]:

@@ -103,7 +103,7 @@ def test_the_window_of_a_count_keeps_its_min_score():
 def test_our_body_is_as_versioned_as_the_reply_that_is_asked_for():
     versioned = "application/vnd.elasticsearch+json; compatible-with=8"
     call = Call("GET", "/_search?q=a", (("accept", versioned), ("content-type", "application/json")))
-    assert call.aside("POST", "/_search", {}).header("content-type") == versioned
+    assert call.aside("POST", "/_search").header("content-type") == versioned
 
 
 TYPES = {

@@ -11,13 +11,15 @@ from clustering import Hit
 from sidecar.settings import Settings
 from sidecar.topics.breaker import FAILURES_TO_OPEN, SECONDS_TO_NEXT_TRY, Breaker
 from sidecar.topics.clusterer import Clusterer
-from sidecar.topics.outcome import Trouble
+from sidecar.topics.hits import Given
+from sidecar.topics.outcome import HitId, Trouble
 from sidecar.topics.queue import Turns
 from tests.support import corpus
 from tests.support.sidecar import eventually
 
 SETTINGS = Settings(upstream="http://127.0.0.1:1")
-HITS = [Hit(one["title"], one["body"]) for one in corpus.documents().values()]
+DOCUMENTS = corpus.documents()
+HITS = Given([HitId("web", key) for key in DOCUMENTS], [Hit(one["title"], one["body"]) for one in DOCUMENTS.values()])
 
 
 def later():
@@ -79,20 +81,17 @@ def runs(monkeypatch):
     return statuses
 
 
-def test_the_cache_serves_the_same_hits_in_any_order(runs):
+def test_the_cache_serves_only_the_same_hits_and_settings(runs):
     clusterer = Clusterer(1000)
-    forward, backward = (
-        clusterer.cluster(hits, "jaguar", SETTINGS, later(), urgent=False) for hits in (HITS, HITS[::-1])
-    )
-    assert runs == ["complete"]
-    assert forward.topics
-    assert [{HITS[at] for at in topic.members} for topic in forward.topics] == [
-        {HITS[::-1][at] for at in topic.members} for topic in backward.topics
-    ]
+    reworded, renamed = replace(HITS, texts=HITS.texts[::-1]), replace(HITS, ids=HITS.ids[::-1])
+    blocking = SETTINGS.model_copy(update={"blocked_labels": ("cars",)})
+    for hits, settings in [(HITS, SETTINGS), (reworded, SETTINGS), (renamed, SETTINGS), (HITS, blocking)] * 2:
+        assert clusterer.cluster(hits, "jaguar", settings, later(), urgent=False).hits == hits.ids
+    assert runs == ["complete"] * 4
 
 
 def test_the_cache_is_bounded_and_keeps_no_capped_result(runs):
-    clusterer = Clusterer(len(HITS) + 20)
+    clusterer = Clusterer(len(DOCUMENTS) + 20)
     for query, deadline in [("a", 0), ("a", later()), ("a", later()), ("b", later()), ("a", later())]:
         clusterer.cluster(HITS, query, SETTINGS, deadline, urgent=False)
     assert runs == ["capped", "complete", "complete", "complete"]
