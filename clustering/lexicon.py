@@ -39,7 +39,7 @@ class Entries(NamedTuple):
 
 
 class Lexicon:
-    """A direct-mapped cache: a word's hash picks its slot, and a new word replaces whatever was there.
+    """A word's hash picks its slot. If another word has that, it takes the next one, replacing whatever was there.
 
     Unlike a dictionary it looks up a whole list at once, so Python only ever touches new words.
     """
@@ -55,6 +55,8 @@ class Lexicon:
         """`keys` are hashes of lower-case words with their languages. `spell` gives those at some positions."""
         slots = (keys % np.uint64(SLOTS)).astype(np.intp)
         with self._lock:
+            holder = self._table[slots, 0]
+            slots ^= (holder != keys) & (holder != 0)
             rows = self._table.take(slots, axis=0)
         entries = rows.view(_ENTRY)[:, 0]
         new = (entries["key"] != keys).nonzero()[0]
