@@ -38,14 +38,12 @@ class Namer:
             span = slice(candidate.first[0], candidate.last[0] + 1)
             roles = zip(corpus.term[span].tolist(), corpus.role[span].tolist(), strict=True)
             terms = frozenset(term for term, role in roles if role < QUERY)
-            if (
-                terms in self._terms
-                or terms < parent.terms
-                or (text := self._spell(candidate)).casefold() in self._texts
-            ):
+            if terms in self._terms or terms < parent.terms:
                 continue
             if candidate.fit < least_fit:
                 return None
+            if (text := self._spell(candidate)).casefold() in self._texts:
+                continue
             self._terms.add(terms)
             self._texts.add(text.casefold())
             return Label(text, terms)
@@ -56,13 +54,14 @@ class Namer:
         corpus, tokens = self._corpus, self._corpus.tokens
         spans = zip(tokens.start[candidate.first].tolist(), tokens.end[candidate.last].tolist(), strict=True)
         found = [corpus.source[start:end] for start, end in spans]
-        inflections = list(map(fold, found))
+        folded = {text: fold(text) for text in dict.fromkeys(found)}
+        inflections = list(map(folded.get, found))
 
         def preference(text: str) -> tuple[int, int, bool, bool, int]:
-            inflected, spelled = inflections.count(fold(text)), found.count(text)
+            inflected, spelled = inflections.count(folded[text]), found.count(text)
             return inflected, -len(text), not text.isupper() or 2 * spelled > inflected, not text.islower(), spelled
 
-        label = " ".join(max(dict.fromkeys(found), key=preference).split())
+        label = " ".join(max(folded, key=preference).split())
         return corpus.languages[int(tokens.text[candidate.first[0]])].trim(label)
 
 

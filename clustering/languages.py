@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 import pycld2
@@ -57,6 +57,9 @@ _KOREAN_PARTICLE = re.compile(
 _ACCENTS = re.compile("[\u0300-\u0305\u0307-\u036f\u064b-\u0652\u0640]")  # not the breve, which makes й a letter
 
 
+Stems = Callable[[list[str]], list[str]]
+
+
 @dataclass(frozen=True, eq=False)
 class Language:
     code: str
@@ -65,8 +68,8 @@ class Language:
     links: frozenset[str]
     vague_words: frozenset[str]
     verb_endings: tuple[str, ...]
-    stem: Callable[[str], str]
-    stem_rare: Callable[[str], str]  # for words that are seldom in the lexicon already, where speed decides
+    stem: Stems
+    stem_rare: Stems  # for words that are seldom in the lexicon already, where speed decides
     salt: int  # keeps this language's words apart from others' in the lexicon
 
     def trim(self, label: str) -> str:
@@ -80,7 +83,7 @@ _LOADED: dict[str, Language] = {}
 def fold(word: str) -> str:
     """Drop the differences that writers are careless about: case, accents, ß, and the dot of the Turkish i."""
     word = word.casefold().replace("ı", "i")
-    if word.isascii() or (word.isalpha() and unicodedata.is_normalized("NFKD", word)):
+    if word.isascii():
         return word
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", word))
     return unicodedata.normalize("NFC", bare)
@@ -162,7 +165,7 @@ def with_porter(language: Language) -> Language:
     if language.code != "en":
         return language
     porter = stemmers("porter").PorterStemmer
-    stem = porter(porter.MARTIN_EXTENSIONS).stem
+    stem = partial(_each, porter(porter.MARTIN_EXTENSIONS).stem)
     return replace(language, stem=stem, stem_rare=stem, salt=0)
 
 
@@ -182,7 +185,7 @@ def _load(code: str) -> Language:
         links=frozenset(_LINKS.get(code, "").split()),
         vague_words=_word_list(f"{code}.vague"),
         verb_endings=_VERB_ENDINGS.get(code, ()),
-        stem=stemmers("snowball").EnglishStemmer().stem if code == "en" else stem,
+        stem=partial(_each, stemmers("snowball").EnglishStemmer().stem) if code == "en" else stem,
         stem_rare=stem,
         salt=int.from_bytes(code.encode()),
     )
@@ -193,19 +196,23 @@ def _word_list(name: str) -> frozenset[str]:
     return frozenset(re.sub("#.*", "", path.read_text("utf8")).split() if path.is_file() else ())
 
 
-def _stemmer(name: str) -> Callable[[str], str]:
+def _stemmer(name: str) -> Stems:
     """PyStemmer's Snowball, which has more languages than nltk's and is twenty times as fast."""
     if name == "korean":
-        return _without_particle
+        return partial(_each, _without_particle)
     if name not in Stemmer.algorithms():
-        return str
+        return list
     stemmer, lock = Stemmer.Stemmer(_STEMMER_NAMES.get(name, name), 0), threading.Lock()
 
-    def stem(word: str) -> str:
+    def stems(words: list[str]) -> list[str]:
         with lock:  # it has one buffer
-            return str(stemmer.stemWord(word))
+            return list(stemmer.stemWords(words))
 
-    return stem
+    return stems
+
+
+def _each(stem: Callable[[str], str], words: list[str]) -> list[str]:
+    return list(map(stem, words))
 
 
 def _without_particle(korean: str) -> str:

@@ -4,12 +4,13 @@ import threading
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from clustering.budget import Budget
-from clustering.compiled import Hashes, Ints
+from clustering.compiled import Flags, Hashes, Ints
 from clustering.embeddings import Model
 from clustering.languages import Language, english, fold
 from clustering.pieces import MOST_PIECES
@@ -66,11 +67,11 @@ class Lexicon:
                 break
             part = new[start : start + _WORDS_PER_SLICE]
             words, languages = spell(part)
-            words = [word if word.isascii() else _normalise(word) for word in words]
+            words = _all_at_once(_normalise, words)
             pieces = self._model.cut(words)
-            rare = (pieces[:, 1] >= 0).tolist()  # a model has one piece for a common word
+            rare = pieces[:, 1] >= 0  # a model has one piece for a common word
             entries["key"][part], entries["pieces"][part] = keys[part], pieces
-            entries["stem"][part], entries["role"][part] = zip(*map(_analyse, words, languages, rare), strict=True)
+            entries["stem"][part], entries["role"][part] = _analyse(words, languages, rare)
             with self._lock:
                 self._table[slots[part]] = rows[part]
         return Entries(entries["stem"].astype(np.uint64), entries["role"].copy(), entries["pieces"].copy())
@@ -81,23 +82,45 @@ def of(model: Model) -> Lexicon:
     return Lexicon(model)
 
 
-def _normalise(word: str) -> str:
+def _all_at_once(change: Callable[[str], str], words: list[str]) -> list[str]:
+    """One call for all words is several times as fast as a call for each. No word holds a line break."""
+    return change("\n".join(words)).split("\n")
+
+
+def _normalise(text: str) -> str:
     """Full-width letters and ligatures to plain ones."""
-    return unicodedata.normalize("NFKC", word).lower()
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).lower()
 
 
-def _analyse(word: str, language: Language, rare: bool) -> tuple[int, int]:
-    """A word's stem, as a hash, and its role."""
-    role = _listed(language).get(word, WORD) if len(word) <= LONGEST_WORD else STOP
-    if role == WORD and not (len(word) > 1 and word < _SYLLABIC and word.isalpha()):
-        role = _unusual_role(word)
-    elif role == WORD and word.endswith(language.verb_endings):
-        role = VAGUE
-    stem = (language.stem_rare if rare else language.stem)(word) if role in (WORD, VAGUE) else word
-    return hash(stem if stem.isascii() else fold(stem)), role
+def _analyse(words: list[str], languages: list[Language], rare: Flags) -> tuple[Ints, Ints]:
+    """Each word's stem, as a hash, and its role."""
+    stems, roles = np.array(words, object), np.empty(len(words), np.int32)
+    salts = np.array([language.salt for language in languages])
+    for language in set(languages):
+        own = salts == language.salt
+        roles[own] = _roles(stems[own].tolist(), language)
+        own &= (roles == WORD) | (roles == VAGUE)
+        for some, stem in ((own & rare, language.stem_rare), (own & ~rare, language.stem)):
+            stems[some] = stem(stems[some].tolist())
+    return np.fromiter(map(hash, _all_at_once(fold, stems.tolist())), np.int64, len(words)), roles
+
+
+def _roles(words: list[str], language: Language) -> list[int]:
+    roles = list(map(_listed(language).get, words, repeat(WORD)))
+    verbs = language.verb_endings
+    for at, word in enumerate(words):
+        if roles[at] != WORD:
+            continue
+        if not (1 < len(word) <= LONGEST_WORD and word < _SYLLABIC and word.isalpha()):
+            roles[at] = _unusual_role(word)
+        elif verbs and word.endswith(verbs):
+            roles[at] = VAGUE
+    return roles
 
 
 def _unusual_role(word: str) -> int:
+    if len(word) > LONGEST_WORD:
+        return STOP
     if word < _SYLLABIC:
         return WORD if len(word) > 1 and any(map(str.isalpha, word)) else NUMBER
     if is_hiragana(word[0]):  # in Japanese, the script of particles and endings

@@ -66,14 +66,14 @@ def vocabulary():
 
 def test_nltk_stems_common_english_words_and_agrees_with_the_stemmer_for_rare_ones():
     english = languages.english()
-    assert Path(english.stem.__code__.co_filename).parts[-3:] == ("nltk", "stem", "snowball.py")
-    assert [english.stem(word) for word in vocabulary()] == [english.stem_rare(word) for word in vocabulary()]
+    assert Path(english.stem.args[0].__code__.co_filename).parts[-3:] == ("nltk", "stem", "snowball.py")
+    assert english.stem(list(vocabulary())) == english.stem_rare(list(vocabulary()))
     assert matching(["Two lanterns", "Descaled"], "lantern") == [0]
 
 
 def test_the_2007_algorithm_uses_porter():
     english = languages.english()
-    assert (english.stem("generously"), languages.with_porter(english).stem("generously")) == ("generous", "gener")
+    assert english.stem(["generously"]) + languages.with_porter(english).stem(["generously"]) == ["generous", "gener"]
 
 
 def test_pieces_are_those_of_the_tokenizer():
