@@ -72,11 +72,11 @@ def beside_their_calls(cluster, sidecar, path, bodies, rounds):
     """Milliseconds through the sidecar, and of the window query and the search sent straight to the cluster."""
     calls = list(upstream_calls(cluster, path, bodies))
     direct, through = Caller(cluster), Caller(sidecar)
-    rows = [
-        (through.ms("POST", path, body), *(direct.ms(*call) for call in own))
-        for _ in range(rounds)
-        for body, own in zip(bodies, calls, strict=True)
-    ]
+    rows = []
+    for _ in range(rounds):
+        # By turns of whole rounds: a query runs faster straight after its twin, which would favour the second side.
+        wholes = [through.ms("POST", path, body) for body in bodies]
+        rows += [(whole, *(direct.ms(*call) for call in own)) for whole, own in zip(wholes, calls, strict=True)]
     return rows[len(rows) // 2 :]  # the first half warms the JVM
 
 
