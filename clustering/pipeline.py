@@ -31,7 +31,9 @@ class Options:
 def prepare(algorithm: str, model: str | None) -> embeddings.Model:
     """Load a model, and load or compile an algorithm's kernels by running them."""
     loaded = embeddings.load(model)
-    sample = [f"{subject} {n}" for subject in ("red wine", "fast car") for n in range(6)]
+    # Boilerplate and a second language each have a kernel that only they reach.
+    subjects = (("red wine", "en"), ("schnelle Autos", "de"))
+    sample = [Hit("Acme", f"{subject} {n}", language) for subject, language in subjects for n in range(10)]
     run(sample, "", Options(algorithm, None, loaded), Budget(2.0, math.inf, time.monotonic))
     return loaded
 
