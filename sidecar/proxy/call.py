@@ -36,7 +36,11 @@ class Call:
         received = end_to_end((name.lower(), value) for name, value in environ["wsgi.input"].headers)
         chain = [value for name, value in received if name == "x-forwarded-for"] + [environ["REMOTE_ADDR"]]
         call = cls(environ["REQUEST_METHOD"], target, received, environ["gunicorn.socket"])
-        return call.with_headers({"host": None, "x-forwarded-for": ", ".join(chain)})
+        changes = {"host": None, "x-forwarded-for": ", ".join(chain)}
+        # A cluster with CORS lets in a page whose origin is the `Host`. Under its own `Host` it would refuse that page.
+        if call.header("origin").partition("://")[2] == call.header("host") != "":
+            changes["origin"] = None
+        return call.with_headers(changes)
 
     @property
     def path(self) -> str:

@@ -86,6 +86,13 @@ def test_the_cluster_answers_a_cors_preflight(sidecar, web):
     assert groups(search.json())
 
 
+def test_a_page_of_the_same_origin_is_let_in_and_a_stranger_is_not(sidecar, cluster, web):
+    for server in (cluster, sidecar):
+        origins = (server.url, "https://stranger.example", "null")
+        statuses = [server.get(f"/{web}/_search?q=jaguar", headers={"Origin": one}).status for one in origins]
+        assert statuses == [200, 403, 403]
+
+
 def test_a_document_whose_id_is_search_is_indexed(sidecar, cluster):
     with corpus.indexed(cluster, {}) as index:
         for name, document in {"_search": {"query": topic("Cars")}, "_delete_by_query": {"_topics": "Cars"}}.items():
