@@ -42,6 +42,10 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         super().init_signals()
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
 
+    def handle_quit(self, *_: Any) -> None:
+        """Ctrl-C arrives twice, from the terminal and from the master, and gunicorn's handler can deadlock on that."""
+        os._exit(0)
+
     def handle(self, conn: Any) -> Any:
         self._awaiting_headers[conn] = time.monotonic()
         try:

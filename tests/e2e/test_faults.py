@@ -223,3 +223,19 @@ def test_sigterm_lets_a_write_finish(cluster):
         stopping.set()
         assert write.result().status == 201
         assert sidecar.process.wait(30) == 0
+
+
+def test_ctrl_c_waits_for_nothing(cluster):
+    stopped = threading.Event()
+    with Gate(cluster) as gate, serving(gate.url, "--drain-timeout", 300) as sidecar, ThreadPoolExecutor() as pool:
+        gate.fault = lambda seen: stopped.wait(300) and seen.answer(201, {})
+        write = pool.submit(sidecar.post, "/shop/_doc", {})
+        eventually(lambda: gate.seen)
+        master = psutil.Process(sidecar.process.pid)
+        try:
+            for process in (*master.children(), master):  # a terminal signals them all
+                process.send_signal(signal.SIGINT)
+            assert sidecar.process.wait(30) == 0
+        finally:
+            stopped.set()
+        assert isinstance(write.exception(), ProtocolError)
