@@ -42,7 +42,7 @@ def read(hits: Sequence[str | Hit]) -> Texts:
 
 
 def clean(text: str) -> str:
-    """Plain composed text. A line break stands wherever a phrase must not continue."""
+    """Plain composed text with single spaces. A line break stands wherever a phrase must not continue."""
     if "&" in text and ";" in text:
         text = html.unescape(html.unescape(text))  # snippets are often escaped twice
     if "<" in text:
@@ -51,7 +51,10 @@ def clean(text: str) -> str:
         text = _URL.sub("\n", text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.replace("\xad", ""))
-    return text.replace(END_OF_TITLE, "\n")
+    if "  " in text or not text.isprintable():
+        lines = text.replace("\t", "\n").splitlines()  # at END_OF_TITLE too
+        return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
+    return text.strip()
 
 
 def _join(field: object) -> str:

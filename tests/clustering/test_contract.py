@@ -38,6 +38,18 @@ def test_the_order_of_the_hits_changes_nothing(run):
     assert by_content(hits) == by_content(hits[::-1]) == by_content(random.Random(1).sample(hits, len(hits)))
 
 
+def test_the_kind_and_number_of_spaces_change_nothing(run):
+    hits, _ = mixture(descaling=10, drums=10, fitness=30)
+    rng = random.Random(1)
+
+    def untidy(text):
+        return "".join(word + rng.choice([" ", "  ", "\xa0"]) for word in ["", *text.split()]) + rng.choice(
+            ["", "\r\n"]
+        )
+
+    assert run([Hit(untidy(hit.title), untidy(hit.snippet)) for hit in hits]) == run(hits)
+
+
 def test_identical_texts_go_together(run):
     hits, _ = mixture(descaling=8, drums=8)
     result = run([*hits, hits[0], *["Whistling teapot museum opens"] * 4])
