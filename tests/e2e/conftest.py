@@ -5,7 +5,7 @@ from tests.support import corpus
 from tests.support.gate import Gate
 from tests.support.http import Server
 from tests.support.searches import JAGUAR, groups
-from tests.support.sidecar import serving
+from tests.support.sidecar import eventually, serving
 
 
 @pytest.fixture(scope="session")
@@ -53,10 +53,12 @@ def gate_and_sidecar(cluster):
 @pytest.fixture
 def gate(gate_and_sidecar):
     """What `gated` sends goes through this."""
-    gate, _ = gate_and_sidecar
+    gate, sidecar = gate_and_sidecar
     gate.clear()
     yield gate
     gate.clear()
+    # A search that fails is answered at once. Its window query runs on, and must not reach the next test.
+    eventually(lambda: sidecar.metric("antfacets_queued_hits") == 0)
 
 
 @pytest.fixture
