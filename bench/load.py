@@ -17,8 +17,8 @@ from statistics import mean, median, quantiles
 
 import psutil
 
-from sidecar.demo import wikipedia
-from sidecar.demo.opensearch import opensearch
+from sidecar.commands.demo import wikipedia
+from sidecar.commands.demo.opensearch import opensearch
 from tests.support.gate import Gate
 from tests.support.http import Server
 from tests.support.searches import JSON, NDJSON, lines, selecting

@@ -6,9 +6,9 @@ import sys
 
 import click
 
-from sidecar.commands.check import check
-from sidecar.commands.cluster import cluster
-from sidecar.commands.demo import demo
+from sidecar.commands.check.command import check
+from sidecar.commands.cluster.command import cluster
+from sidecar.commands.demo.command import demo
 from sidecar.commands.serve import serve
 
 

@@ -25,7 +25,7 @@ def serve(config: Path | None, **flags: Any) -> None:
     # prometheus_client reads this when it is imported. The workers add up their metrics in this folder.
     folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="antfacets-metrics-")
     try:
-        from sidecar.server import Server
+        from sidecar.server.master import Server
 
         Server(settings).run()
     except SettingsError as error:

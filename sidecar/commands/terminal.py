@@ -10,8 +10,8 @@ import click
 
 import clustering
 from clustering import Hit, Topic
-from sidecar.files.records import counted
-from sidecar.topics.outcome import Outcome
+from sidecar.outcome import Outcome
+from sidecar.records import counted
 
 LOADING = "Loading the model and the kernels, which compile on first use"
 

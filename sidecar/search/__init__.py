@@ -1,1 +1,1 @@
-"""One search on its way: parse, plan, rewrite, attach. Only `handler` does I/O."""
+"""The query language: a request, the text that it searches for, and its window. Nothing here does I/O."""

@@ -10,7 +10,7 @@ from sidecar.errors import BadRequest
 from sidecar.settings import Algorithm, Count, Names, Settings, describe
 
 
-class Options(BaseModel):
+class TopicParams(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     topics: Literal["true", "", "false"] | None = None
@@ -34,16 +34,16 @@ class Options(BaseModel):
         )
 
 
-_NONE = Options.model_validate({})
+_NONE = TopicParams.model_validate({})
 
 
 def is_ours(name: str) -> bool:
     return name == "topics" or name.startswith("topics.")
 
 
-def parse(params: Mapping[str, str]) -> Options:
+def parse(params: Mapping[str, str]) -> TopicParams:
     ours = {name: value for name, value in params.items() if is_ours(name)}
     try:
-        return Options.model_validate(ours) if ours else _NONE
+        return TopicParams.model_validate(ours) if ours else _NONE
     except pydantic.ValidationError as error:
         raise BadRequest(describe(error, "unknown parameter")) from None

@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_snake
 
 from sidecar import jsontext
 from sidecar.jsontext import Object, listed
-from sidecar.search.routes import Kind, Route
+from sidecar.search.endpoints import Kind, Route
 
 # What `q=` stands for: the URL parameter, and its name in a query_string query.
 _Q_OPTIONS = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sidecar.errors import BadRequest
 from sidecar.jsontext import Json, Object
-from sidecar.topics.outcome import HitId
+from sidecar.outcome import HitId
 
 FIELD = "_topics"
 

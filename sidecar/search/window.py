@@ -7,7 +7,7 @@ from functools import cached_property
 from sidecar import jsontext
 from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl, text
-from sidecar.search.options import Options
+from sidecar.search.options import TopicParams
 from sidecar.search.request import Search
 from sidecar.search.unselect import unselect
 
@@ -46,7 +46,7 @@ class Window:
     params: Mapping[str, str]
     body: Object
     text: text.Text
-    options: Options
+    options: TopicParams
 
     @cached_property
     def key(self) -> bytes:
@@ -58,7 +58,7 @@ class Window:
         return self.text.words if self.options.query is None else self.options.query
 
 
-def window_of(search: Search, options: Options, facet_fields: Sequence[str]) -> Window:
+def window_of(search: Search, options: TopicParams, facet_fields: Sequence[str]) -> Window:
     source = search.body
     query = unselect(search.query, facet_fields)
     found = text.find(query)

@@ -7,9 +7,9 @@ from cachetools import LRUCache
 
 import clustering
 from sidecar import jsontext, metrics
+from sidecar.outcome import Outcome
 from sidecar.settings import Settings
 from sidecar.topics.hits import Fetched, Given
-from sidecar.topics.outcome import Outcome
 from sidecar.topics.queue import Turns
 
 _OPTIONS = ("algorithm", "budget", "language", "model", "stop_words", "blocked_labels")

@@ -8,9 +8,9 @@ from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.topics import fields
-from sidecar.topics.asking import Rejected, ask, path
 from sidecar.topics.hits import Fetched
 from sidecar.topics.lookups import Lookups
+from sidecar.topics.own_calls import Rejected, ask, path
 
 # Uncapped, highlighting long documents is slow, and a field of over a million characters fails the search.
 # OpenSearch and Elasticsearch each refuse the other's name for the cap. Old versions have neither.

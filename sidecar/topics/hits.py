@@ -9,8 +9,8 @@ from functools import cached_property
 from clustering import Hit
 from sidecar import jsontext
 from sidecar.jsontext import Json
-from sidecar.topics import asking, fields
-from sidecar.topics.outcome import HitId
+from sidecar.outcome import HitId
+from sidecar.topics import fields, own_calls
 
 _TOOK = re.compile(rb'\s*\{\s*"took"\s*:\s*\d+')
 
@@ -54,7 +54,7 @@ class Fetched:
 
     @cached_property
     def _reply(self) -> Json:
-        return asking.parse(self.content)
+        return own_calls.parse(self.content)
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from cachetools import TTLCache
 
 from sidecar import jsontext
 from sidecar.jsontext import Json, Object
+from sidecar.outcome import Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import INDEX_PARAMS, Window
-from sidecar.topics.asking import Rejected, ask, parse, path
 from sidecar.topics.fields import Types
-from sidecar.topics.outcome import Unresolved
+from sidecar.topics.own_calls import Rejected, ask, parse, path
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from sidecar import metrics
-from sidecar.topics.outcome import Trouble, Unresolved
+from sidecar.outcome import Trouble, Unresolved
 
 _SMALLEST_COST = 100  # hits: a small window still costs a query
 _ROOM_FOR_SELECTIONS = 4

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from sidecar.demo.process import free_port, running
+from sidecar.commands.demo.process import free_port, running
 from tests.deploy.tools import DEPLOY, run
 from tests.support.http import Server
 

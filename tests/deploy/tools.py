@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from sidecar.demo import conda
+from sidecar.commands.demo import conda
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"

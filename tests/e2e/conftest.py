@@ -1,6 +1,6 @@
 import pytest
 
-from sidecar.demo.opensearch import opensearch
+from sidecar.commands.demo.opensearch import opensearch
 from tests.support import corpus
 from tests.support.gate import Gate
 from tests.support.http import Server

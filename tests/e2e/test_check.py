@@ -8,8 +8,8 @@ import pytest
 import trustme
 from click.testing import CliRunner, _NamedTextIOWrapper
 
-from sidecar.commands.check import check
-from sidecar.demo.process import free_port
+from sidecar.commands.check.command import check
+from sidecar.commands.demo.process import free_port
 from tests.support import corpus
 from tests.support.gate import Gate
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from urllib3.exceptions import ProtocolError
 
-from sidecar.demo.process import free_port
+from sidecar.commands.demo.process import free_port
 from tests.support.gate import Gate
 from tests.support.searches import FACET, JAGUAR, NDJSON, error_of, groups, ids, lines, selecting
 from tests.support.sidecar import eventually, serving

@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from sidecar.demo import wikipedia
+from sidecar.commands.demo import wikipedia
 from tests.support import corpus
 from tests.support.searches import (
     FACET,

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from sidecar.demo.process import free_port, running, wait_for
+from sidecar.commands.demo.process import free_port, running, wait_for
 from tests.deploy.tools import DEPLOY, alerts, dashboard, program, read_yaml
 from tests.support.gate import Gate
 from tests.support.http import Server

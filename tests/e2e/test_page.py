@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from clustering import ALGORITHMS
-from sidecar.demo import wikipedia
+from sidecar.commands.demo import wikipedia
 from tests.support import corpus
 from tests.support.gate import Gate
 from tests.support.sidecar import eventually, serving

@@ -14,8 +14,8 @@ from click.testing import CliRunner
 
 import clustering
 from sidecar.commands import terminal
-from sidecar.commands.cluster import cluster
-from sidecar.topics.outcome import HitId, Outcome
+from sidecar.commands.cluster.command import cluster
+from sidecar.outcome import HitId, Outcome
 from tests.sidecar.openapi import conforms
 from tests.support import corpus
 from tests.support.sidecar import ANTFACETS, eventually

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clustering import MAX_CHARS, MAX_HITS, Hit
-from sidecar.files import reader
-from sidecar.files.columns import Columns
-from sidecar.files.records import MAX_BYTES, BadInput
-from sidecar.topics.outcome import HitId
+from sidecar.commands.cluster import reader
+from sidecar.commands.cluster.columns import Columns
+from sidecar.outcome import HitId
+from sidecar.records import MAX_BYTES, BadInput
 
 HEADER = ["id", "title", "body", "price"]
 ROWS = [

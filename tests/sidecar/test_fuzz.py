@@ -12,16 +12,17 @@ from hypothesis import strategies as st
 
 from clustering import Topic
 from sidecar import jsontext
-from sidecar.carrot2 import request as carrot2
 from sidecar.errors import BadRequest
+from sidecar.facet import lucene, uses
+from sidecar.facet.plan import plan
+from sidecar.facet.resolution import Resolution
+from sidecar.outcome import HitId, Outcome
 from sidecar.proxy.body import Inflater
-from sidecar.search import filter_path, lucene, request, text, uses
-from sidecar.search.answer import Answer
-from sidecar.search.plan import plan
+from sidecar.routes.carrot2 import request as carrot2
+from sidecar.search import filter_path, request, text
+from sidecar.search.endpoints import Kind, Route
 from sidecar.search.request import Search
-from sidecar.search.routes import Kind, Route
 from sidecar.settings import Settings
-from sidecar.topics.outcome import HitId, Outcome
 from tests.support.searches import JAGUAR, topic
 
 SETTINGS = Settings(upstream="http://127.0.0.1:1", facet_fields="brand")
@@ -94,7 +95,9 @@ def test_the_seed_itself_is_planned():
 def test_a_search_is_refused_or_reaches_the_cluster_without_the_field(body):
     sent = json.dumps(body)
     planned = plan(Search(("a",), {}, body), SETTINGS)
-    assert uses.find(Answer(planned, OUTCOME if planned.window else None).body() if planned.rewrites else body) is None
+    assert (
+        uses.find(Resolution(planned, OUTCOME if planned.window else None).body() if planned.rewrites else body) is None
+    )
     assert planned.window is None or uses.find(planned.window.body) is None
     assert json.dumps(body) == sent
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sidecar.search.lucene import matcher
+from sidecar.facet.lucene import matcher
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 import clustering
-from sidecar.app import create_app
-from sidecar.demo.process import free_port
+from sidecar.commands.demo.process import free_port
+from sidecar.server.app import create_app
 from sidecar.settings import Settings
 from tests.sidecar.openapi import SPEC, conforms, documented
 from tests.support import corpus

@@ -4,9 +4,9 @@ import pytest
 
 from sidecar.proxy.call import Call
 from sidecar.search import text
-from sidecar.search.options import Options
+from sidecar.search.endpoints import Kind, Route, recognise
+from sidecar.search.options import TopicParams
 from sidecar.search.request import Search
-from sidecar.search.routes import Kind, Route, recognise
 from sidecar.search.unselect import unselect
 from sidecar.search.window import window_of
 from sidecar.topics import fields
@@ -91,13 +91,13 @@ def test_the_windows_query_is_the_search_before_the_click(query, before_the_clic
 
 @pytest.mark.parametrize("key", ["retriever", "sub_searches", "knn"])
 def test_the_window_keeps_what_elasticsearch_takes_in_place_of_a_query(key):
-    window = window_of(Search(("shop",), {}, {key: {"field": "v", "filter": TENANT}}), Options(), ())
+    window = window_of(Search(("shop",), {}, {key: {"field": "v", "filter": TENANT}}), TopicParams(), ())
     assert window.body == {key: {"field": "v", "filter": TENANT}, "_source": False}
 
 
 def test_the_window_of_a_count_keeps_its_min_score():
     search = Search(("shop",), {"min_score": "2"}, {"query": Q}, only_counts=True)
-    assert window_of(search, Options(), ()).body["min_score"] == "2"
+    assert window_of(search, TopicParams(), ()).body["min_score"] == "2"
 
 
 def test_our_body_is_as_versioned_as_the_reply_that_is_asked_for():

@@ -8,11 +8,11 @@ import pytest
 
 import clustering
 from clustering import Hit
+from sidecar.outcome import HitId, Trouble
 from sidecar.settings import Settings
 from sidecar.topics.breaker import FAILURES_TO_OPEN, SECONDS_TO_NEXT_TRY, Breaker
 from sidecar.topics.clusterer import Clusterer
 from sidecar.topics.hits import Given
-from sidecar.topics.outcome import HitId, Trouble
 from sidecar.topics.queue import Turns
 from tests.support import corpus
 from tests.support.sidecar import eventually

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from sidecar.demo.process import free_port, running
+from sidecar.commands.demo.process import free_port, running
 from tests.support.http import Server
 
 ANTFACETS = [sys.executable, "-m", "sidecar"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sidecar.demo import conda
+from sidecar.commands.demo import conda
 from tests.e2e.frontends.pages import FacetedPage, node_page
 from tests.support.sidecar import serving
 

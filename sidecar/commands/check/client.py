@@ -1,0 +1,102 @@
+"""Asks the cluster, and turns a call that failed into advice."""
+
+import socket
+import ssl
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from sidecar import jsontext
+from sidecar.commands.check import credentials
+from sidecar.commands.check.findings import Failure
+from sidecar.errors import ApiError, Silent
+from sidecar.jsontext import Object
+from sidecar.proxy.call import Call
+from sidecar.proxy.upstream import Upstream
+from sidecar.settings import Settings
+
+_WRONG_HOST = (62, 64)  # OpenSSL's codes for a certificate that lacks the host's name, or its address
+_OUT_OF_DATE = (9, 10)
+
+
+class ClusterReply(NamedTuple):
+    status: int
+    body: Object  # empty unless it is a JSON object
+
+    @classmethod
+    def of(cls, status: int, content: bytes) -> "ClusterReply":
+        try:
+            body = jsontext.loads(content)
+        except ValueError:
+            body = None
+        return cls(status, body if isinstance(body, dict) else {})
+
+    def __str__(self) -> str:
+        error = self.body.get("error")
+        cause = (error.get("root_cause") or [error])[0] if isinstance(error, dict) else {}
+        # The reason for a 401 may quote the credentials.
+        reason = cause.get("reason") if self.status != 401 else None
+        return f"{self.status} ({str(reason)[:300]})" if reason else str(self.status)
+
+
+@dataclass
+class Client:
+    settings: Settings
+    authorization: str | None
+
+    def __post_init__(self) -> None:
+        self.upstream = Upstream(self.settings)
+
+    @property
+    def caller(self) -> Call:
+        """Stands for a frontend's request."""
+        return Call("GET", "/").with_headers({"authorization": self.authorization})
+
+    def ask(self, path: str, body: Object | None = None, /, **params: str) -> ClusterReply:
+        call = self.caller.aside("POST" if body else "GET", f"{path}?{urlencode(params)}" if params else path)
+        try:
+            reply = self.upstream.send(
+                call, jsontext.dumps(body) if body else None, "check", self.settings.upstream_timeout
+            )
+            answer = ClusterReply.of(reply.status, reply.content())
+        except ApiError as error:
+            raise Failure("Cluster", f"{', '.join(self.settings.upstream)}: {error.reason}", _cure(error)) from None
+        if answer.status != 401:
+            return answer
+        if self.authorization:
+            raise Failure("Access", "the cluster refused the credentials (401)", f"Correct them. {credentials.HOW}")
+        self.authorization = credentials.prompted()
+        if not self.authorization:
+            raise Failure("Access", "the cluster asks for credentials (401)", credentials.HOW)
+        return self.ask(path, body, **params)
+
+
+def _cure(error: ApiError) -> str:
+    if isinstance(error, Silent):
+        return "See to the cluster's health and load, or raise --upstream-timeout."
+    for cause in _causes(error):
+        match cause:
+            case ssl.SSLCertVerificationError() if cause.verify_code in _WRONG_HOST:
+                return "Use a host name that the cluster's certificate lists, or reissue it with this one."
+            case ssl.SSLCertVerificationError() if cause.verify_code in _OUT_OF_DATE:
+                return "Renew the cluster's certificate, or correct this machine's clock."
+            case ssl.SSLCertVerificationError():
+                return "Give the CA that signed the cluster's certificate with --upstream-ca FILE."
+            case ssl.SSLError() if "CERTIFICATE" in str(cause):
+                return "The cluster wants a client certificate that it trusts: see --upstream-cert."
+            case ssl.SSLError():
+                return "This port may not speak TLS. Try http:// in --upstream."
+            case socket.gaierror():
+                return "The host name is not known here. Correct it in --upstream."
+            case ConnectionRefusedError():
+                return "Nothing listens there. Start the cluster, or correct the host and port in --upstream."
+            case TimeoutError():
+                return "Correct the host in --upstream, or open the firewall between this machine and it."
+    return "If the port speaks TLS, use https:// in --upstream. It must be the HTTP port, usually 9200, not 9300."
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__

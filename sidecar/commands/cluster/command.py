@@ -1,0 +1,99 @@
+"""`antfacets cluster`."""
+
+import math
+import time
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+import clustering
+from sidecar import jsontext
+from sidecar.commands import terminal
+from sidecar.commands.cluster import batch, reader
+from sidecar.commands.cluster.columns import Columns
+from sidecar.commands.flags import load_settings, with_settings
+from sidecar.outcome import Outcome
+from sidecar.records import BadInput, Records
+
+_SETTINGS = ("algorithm", "model", "language", "stop_words", "blocked_labels", "budget")
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@click.option("--query", help="What was searched for. Its words are never a label by themselves.")
+@click.option("--json", "as_json", is_flag=True, help="Print the `topics` object, not a tree.")
+@click.option("--examples", type=click.IntRange(0), default=2, show_default=True, help="Texts to show under a topic.")
+@click.option("--title", metavar="COLUMN", help="The column of titles. By default it is found.")
+@click.option("--text", metavar="COLUMN", multiple=True, help="A column of text; repeat it for more.")
+@click.option("--id", "id_column", metavar="COLUMN", help="The column of ids. By default `_id`, `id` or the number.")
+@click.option("--format", "file_format", type=click.Choice(reader.FORMATS), help="By default it is recognised.")
+@click.option("--batch", "is_batch", is_flag=True, help='Each line is a list of its own: {"id", "query", "docs"}.')
+@with_settings(*_SETTINGS)
+def cluster(
+    file: BinaryIO,
+    query: str | None,
+    as_json: bool,
+    examples: int,
+    title: str | None,
+    text: tuple[str, ...],
+    id_column: str | None,
+    file_format: str | None,
+    is_batch: bool,
+    config: Path | None,
+    **flags: Any,
+) -> None:
+    """Find the topics of a file's texts, with no cluster involved.
+
+    FILE is a saved search response, a JSON array, JSON Lines, CSV, TSV or one text a line, in UTF-8.
+    `-` is standard input. It may hold 2,000 records and 10 MB.
+    """
+    settings = load_settings(config, {**flags, "upstream": "http://never.asked.invalid"})
+    options = {name: getattr(settings, name) for name in _SETTINGS}
+    columns = Columns(id_column, title, text)
+    if is_batch and (query is not None or file_format or columns.named()):
+        raise click.UsageError("--batch takes all from its lines; leave out --query, --format and the columns")
+    try:
+        clustering.check_options(settings.algorithm, settings.model, settings.language)
+    except ValueError as error:
+        raise terminal.Refusal(error) from None
+    name = str(getattr(file, "name", "<stdin>"))
+    try:
+        if is_batch:
+            _cluster_batch(file, options)
+            return
+        reading = reader.read(file, name, columns, file_format)
+    except BadInput as error:
+        raise terminal.Refusal(f"{name}: {error}") from None
+    click.echo(terminal.printable(reading.summary), err=True)
+    outcome, seconds = _cluster_file(reading.records, reading.records.query if query is None else query, options)
+    if as_json:
+        terminal.echo_json(jsontext.dumps(outcome.to_json(seconds), pretty=True))
+    else:
+        click.echo("\n".join(terminal.tree(outcome, reading.records.hits, examples)))
+
+
+def _cluster_file(records: Records, query: str, options: jsontext.Object) -> tuple[Outcome, float]:
+    with terminal.working(terminal.LOADING):
+        clustering.cluster([], **options)  # loads this one algorithm, where a warm-up would compile them all
+    started = time.perf_counter()
+    with terminal.working("Clustering"):
+        # No search waits for this. The budget still fixes the iterations, so the topics are the sidecar's.
+        result = clustering.cluster(records.hits, query, deadline=math.inf, **options)
+    outcome = Outcome(result.status, result.algorithm, result.reason, records.ids, result.topics, result.other)
+    return outcome, time.perf_counter() - started
+
+
+def _cluster_batch(file: BinaryIO, options: jsontext.Object) -> None:
+    from tqdm import tqdm
+
+    with tqdm(desc="Clustering", unit=" lists", delay=1, leave=False, disable=None) as progress:
+        for done, line in enumerate(batch.read(file)):
+            if not done:  # only now, so that a wrong file is refused at once
+                terminal.warm_up(options["model"])
+            started = time.perf_counter()
+            result = clustering.cluster(line.records.hits, line.records.query, **options)
+            answer = line.answer(result, time.perf_counter() - started)
+            with progress.external_write_mode():
+                terminal.echo_json(jsontext.dumps(answer))
+            progress.update()

@@ -1,0 +1,64 @@
+"""`antfacets demo`."""
+
+import contextlib
+import signal
+import socket
+import sys
+
+import click
+
+from sidecar.settings import Settings
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(1, 65_535), default=Settings.model_fields["port"].default, show_default=True
+)
+def demo(port: int) -> None:
+    """Start a real OpenSearch with Wikipedia in it, and the sidecar in front."""
+    from sidecar.commands.demo.process import StartError
+
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError as error:
+        raise click.ClickException(
+            f"port {port} cannot be used ({error.strerror}); choose another with --port"
+        ) from None
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, _stop)
+    try:
+        with contextlib.suppress(KeyboardInterrupt):
+            _run(port)
+    except StartError as error:
+        raise click.ClickException(str(error)) from None
+
+
+def _stop(*_: object) -> None:
+    """Unwind once. A second signal must not cut the clean-up short."""
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.SIG_IGN)
+    click.echo("\nStopping", err=True)
+    raise KeyboardInterrupt
+
+
+def _run(port: int) -> None:
+    from sidecar.commands.demo import wikipedia
+    from sidecar.commands.demo.opensearch import opensearch
+    from sidecar.commands.demo.process import StartError, running, wait_for
+
+    url = f"http://127.0.0.1:{port}"
+    click.echo("Starting OpenSearch", err=True)
+    with opensearch() as cluster:
+        serve = [sys.executable, "-m", "sidecar", "serve", "--upstream", cluster, "--port", str(port)]
+        with running(serve) as sidecar:
+            articles = wikipedia.load(cluster)
+            click.echo("Starting the sidecar. The first time, it compiles its kernels", err=True)
+            wait_for(f"{url}/_antfacets/ready", sidecar)
+            click.echo(
+                f"\n{articles:,} articles are ready. {wikipedia.CREDIT}\n\n"
+                f"  Search page:  {url}/_antfacets/ui\n"
+                f"  OpenSearch:   {cluster}\n\n"
+                f"  curl '{url}/{wikipedia.INDEX}/_search?q=cell&size=3&_source=title&pretty'\n\n"
+                "Also try star, bank, wave or power. Ctrl-C stops everything."
+            )
+            raise StartError(f"the sidecar ended with code {sidecar.wait()}")

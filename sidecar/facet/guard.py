@@ -1,0 +1,95 @@
+"""Refuses `_topics` in requests that we pass on without rewriting.
+
+The cluster knows no such field. To it, `must_not` on `_topics` matches, and so deletes, every document.
+"""
+
+import itertools
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from urllib.parse import parse_qsl
+
+from sidecar import jsontext
+from sidecar.errors import ApiError, BadRequest, TooLarge
+from sidecar.facet import uses
+from sidecar.proxy.body import MAX_INSPECTED, Body, Inflater, Payload
+from sidecar.proxy.call import Call
+from sidecar.search.selection import FIELD
+
+_MAX_SCREENED = 100 * 1024 * 1024  # the cluster's own default limit, http.max_content_length
+_OVERLAP = 1024  # more than the longest spelling of the name, so that two chunks cannot split it
+_AS_A_WORD = re.compile(rb"_topics(?<!\w_topics)(?!\w)")
+_ONLY_IN_SEARCHES = f"[{FIELD}] is a virtual field that works only in _search, _msearch and _count"
+
+
+def check_url(call: Call) -> None:
+    # OpenSearch also ends a parameter at a semicolon.
+    for name, value in (*parse_qsl(call.query), *parse_qsl(call.query.replace(";", "&"))):
+        names_it = name in ("df", "sort", "docvalue_fields") and uses.find({"fields": value.split(",")})
+        if names_it or (name == "q" and uses.in_query_string(value)):
+            raise BadRequest(f"[{FIELD}] cannot be used in the parameter [{name}]; use a [term] query in the body")
+
+
+def screen_query(call: Call, body: Body, *, writes: bool) -> Payload:
+    """The payload of a request that takes a query but gets no topics. One that writes gets no benefit of the doubt."""
+    check_url(call)
+    content = call.params.get("source", "").encode() if body.content == b"" else body.content
+    try:
+        if content is not None:
+            documents = content.splitlines() if call.path.rstrip("/").endswith("_msearch/template") else [content]
+            if any(uses.find(_asking_part(jsontext.loads_request(one))) for one in documents if one):
+                raise BadRequest(f"{_ONLY_IN_SEARCHES}, so this request was not sent to the cluster")
+            return body.payload()
+    except ValueError:
+        pass
+    if not writes:
+        return body.payload()
+    refusal = BadRequest(f"{_ONLY_IN_SEARCHES}, and this body may name it. Send it as plain JSON of up to 10 MB")
+    if content is None:
+        return _screened(body, refusal, strict=True)
+    if uses.may_name_it(content):
+        raise refusal
+    return body.payload()
+
+
+def screen_large_search(body: Body) -> Payload:
+    """The payload of a search that is too large to inspect."""
+    refusal = TooLarge(f"a search that names [{FIELD}] must be at most {MAX_INSPECTED >> 20} MB after inflating")
+    return _screened(body, refusal, strict=False)
+
+
+def check_deep_search(content: bytes) -> None:
+    if _AS_A_WORD.search(uses.unescaped(content)):
+        raise BadRequest(f"a search that names [{FIELD}] must be at most {jsontext.MAX_DEPTH} levels deep")
+
+
+def _asking_part(body: jsontext.Object) -> jsontext.Object:
+    """A member named `_topics` at the top asks for nothing. It belongs to a document with an odd id."""
+    return {key: value for key, value in body.items() if key != FIELD}
+
+
+def _screened(body: Body, refusal: ApiError, *, strict: bool) -> Payload:
+    """Look at each chunk before it goes on. A refusal cuts the request short, so the cluster never runs it."""
+    chunks = _screen(itertools.chain([body.head], body.rest or ()), Inflater(body.encoding), refusal, strict=strict)
+    head = next(chunks)
+    return head if body.rest is None else itertools.chain([head], chunks)
+
+
+def _screen(chunks: Iterable[bytes], inflater: Inflater, refusal: ApiError, *, strict: bool) -> Iterator[bytes]:
+    tail, seen = b"", 0
+    for chunk in chunks:
+        try:
+            for piece in inflater.feed(chunk) if seen <= _MAX_SCREENED else ():
+                text = tail + piece
+                if uses.may_name_it(text) if strict else _AS_A_WORD.search(uses.unescaped(text)):
+                    raise refusal
+                tail, seen = text[-_OVERLAP:], seen + len(piece)
+                if seen > _MAX_SCREENED:
+                    break
+        except zlib.error:
+            if strict:
+                raise BadRequest("the body cannot be inflated to check it; send it plain, or as gzip") from None
+            seen = _MAX_SCREENED + 1
+        if strict and seen > _MAX_SCREENED:
+            raise TooLarge(f"a write by query must be at most {_MAX_SCREENED >> 20} MB after inflating")
+        yield chunk

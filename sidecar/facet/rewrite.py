@@ -1,0 +1,103 @@
+"""A search's body with every use of `_topics` put in terms that the cluster knows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sidecar.errors import BadRequest
+from sidecar.facet import terms_facet
+from sidecar.facet.terms_facet import Facet
+from sidecar.jsontext import Json, Object
+from sidecar.outcome import Outcome
+from sidecar.search import dsl, selection
+from sidecar.search.selection import FIELD, Selection
+
+# Where a query can stand, as paths from a search's body and from an aggregation. `*` is every member or item.
+_IN_A_SEARCH = (
+    ("query",),
+    ("post_filter",),
+    ("knn", "filter"),
+    ("rescore", "query", "rescore_query"),
+    ("highlight", "highlight_query"),
+    ("highlight", "fields", "*", "highlight_query"),
+)
+_IN_AN_AGGREGATION = (
+    ("filter",),
+    ("filters", "filters", "*"),
+    ("adjacency_matrix", "filters", "*"),
+    ("significant_terms", "background_filter"),
+    ("significant_text", "background_filter"),
+)
+
+
+def rewrite(body: Object, outcome: Outcome) -> Object:
+    def select(chosen: Selection) -> Object:
+        return selection.query_for(outcome.select(chosen.keys, ignore_case=chosen.ignore_case), chosen.name)
+
+    return Rewriter(select, lambda found: found.for_cluster(outcome)).search(body)
+
+
+@dataclass(frozen=True)
+class Rewriter:
+    """Each use is replaced where it stands, so that AND, OR and NOT keep their meaning."""
+
+    on_selection: Callable[[Selection], Object]
+    on_facet: Callable[[Facet], Object]
+
+    def search(self, body: Object) -> Object:
+        return self._aggregations(self._queries_at(_IN_A_SEARCH, body), nested=False)
+
+    def _query(self, query: Json) -> Json:
+        kind, body = dsl.split(query)
+        if chosen := selection.read(kind, body):
+            return self.on_selection(chosen)
+        if kind in dsl.JOINS or not dsl.slots(kind):
+            return query
+        return {kind: dsl.map_children(kind, body, lambda child, _: self._query(child))}
+
+    def _queries_at(self, paths: tuple[tuple[str, ...], ...], holder: Object) -> Object:
+        for path in paths:
+            holder = self._follow(path, holder)
+        return holder
+
+    def _follow(self, path: tuple[str, ...], node: Json) -> Json:
+        if isinstance(node, list):
+            return [self._follow(path[1:] if path == ("*",) else path, item) for item in node]
+        if not path:
+            return self._query(node)
+        if not isinstance(node, dict) or (path[0] not in node and path[0] != "*"):
+            return node
+        return {key: self._follow(path[1:], value) if path[0] in (key, "*") else value for key, value in node.items()}
+
+    def _aggregations(self, holder: Object, *, nested: bool) -> Object:
+        key = dsl.aggs_key(holder)
+        if key is None:
+            return holder
+        for aggregation in holder[key].values():
+            _refuse_pipeline_over_facet(aggregation, holder[key])
+        return {**holder, key: {name: self._aggregation(one, nested=nested) for name, one in holder[key].items()}}
+
+    def _aggregation(self, aggregation: Json, *, nested: bool) -> Json:
+        if not isinstance(aggregation, dict):
+            return aggregation
+        if nested:
+            # Topics belong to hits, not to their nested objects. A use here is left for the plan to refuse.
+            return self._aggregations(aggregation, nested=aggregation.get("reverse_nested") != {})
+        if terms_facet.is_facet(aggregation):
+            found = terms_facet.read(aggregation)
+            rest = {key: value for key, value in aggregation.items() if key not in ("terms", *dsl.AGGS_KEYS)}
+            subs = self._aggregations({"aggs": found.sub_aggregations}, nested=False)
+            return {**rest, "filters": self.on_facet(found), **subs}
+        return self._aggregations(self._queries_at(_IN_AN_AGGREGATION, aggregation), nested="nested" in aggregation)
+
+
+def _refuse_pipeline_over_facet(aggregation: Json, siblings: Object) -> None:
+    """The cluster would run it over numbered buckets, the empty ones and those past `size` among them."""
+    for kind, body in aggregation.items() if isinstance(aggregation, dict) else ():
+        paths = body.get("buckets_path") if isinstance(body, dict) and kind != "meta" else None
+        for path in paths.values() if isinstance(paths, dict) else paths if isinstance(paths, list) else [paths]:
+            level = siblings
+            for step in path.split(">") if isinstance(path, str) else ():
+                found = level.get(step.partition("[")[0].partition(".")[0])
+                if terms_facet.is_facet(found):
+                    raise BadRequest(f"[{kind}] cannot read the buckets of an aggregation on [{FIELD}]")
+                level = dsl.sub_aggregations(found)

@@ -1,0 +1,119 @@
+"""A `terms` aggregation on `_topics`: its options, and the `filters` aggregation that the cluster counts for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import pydantic
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from sidecar.errors import BadRequest
+from sidecar.facet import lucene, ordering
+from sidecar.facet.ordering import Criterion
+from sidecar.jsontext import Json, Object, listed
+from sidecar.outcome import Outcome
+from sidecar.search import dsl
+from sidecar.search.selection import FIELD, query_for
+from sidecar.settings import describe
+
+# These tune how shards count, which changes nothing here: the counts are exact.
+_IGNORED = {"field", "shard_size", "shard_min_doc_count", "collect_mode", "execution_hint", "value_type", "format"}
+
+
+class _Terms(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    size: int = Field(10, gt=0)
+    min_doc_count: int = Field(1, ge=0)
+    missing: str | None = None
+    include: str | list[str] | None = None
+    exclude: str | list[str] | None = None
+    order: Annotated[list[dict[str, Any]], BeforeValidator(listed)] = [{"_count": "desc"}]
+    show_term_doc_count_error: bool = False
+
+
+class _BucketSort(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    sort: Annotated[list[str | dict[str, Any]], BeforeValidator(listed)] = []
+    start: int = Field(0, ge=0, alias="from")
+    size: int | None = Field(None, gt=0)
+    gap_policy: str = "skip"
+
+
+@dataclass(frozen=True)
+class BucketSort:
+    """A `bucket_sort` works on the buckets that `terms` kept, so it is done here and not by the cluster."""
+
+    order: list[Criterion]
+    page: slice
+    gaps_are_zero: bool
+
+    def apply(self, buckets: list[Object]) -> list[Object]:
+        if not self.gaps_are_zero:
+            buckets = [one for one in buckets if all(ordering.value_of(one, by) is not None for by in self.order)]
+        return ordering.sort(buckets, [by._replace(of_nothing=0) for by in self.order])[self.page]
+
+
+@dataclass(frozen=True)
+class Facet:
+    terms: _Terms
+    order: list[Criterion]
+    allows: Callable[[str], bool]
+    sub_aggregations: Object
+    bucket_sorts: list[BucketSort]
+
+    def filters(self, outcome: Outcome) -> dict[str, Object]:
+        """Each bucket's key, and the query for its documents."""
+        queries = {topic.label: query_for(outcome.ids(topic.members)) for topic in outcome.topics}
+        missing = self.terms.missing
+        if missing is not None and outcome.is_usable:
+            rest = {"bool": {"must_not": query_for(outcome.ids(outcome.in_some_topic()))}}
+            queries[missing] = {"bool": {"should": [queries[missing], rest]}} if missing in queries else rest
+        return {key: query for key, query in queries.items() if self.allows(key)}
+
+    def for_cluster(self, outcome: Outcome) -> Object:
+        # Buckets go by number. The cluster refuses a `filters` aggregation that has none.
+        queries = list(self.filters(outcome).values()) or [query_for(())]
+        return {"filters": {str(number): query for number, query in enumerate(queries)}}
+
+
+def is_facet(aggregation: Json) -> bool:
+    terms = aggregation.get("terms") if isinstance(aggregation, dict) else None
+    return isinstance(terms, dict) and terms.get("field") == FIELD
+
+
+def read(aggregation: Object) -> Facet:
+    subs = dsl.sub_aggregations(aggregation)
+    sorts = {name: sub["bucket_sort"] for name, sub in subs.items() if isinstance(sub, dict) and "bucket_sort" in sub}
+    try:
+        terms = _Terms.model_validate({k: v for k, v in aggregation["terms"].items() if k not in _IGNORED})
+        pages = [_BucketSort.model_validate(sort) for sort in sorts.values()]
+        included, excluded = _key_test("include", terms.include), _key_test("exclude", terms.exclude)
+        return Facet(
+            terms,
+            ordering.read(terms.order, subs),
+            lambda key: (included is None or included(key)) and not (excluded and excluded(key)),
+            {name: sub for name, sub in subs.items() if name not in sorts},
+            [
+                BucketSort(
+                    ordering.read(page.sort, subs),
+                    slice(page.start, page.size and page.start + page.size),
+                    page.gap_policy == "insert_zeros",
+                )
+                for page in pages
+            ],
+        )
+    except pydantic.ValidationError as error:
+        raise BadRequest(f"[terms] on [{FIELD}]: {describe(error, 'not supported')}") from None
+    except ValueError as error:
+        raise BadRequest(f"[terms] on [{FIELD}]: {error}") from None
+
+
+def _key_test(option: str, value: str | list[str] | None) -> Callable[[str], bool] | None:
+    if not isinstance(value, str):
+        return None if value is None else set(value).__contains__
+    try:
+        return lucene.matcher(value)
+    except ValueError as error:
+        raise ValueError(f"{option}: bad regular expression: {error}") from None

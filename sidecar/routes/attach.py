@@ -1,0 +1,68 @@
+"""Puts the topics into the cluster's reply. All else in it stays byte for byte."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from sidecar import jsontext, log
+from sidecar.facet import buckets
+from sidecar.facet.plan import Plan
+from sidecar.facet.resolution import Resolution
+from sidecar.proxy.call import Call
+from sidecar.search import filter_path
+from sidecar.search.request import Batch
+
+Added = Callable[[], float]  # the seconds that the sidecar has added so far
+
+
+def needs_whole_reply(call: Call, batch: Batch, plans: Iterable[Plan]) -> bool:
+    """Whether we must apply `filter_path` ourselves. The cluster could cut away the items or buckets that we read."""
+    reads_it = batch.is_multi or any(plan.has_facets for plan in plans)
+    return reads_it and call.wants_json and bool(call.params.get("filter_path"))
+
+
+def attach(call: Call, batch: Batch, answers: Sequence[Resolution], reply: bytes, added: Added) -> bytes:
+    paths = call.params.get("filter_path", "")
+    try:
+        if not reply.lstrip().startswith(b"{") or not reply.rstrip().endswith(b"}"):
+            raise ValueError("the reply is not a JSON object")
+        if batch.is_multi:
+            whole = _to_each(answers, reply, added, pretty=call.is_pretty)
+        else:
+            whole = _to_one(
+                answers[0], reply, added, filter_path.keeping_topics(paths, "topics"), pretty=call.is_pretty
+            )
+        if not needs_whole_reply(call, batch, (answer.plan for answer in answers)):
+            return whole
+        paths = filter_path.keeping_topics(paths, "responses.topics" if batch.is_multi else "topics")
+        return jsontext.dumps(filter_path.apply(jsontext.loads(whole), paths), pretty=call.is_pretty)
+    except Exception as error:
+        if any(answer.plan.has_facets or answer.refusal for answer in answers):
+            raise
+        log.failure("topics not attached", error)  # a fault of ours never costs a search
+        return reply
+
+
+def _to_one(answer: Resolution, reply: bytes, added: Added, paths: str = "", *, pretty: bool) -> bytes:
+    if answer.refusal:
+        return jsontext.dumps(answer.refusal.envelope(), pretty=pretty)
+    if answer.outcome is None:
+        return reply
+    if answer.plan.has_facets and (span := jsontext.child(reply, "aggregations")):
+        counted = jsontext.loads(reply[span.start : span.end])
+        restored = buckets.restore(answer.plan.search.body, counted, answer.outcome)
+        reply = jsontext.replace(reply, span, restored, pretty=pretty)
+    if answer.has_key and (members := filter_path.apply({"topics": answer.outcome.to_json(added())}, paths)):
+        reply = jsontext.append(reply, members, pretty=pretty)
+    return reply
+
+
+def _to_each(answers: Sequence[Resolution], reply: bytes, added: Added, *, pretty: bool) -> bytes:
+    key, start = jsontext.first_child(reply)
+    if key != "responses":
+        raise ValueError("the reply has no responses")
+    parts, position = [], 0
+    for answer, span in zip(answers, jsontext.children(reply, start), strict=True):
+        item = reply[span.start : span.end]
+        is_kept = jsontext.first_child(item)[0] == "error" and answer.is_sent
+        parts += [reply[position : span.start], item if is_kept else _to_one(answer, item, added, pretty=pretty)]
+        position = span.end
+    return b"".join((*parts, reply[position:]))

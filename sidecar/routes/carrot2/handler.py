@@ -1,0 +1,103 @@
+"""`_search_with_clusters`: an ordinary search, whose own hits are the window."""
+
+import time
+from dataclasses import replace
+
+import flask
+
+import clustering
+from sidecar import jsontext
+from sidecar.errors import BadRequest
+from sidecar.jsontext import Object
+from sidecar.outcome import HitId, Outcome
+from sidecar.proxy import responses
+from sidecar.proxy.body import Body
+from sidecar.proxy.call import Call
+from sidecar.routes import report
+from sidecar.routes.carrot2 import request, shapes
+from sidecar.routes.carrot2.request import Request
+from sidecar.routes.search import Exchange, Searches
+from sidecar.search import filter_path, options
+from sidecar.search.endpoints import Kind, Route
+from sidecar.settings import Settings
+
+_POST_PARAMS = {"pretty", "human", "error_trace", "filter_path"}
+
+
+def algorithms(settings: Settings, body: Body) -> flask.Response:
+    if body.head:
+        raise BadRequest("_algorithms takes no body")
+    names = [settings.algorithm, *clustering.ALGORITHMS, *request.PLUGIN_ALGORITHMS]  # the first is the default
+    return responses.own({"algorithms": list(dict.fromkeys(names))})
+
+
+def search_with_clusters(searches: Searches, call: Call, route: Route, body: Body) -> flask.Response:
+    started = time.monotonic()
+    asked = _read(call, body)
+    settings = _settings(searches.settings, route, call, asked)
+    found = _search(searches, call, route, asked)
+    if found.reply.status != 200:
+        return found.response()
+    content = found.content or found.reply.content()
+    searched = time.monotonic()
+
+    document = jsontext.loads(content)
+    hits = document["hits"]["hits"]
+    ids = [HitId(hit["_index"], hit.get("_id", "")) for hit in hits]
+    texts = [shapes.read_hit(hit, asked.field_mapping) for hit in hits]
+    outcome = searches.scheduler.cluster(ids, texts, asked.query_hint, settings)
+    clustered = time.monotonic()
+    report.topics(outcome, clustered - searched)
+
+    added = {
+        "clusters": shapes.clusters(outcome, ungrouped=asked.create_ungrouped),
+        "info": _info(asked, outcome, searched - started, clustered - searched),
+    }
+    if asked.max_hits is None and "filter_path" not in call.params:
+        return responses.edited(found.reply, jsontext.append(content, added, pretty=call.is_pretty))
+    document["hits"]["hits"] = hits[: asked.max_hits]
+    document = filter_path.apply(document | added, call.params.get("filter_path", ""))
+    return responses.edited(found.reply, jsontext.dumps(document, pretty=call.is_pretty))
+
+
+def _read(call: Call, body: Body) -> Request:
+    if (call.method == "POST") != bool(body.head):
+        raise BadRequest("_search_with_clusters takes a POST with a body, or a GET with none")
+    if call.method == "GET":
+        return request.from_params(call.params)
+    if unknown := [name for name in call.params if name not in _POST_PARAMS and not options.is_ours(name)]:
+        raise BadRequest(f"a POST does not take the parameter [{unknown[0]}]; put it in search_request")
+    return request.from_body(body.document())
+
+
+def _settings(general: Settings, route: Route, call: Call, asked: Request) -> Settings:
+    scoped = general.for_indices(route.indices)
+    if scoped is None:
+        raise BadRequest("the search is outside the setting `indices`")
+    size = str(call.params.get("size", asked.search_request.get("size", 0)))
+    if size.isdecimal() and float(size) > general.max_window:
+        raise BadRequest(f"size: at most {general.max_window} hits can be clustered")
+    settings = options.parse(call.params).over(scoped)
+    algorithm = asked.algorithm if asked.algorithm in clustering.ALGORITHMS else settings.algorithm
+    return settings.model_copy(update={"algorithm": algorithm, "language": asked.language or settings.language})
+
+
+def _search(searches: Searches, call: Call, route: Route, asked: Request) -> Exchange:
+    """Take the path of any other search, so that `_topics` works in `search_request` too."""
+    kept = call.without_params({*request.GET_PARAMS, "filter_path", "format", "topics"}.__contains__)
+    path = "/" + call.path.lstrip("/").partition("/")[0] if route.indices else ""  # without Elasticsearch 7's type
+    target = f"{path}/_search?{kept.query}{'&' if kept.query else ''}topics=false"
+    search = responses.for_editing(replace(call, method="POST", target=target).as_json())
+    content = jsontext.dumps(asked.search_request)
+    return searches.run(search, replace(route, kind=Kind.SEARCH), Body(content, None, "", content, too_large=False))
+
+
+def _info(asked: Request, outcome: Outcome, searching: float, clustering: float) -> Object:
+    seconds = {"search": searching, "clustering": clustering, "total": searching + clustering}
+    return {
+        "algorithm": outcome.algorithm,
+        **{f"{name}-millis": str(round(value * 1000)) for name, value in seconds.items()},
+        "max-hits": "" if asked.max_hits is None else str(asked.max_hits),
+        "languages": ", ".join(outcome.languages) if outcome.hits else "",
+        **outcome.summary(),
+    }

@@ -1,0 +1,73 @@
+"""The routes under `/_antfacets`."""
+
+import time
+from importlib import resources
+
+import flask
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from sidecar import metrics
+from sidecar.errors import ApiError, BadRequest
+from sidecar.jsontext import Object
+from sidecar.proxy import body, responses
+from sidecar.proxy.call import Call
+from sidecar.records import BadInput
+from sidecar.routes import hit_lists, report
+from sidecar.routes.page import handler as page
+from sidecar.routes.search import Searches
+from sidecar.search import options
+
+PREFIX = "/_antfacets"
+
+_READY_TIMEOUT = 2.0
+
+
+def blueprint(searches: Searches) -> flask.Blueprint:
+    routes = flask.Blueprint("own", __name__, url_prefix=PREFIX)
+
+    @routes.get("/health")
+    def health() -> flask.Response:
+        return responses.own({"status": "ok"})
+
+    @routes.get("/ready")
+    def ready() -> flask.Response:
+        # The kernels are warm before the port opens. Any answer from the cluster will do, 401 included.
+        try:
+            searches.upstream.send(Call("GET", "/"), None, "ready", _READY_TIMEOUT).content()
+        except ApiError as error:
+            raise ApiError(503, error.kind, error.reason) from None
+        return responses.own({"status": "ready"})
+
+    @routes.get("/metrics")
+    def exposition() -> flask.Response:
+        return flask.Response(metrics.exposition(), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    @routes.post("/cluster")
+    def cluster() -> flask.Response:
+        return responses.own(_cluster(searches, flask.request))
+
+    @routes.get("/openapi.yaml")
+    def openapi() -> flask.Response:
+        return flask.Response((resources.files("sidecar") / "openapi.yaml").read_bytes(), mimetype="application/yaml")
+
+    if searches.settings.ui:
+        routes.register_blueprint(page.blueprint())
+    return routes
+
+
+def _cluster(searches: Searches, request: flask.Request) -> Object:
+    asked = options.parse(request.args)
+    document = body.read(request.environ).document()
+    started = time.monotonic()
+    try:
+        records = hit_lists.read(document, asked.fields or hit_lists.FIELDS)
+    except BadInput as error:
+        raise BadRequest(str(error)) from None
+    settings = asked.over(searches.settings)
+    # The setting `window` is for searches. Only the caller can say that some of its own hits are not wanted.
+    window = slice(asked.window and settings.window)
+    query = records.query if asked.query is None else asked.query
+    outcome = searches.scheduler.cluster(records.ids[window], records.hits[window], query, settings)
+    added = time.monotonic() - started
+    report.topics(outcome, added)
+    return outcome.to_json(added)

@@ -1,0 +1,130 @@
+"""The one path of a search: parse, plan, window, cluster, rewrite, forward, attach."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import flask
+
+from sidecar import jsontext, log
+from sidecar.errors import ApiError
+from sidecar.facet import guard, uses
+from sidecar.facet.plan import Plan, plan
+from sidecar.facet.resolution import Resolution
+from sidecar.proxy import responses
+from sidecar.proxy.body import Body, Payload
+from sidecar.proxy.call import Call
+from sidecar.proxy.upstream import Reply, Upstream
+from sidecar.routes import attach, report
+from sidecar.search import options, request
+from sidecar.search.endpoints import Route
+from sidecar.search.request import Batch
+from sidecar.settings import Settings
+from sidecar.topics.scheduler import Pending, Scheduler
+
+_BODY_IN_THE_URL = ("source", "source_content_type")
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """The cluster's reply. `content` takes the place of its body, unless it is None."""
+
+    reply: Reply
+    content: bytes | None = None
+
+    def response(self) -> flask.Response:
+        return responses.relay(self.reply) if self.content is None else responses.edited(self.reply, self.content)
+
+
+@dataclass(frozen=True)
+class Searches:
+    settings: Settings
+    upstream: Upstream
+    scheduler: Scheduler
+
+    def run(self, call: Call, route: Route, body: Body) -> Exchange:
+        started = time.monotonic()
+        options.parse(call.params)  # a malformed parameter gets 400, whatever the body is
+        guard.check_url(call)
+        onward = call.without_params(options.is_ours)
+        if body.too_large:
+            return Exchange(self._send(onward, guard.screen_large_search(body)))
+        batch, plans = self._plan(call, route, body)
+        if not any(one.window or one.refusal for one in plans):
+            return Exchange(self._send(onward, body.payload()))
+        return self._with_topics(onward, batch, body, plans, started)
+
+    def _plan(self, call: Call, route: Route, body: Body) -> tuple[Batch, list[Plan]]:
+        content = _json_content(call, body)
+        if content is None:
+            return Batch(()), []
+        may_use_field = uses.may_name_it(content)
+        try:
+            batch = request.parse(route, call.params, content)
+            json_reply = call.wants_json
+            return batch, [
+                plan(s, self.settings, may_use_field=may_use_field, json_reply=json_reply) for s in batch.searches
+            ]
+        except jsontext.TooDeep:
+            guard.check_deep_search(content)
+        except Exception as error:
+            if may_use_field or isinstance(error, ApiError):
+                raise
+            log.failure("search not planned", error)  # a fault of ours never costs a search
+        return Batch(()), []
+
+    def _with_topics(self, call: Call, batch: Batch, body: Body, plans: Sequence[Plan], started: float) -> Exchange:
+        in_the_cluster = 0.0
+
+        def added() -> float:
+            return time.monotonic() - started - in_the_cluster
+
+        # A search that uses the field needs its topics first. Any other runs beside its window.
+        pending = self.scheduler.start(call, plans, started)
+        early = {at: _answer(one, pending[at]) for at, one in enumerate(plans) if one.rewrites}
+        for one in early.values():
+            # An item is refused in its place in the reply, if that is JSON.
+            if one.refusal and not (call.wants_json if batch.is_multi else one.cluster_may_know_better):
+                report.searches([one], added())
+                raise one.refusal
+        outgoing = _outgoing(call, batch, body, plans, {at: one.body() for at, one in early.items()})
+
+        sent = time.monotonic()
+        reply = self._send(*outgoing)
+        if reply.status != 200:
+            return Exchange(reply)
+        content = reply.content() if "json" in reply.header("content-type") else None
+        in_the_cluster = time.monotonic() - sent
+
+        answers = [early.get(at) or _answer(one, pending[at]) for at, one in enumerate(plans)]
+        try:
+            if not batch.is_multi and answers[0].refusal:  # the cluster found no fault of the caller's
+                raise answers[0].refusal
+            return Exchange(reply, content and attach.attach(call, batch, answers, content, added))
+        finally:
+            report.searches(answers, added())
+
+    def _send(self, call: Call, payload: Payload) -> Reply:
+        return self.upstream.send(call, payload, "search", self.settings.upstream_timeout)
+
+
+def _json_content(call: Call, body: Body) -> bytes | None:
+    """The search's JSON, from the body or from `?source=`. None if it is in another format."""
+    if body.content == b"" and "source" in call.params:
+        return call.params["source"].encode() if "json" in call.params.get("source_content_type", "") else None
+    return body.content if not body.content or "json" in call.header("content-type").lower() else None
+
+
+def _answer(planned: Plan, pending: Pending | None) -> Resolution:
+    return Resolution(planned, pending.outcome() if pending else None)
+
+
+def _outgoing(
+    call: Call, batch: Batch, body: Body, plans: Sequence[Plan], bodies: dict[int, jsontext.Object]
+) -> tuple[Call, Payload]:
+    call = responses.for_editing(call)
+    if attach.needs_whole_reply(call, batch, plans):
+        call = call.without_params("filter_path".__eq__)
+    if not bodies:
+        return call, body.payload()
+    return call.with_own_body().without_params(_BODY_IN_THE_URL.__contains__), batch.encode(bodies)

@@ -1,0 +1,1 @@
+"""The Flask application, and the gunicorn master and workers that run it."""

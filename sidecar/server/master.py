@@ -1,0 +1,79 @@
+"""Runs the application under gunicorn."""
+
+import gc
+import math
+import ssl
+import sys
+from typing import Any
+
+import flask
+from gunicorn.app.base import BaseApplication
+from prometheus_client import multiprocess
+
+import clustering
+from sidecar import log, metrics
+from sidecar.proxy.upstream import load_certificate
+from sidecar.server.app import create_app
+from sidecar.server.worker import hold_stops_over_forks
+from sidecar.settings import Settings, SettingsError
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    """Everything is checked and warmed before the port opens, so workers share it and a new one is ready at once."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._app = create_app(settings)
+        self._tls = _listener_context(settings)
+        _warm_up(settings)
+        # A thread that passes a request on waits this long for the GIL after each read or write.
+        sys.setswitchinterval(0.0005)
+        gc.freeze()  # or collections would copy the shared pages into each worker
+        hold_stops_over_forks()
+        super().__init__()
+
+    def load(self) -> flask.Flask:
+        return self._app
+
+    def load_config(self) -> None:
+        settings = self.settings
+        host = f"[{settings.host.strip('[]')}]" if ":" in settings.host else settings.host
+        options: dict[str, Any] = {
+            "bind": f"{host}:{settings.port}",
+            "workers": settings.workers,
+            "worker_class": "sidecar.server.worker.Worker",
+            "threads": settings.threads,
+            "keepalive": 75,  # longer than the 60 s for which load balancers keep a connection
+            "graceful_timeout": math.ceil(settings.drain_timeout),
+            # The cluster has its own limits on these.
+            "limit_request_line": 0,
+            "limit_request_fields": 1000,
+            "limit_request_field_size": 1 << 16,
+            "header_map": "dangerous",  # keeps names with underscores; the worker makes that safe
+            "secure_scheme_headers": {},
+            "control_socket_disable": True,
+            "logger_class": "sidecar.server.worker.Logger",
+            "logconfig_dict": log.CONFIG,
+            "post_fork": lambda _arbiter, _worker: metrics.start(settings.budget),
+            "child_exit": lambda _arbiter, worker: multiprocess.mark_process_dead(worker.pid),  # type: ignore[no-untyped-call]
+        }
+        if settings.tls_cert:
+            options |= {"certfile": str(settings.tls_cert), "ssl_context": lambda _config, _default: self._tls}
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+
+def _listener_context(settings: Settings) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    if settings.tls_cert:
+        load_certificate(context, settings, "tls_cert", "tls_key")
+    return context
+
+
+def _warm_up(settings: Settings) -> None:
+    try:
+        for scope in settings.scopes():
+            clustering.check_options(language=scope.language)
+        clustering.warm_up(settings.model)
+    except ValueError as error:
+        raise SettingsError(str(error)) from None

@@ -1,0 +1,62 @@
+"""One call of our own to the cluster, which ends by a deadline. Every way in which it can fail is a `Trouble`."""
+
+import re
+import time
+from collections.abc import Mapping, Sequence
+from urllib.parse import quote, urlencode
+
+from sidecar import jsontext
+from sidecar.errors import ApiError, Silent
+from sidecar.jsontext import Json, Object
+from sidecar.outcome import Trouble, Unresolved
+from sidecar.proxy.call import Call
+from sidecar.proxy.upstream import Upstream
+
+
+class Rejected(Trouble):
+    """The cluster answered with an error."""
+
+    def __init__(self, status: int, content: bytes) -> None:
+        # Its message can quote the query, so only its type is repeated.
+        found = re.search(rb'"type"\s*:\s*"([a-z_]{1,60})"', content)
+        self.kind = found[1].decode() if found else None
+        self.cluster_status = status
+        self.content = content
+        reason = f"the window query got {status}" + (f" ({self.kind})" if self.kind else "")
+        super().__init__(
+            "failed", reason, Unresolved.REJECTED if status < 500 and status != 429 else Unresolved.UNAVAILABLE
+        )
+
+
+def ask(upstream: Upstream, call: Call, body: Object | None, purpose: str, deadline: float) -> bytes:
+    chunks = []
+    try:
+        reply = upstream.send(call, None if body is None else jsontext.dumps(body), purpose, _time_left(deadline))
+        for chunk in reply.chunks(inflated=True):
+            chunks.append(chunk)
+            _time_left(deadline)  # a reply that trickles in would pass the timeout of each read
+    except Silent:
+        raise Trouble("failed", "the window query did not finish within the budget", Unresolved.LATE) from None
+    except ApiError as error:
+        raise Trouble("failed", f"the window query failed: {error.reason}") from None
+    if reply.status != 200:
+        raise Rejected(reply.status, b"".join(chunks))
+    return b"".join(chunks)
+
+
+def parse(content: bytes) -> Json:
+    try:
+        return jsontext.loads(content)
+    except ValueError:
+        raise Trouble("failed", "the reply to the window query is not JSON") from None
+
+
+def path(indices: Sequence[str], endpoint: str, params: Mapping[str, str]) -> str:
+    prefix = f"/{quote(','.join(indices), safe=',*', errors='replace')}" if indices else ""
+    return f"{prefix}/{endpoint}?{urlencode(params, errors='replace')}".removesuffix("?")
+
+
+def _time_left(deadline: float) -> float:
+    if (left := deadline - time.monotonic()) <= 0:
+        raise Silent("no time is left")
+    return left
