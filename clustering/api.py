@@ -51,7 +51,7 @@ def cluster(
 
 def matching(hits: Sequence[str | Hit], description: str, query: str = "", *, language: str | None = None) -> list[int]:
     """The positions of the hits that hold all of a description's content words, other than the query's."""
-    from clustering.descriptions import match
+    from clustering.topics.matching import match
 
     return match(hits, description, query or "", language)
 
@@ -74,12 +74,12 @@ def check_options(algorithm: str = "ants", model: str | None = None, language: s
     """Raise a ValueError that names the option, if one is bad."""
     _check_algorithm(algorithm)
     if language:
-        from clustering.languages import named
+        from clustering.text.languages import named
 
         if named(language) is None:
             raise ValueError(f"unknown language {language!r}: give an ISO 639-1 code or an English name")
     if model:
-        from clustering.embeddings import load
+        from clustering.vectors.embeddings import load
 
         load(model)
 

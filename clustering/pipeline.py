@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from clustering import boilerplate, embeddings, groups, labels, languages, terms, text, tree
 from clustering.algorithms import ants, ants_2007, csabc
 from clustering.budget import Budget
+from clustering.text import boilerplate, cleaning, languages, terms
+from clustering.topics import groups, labels, tree
 from clustering.values import ALGORITHMS, MAX_CHARS, Hit, Result, Topic
+from clustering.vectors import embeddings
 
 _QUICK_TOKENS = 20_000  # with no more, a first rough result takes a few milliseconds, and is worth it even when late
 _PARTITIONS: dict[str, groups.Partition] = {"ants": ants.partition, "csabc": csabc.partition}
@@ -43,13 +45,13 @@ def prepare_all(model: str | None) -> None:
     for algorithm in ALGORITHMS:
         loaded = prepare(algorithm, model)
     # Analysing a new word is the dearest step, so the commonest are done now, once for all the workers of a server.
-    terms.analyse(loaded.common_words, [languages.english()] * len(loaded.common_words), loaded)
+    terms.analyse(loaded.common_words, [languages.english()] * len(loaded.common_words), loaded.cut)
 
 
 def run(hits: Sequence[str | Hit], query: str, options: Options, budget: Budget) -> Result:
-    texts = text.read(hits)
+    texts = cleaning.read(hits)
     spoken = languages.detect(texts.texts, texts.hints, options.language)
-    topics = _topics(texts, spoken, text.clean(query[:MAX_CHARS]), options, budget)
+    topics = _topics(texts, spoken, cleaning.clean(query[:MAX_CHARS]), options, budget)
 
     status: Literal["complete", "capped", "skipped"] = "complete"
     reason = None
@@ -67,12 +69,12 @@ def run(hits: Sequence[str | Hit], query: str, options: Options, budget: Budget)
 
 
 def _topics(
-    texts: text.Texts, spoken: list[languages.Language], query: str, options: Options, budget: Budget
+    texts: cleaning.Texts, spoken: list[languages.Language], query: str, options: Options, budget: Budget
 ) -> tuple[Topic, ...]:
     if options.algorithm == "ants-2007":
         spoken = [languages.with_porter(language) for language in spoken]
-    stop_words, blocked = map(text.clean, options.stop_words), map(text.clean, options.blocked_labels)
-    corpus = terms.analyse(texts.texts, spoken, options.model, query, stop_words, blocked, budget)
+    stop_words, blocked = map(cleaning.clean, options.stop_words), map(cleaning.clean, options.blocked_labels)
+    corpus = terms.analyse(texts.texts, spoken, options.model.cut, query, stop_words, blocked, budget)
     if not len(corpus.term) or (len(corpus.term) > _QUICK_TOKENS and budget.expired()):
         return ()
     repeats = boilerplate.find(corpus)
@@ -82,5 +84,5 @@ def _topics(
     if options.algorithm == "ants-2007":
         method = ants_2007.Method(corpus, repeats.boilerplate, earliest, seed, budget)
     else:
-        method = groups.Method(_PARTITIONS[options.algorithm], corpus, repeats, earliest, seed, budget)
+        method = groups.Method(_PARTITIONS[options.algorithm], corpus, options.model, repeats, earliest, seed, budget)
     return tree.grow(method, labels.Namer(corpus), texts.positions, budget)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from clustering.algorithms.ant import LINKS, World, sort_into_heaps
+from clustering.algorithms.heaps import renumber
 from clustering.budget import Budget
 from clustering.compiled import Floats, Ints, kernel
-from clustering.heaps import renumber
-from clustering.profiles import Profile
+from clustering.vectors.profiles import Profile
 
 ANTS = 3  # for topics; one is enough for subtopics
 STEPS_PER_TEXT = 30

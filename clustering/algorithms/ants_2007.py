@@ -7,11 +7,11 @@ import numpy as np
 from clustering.algorithms.ant import LEADER, World, sort_into_heaps
 from clustering.budget import Budget
 from clustering.compiled import Flags, Floats, Ints, kernel
-from clustering.labels import Candidate
-from clustering.lexicon import CHARACTER, LINK, STOP
-from clustering.terms import Corpus
-from clustering.tokens import SPACE
-from clustering.tree import Group
+from clustering.text.lexicon import CHARACTER, LINK, STOP
+from clustering.text.terms import Corpus
+from clustering.text.tokens import SPACE
+from clustering.topics.labels import Candidate
+from clustering.topics.tree import Group
 
 FEWEST_SNIPPETS = 3  # that a term must be in
 STEPS_PER_SNIPPET = 5000

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustering.algorithms.heaps import renumber
 from clustering.budget import Budget
 from clustering.compiled import Floats, Hashes, Ints, below, kernel, random_state, step, uniform
-from clustering.heaps import renumber
-from clustering.profiles import Profile
+from clustering.vectors.profiles import Profile
 
 DIMENSIONS = 24
 MOST_CENTRES = 24

@@ -9,7 +9,9 @@ import pytest
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from clustering import Hit, cluster, embeddings, languages, lexicon, matching, terms
+from clustering import Hit, cluster, matching
+from clustering.text import languages, lexicon, terms
+from clustering.vectors import embeddings
 from tests.clustering.samples import labels, member_sets, mixture
 
 # A sentence, a word of it in another inflection, and one of its stop words.
@@ -87,14 +89,14 @@ def test_a_crowded_lexicon_gives_the_same_topics(monkeypatch):
     hits, _ = mixture(descaling=9, drums=8)
     expected = cluster(hits)
     monkeypatch.setattr(lexicon, "SLOTS", 4)
-    crowded = lexicon.Lexicon(embeddings.load(None))
+    crowded = lexicon.Lexicon(embeddings.load(None).cut)
     monkeypatch.setattr(lexicon, "of", lambda model: crowded)
     assert cluster(hits) == cluster(hits) == expected
 
 
 def test_tokens():
     text = "Rice's O'Brien, e-mail XR-200 open-air C++/C# (.NET) 3.5 end.Next F/A-18 don't 水壶 ケトルの"
-    tokens = terms.analyse([text], [languages.english()], embeddings.load(None)).tokens
+    tokens = terms.analyse([text], [languages.english()], embeddings.load(None).cut).tokens
     found = " ".join(text[start:end] for start, end in zip(tokens.start, tokens.end, strict=True))
     assert found == "Rice O'Brien e-mail XR-200 open air C++ C# .NET 3.5 end Next F/A-18 don 水 壶 ケトル の"
 

@@ -8,7 +8,7 @@ import pytest
 from clustering import cluster, cluster_vectors
 from clustering.algorithms import ants_2007, csabc, fuzzy
 from clustering.budget import Budget
-from clustering.profiles import ENGLISH
+from clustering.vectors.profiles import ENGLISH
 from tests.clustering.samples import about, labels
 
 # The example of section 5.1 of the fuzzy ants paper, and its Table VIII.

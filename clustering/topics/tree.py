@@ -9,7 +9,7 @@ import numpy as np
 
 from clustering.budget import Budget
 from clustering.compiled import Ints
-from clustering.labels import Candidate, Label, Namer
+from clustering.topics.labels import Candidate, Label, Namer
 from clustering.values import Topic
 
 LEVELS = 3

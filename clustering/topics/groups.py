@@ -5,13 +5,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from clustering import heaps, phrases, profiles, relation, similarity
-from clustering.boilerplate import Repeats
+from clustering.algorithms import heaps
 from clustering.budget import Budget
 from clustering.compiled import Flags, Floats, Ints, kernel
-from clustering.profiles import Joining, Profile
-from clustering.terms import Corpus
-from clustering.tree import Group
+from clustering.text.boilerplate import Repeats
+from clustering.text.terms import Corpus
+from clustering.topics import phrases
+from clustering.topics.tree import Group
+from clustering.vectors import profiles, relation, similarity
+from clustering.vectors.embeddings import Model
+from clustering.vectors.profiles import Joining, Profile
 
 # Smoothed cosines, a seed, the budget, the share of it to use, the depth and the profile, to each text's heap.
 Partition = Callable[[Floats, int, Budget, float, int, Profile], Ints]
@@ -38,13 +41,22 @@ HANDFUL = 5
 
 class Method:
     def __init__(
-        self, partition: Partition, corpus: Corpus, repeats: Repeats, earliest: Ints, seed: int, budget: Budget
+        self,
+        partition: Partition,
+        corpus: Corpus,
+        model: Model,
+        repeats: Repeats,
+        earliest: Ints,
+        seed: int,
+        budget: Budget,
     ) -> None:
         self._partition, self._seed, self._budget = partition, seed, budget
         self.smallest_to_split = max(SMALLEST_TO_SPLIT, corpus.size // 16)
-        self._profile = profiles.choose(corpus)
-        self._similarity = similarity.measure(corpus, repeats, self._profile)
-        self.candidates = phrases.Finder(corpus, repeats, earliest, self._similarity.vectors, self._profile).candidates
+        self._profile = profiles.choose(corpus, model)
+        self._similarity = similarity.measure(corpus, model, repeats, self._profile)
+        self.candidates = phrases.Finder(
+            corpus, model, repeats, earliest, self._similarity.vectors, self._profile
+        ).candidates
 
     def divide(self, texts: Ints, share: float, depth: int) -> list[Group]:
         texts = texts[self._similarity.readable[texts]]

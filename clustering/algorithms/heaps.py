@@ -3,8 +3,8 @@
 import numpy as np
 
 from clustering.compiled import Floats, Ints, kernel, step
-from clustering.profiles import Joining
-from clustering.similarity import Cosines
+from clustering.vectors.profiles import Joining
+from clustering.vectors.similarity import Cosines
 
 SMOOTHED, WORDS, MEANING = range(3)
 

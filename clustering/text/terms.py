@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustering import lexicon
 from clustering.budget import Budget
 from clustering.compiled import Ints, intern
-from clustering.embeddings import Model
-from clustering.languages import Language
-from clustering.lexicon import LINK, LONGEST_WORD, QUERY, STOP, Entries
-from clustering.tokens import Tokens, tokenise
+from clustering.text import lexicon
+from clustering.text.languages import Language
+from clustering.text.lexicon import LINK, LONGEST_WORD, QUERY, STOP, Cut, Entries
+from clustering.text.tokens import Tokens, tokenise
 from clustering.values import MAX_CHARS
 
 # Time and memory grow with the tokens, so the texts of a long list share a fixed number of them.
@@ -27,7 +26,6 @@ class Corpus:
     size: int  # texts
     source: str  # all of them, joined
     languages: list[Language]  # for each text
-    model: Model
     tokens: Tokens
     word: Ints  # for each token, its place in `words`
     term: Ints  # for each token; those with the same stem share a number
@@ -39,7 +37,7 @@ class Corpus:
 def analyse(
     texts: Sequence[str],
     languages: list[Language],
-    model: Model,
+    cut: Cut,
     query: str = "",
     stop_words: Iterable[str] = (),
     phrases: Iterable[str] = (),
@@ -63,7 +61,7 @@ def analyse(
         spellings = [lower[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
         return spellings, [every_language[text] for text in tokens.text[places].tolist()]
 
-    words = lexicon.of(model).look_up(hashes[first], spell, budget)
+    words = lexicon.of(cut).look_up(hashes[first], spell, budget)
     term, role = intern(words.stem)[0][word], words.role[word]
 
     bounds = np.searchsorted(tokens.text, np.arange(len(texts), len(every_text) + 1)).tolist()
@@ -76,4 +74,4 @@ def analyse(
     spans = map(slice, bounds[2 * len(present) : -1], bounds[2 * len(present) + 1 :])
     asked = [(language, term[span], role[span]) for language, span in zip(present * len(extras), spans, strict=False)]
     own = Tokens(*(column[:end] for column in tokens))
-    return Corpus(len(texts), source, languages, model, own, word[:end], term[:end], role[:end], words, asked)
+    return Corpus(len(texts), source, languages, own, word[:end], term[:end], role[:end], words, asked)

@@ -11,10 +11,8 @@ import numpy as np
 
 from clustering.budget import Budget
 from clustering.compiled import Flags, Hashes, Ints
-from clustering.embeddings import Model
-from clustering.languages import Language, english, fold
-from clustering.pieces import MOST_PIECES
-from clustering.tokens import is_hiragana, is_unspaced
+from clustering.text.languages import Language, english, fold
+from clustering.text.tokens import is_hiragana, is_unspaced
 
 # What a word is good for, from the most telling to the least.
 WORD = 0
@@ -26,11 +24,14 @@ LINK = 5  # a stop word that may stand inside a name (Bank of England)
 STOP = 6
 
 LONGEST_WORD = 40
+MOST_PIECES = 10
 SLOTS = 1 << 18  # 64 bytes each: 16 MB in all
 
 _SYLLABIC = "\u0900"  # from here on, one character can be a syllable or a word
 _WORDS_PER_SLICE = 2000
 _ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("role", "i4"), ("pieces", "i4", MOST_PIECES)], align=True)
+
+Cut = Callable[[list[str]], Ints]  # an embedding model's way to cut words: [word, piece], padded with -1
 
 
 class Entries(NamedTuple):
@@ -45,8 +46,8 @@ class Lexicon:
     Unlike a dictionary it looks up a whole list at once, so Python only ever touches new words.
     """
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, cut: Cut) -> None:
+        self._cut = cut
         self._table = np.zeros((SLOTS, _ENTRY.itemsize // 8), np.uint64)
         self._lock = threading.Lock()
 
@@ -68,7 +69,7 @@ class Lexicon:
             part = new[start : start + _WORDS_PER_SLICE]
             words, languages = spell(part)
             words = _all_at_once(_normalise, words)
-            pieces = self._model.cut(words)
+            pieces = self._cut(words)
             rare = pieces[:, 1] >= 0  # a model has one piece for a common word
             entries["key"][part], entries["pieces"][part] = keys[part], pieces
             entries["stem"][part], entries["role"][part] = _analyse(words, languages, rare)
@@ -78,8 +79,8 @@ class Lexicon:
 
 
 @lru_cache(maxsize=4)
-def of(model: Model) -> Lexicon:
-    return Lexicon(model)
+def of(cut: Cut) -> Lexicon:
+    return Lexicon(cut)
 
 
 def _all_at_once(change: Callable[[str], str], words: list[str]) -> list[str]:

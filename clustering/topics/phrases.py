@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clustering.boilerplate import Repeats
 from clustering.compiled import Flags, Floats, Hashes, Ints, intern, kernel, mix, spread, step
-from clustering.embeddings import add_word, dot
-from clustering.labels import Candidate
-from clustering.lexicon import CHARACTER, LINK, NUMBER, QUERY, STOP, VAGUE, WORD
-from clustering.profiles import Profile
-from clustering.terms import Corpus
-from clustering.tokens import HYPHEN, SENTENCE, SPACE
+from clustering.text.boilerplate import Repeats
+from clustering.text.lexicon import CHARACTER, LINK, NUMBER, QUERY, STOP, VAGUE, WORD
+from clustering.text.terms import Corpus
+from clustering.text.tokens import HYPHEN, SENTENCE, SPACE
+from clustering.topics.labels import Candidate
+from clustering.vectors.embeddings import Model, add_word, dot
+from clustering.vectors.profiles import Profile
 
 LONGEST = 10  # a word counts 2, and a character of an unspaced script 1
 SHORTLIST = 12
@@ -44,8 +44,10 @@ _INSIDE, _LAST_TEXT, _FORMS, _TIMES = range(4)
 
 
 class Finder:
-    def __init__(self, corpus: Corpus, repeats: Repeats, earliest: Ints, vectors: Floats, profile: Profile) -> None:
-        tokens, model = corpus.tokens, corpus.model
+    def __init__(
+        self, corpus: Corpus, model: Model, repeats: Repeats, earliest: Ints, vectors: Floats, profile: Profile
+    ) -> None:
+        tokens = corpus.tokens
         shared = spread(corpus.term, tokens.text)[corpus.term] > 1
         site_name = repeats.title_tail & (repeats.repeated > 0)
         shape = corpus.role, tokens.gap, tokens.capital, tokens.in_title

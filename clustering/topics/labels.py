@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.boilerplate import Repeats
 from clustering.compiled import Ints
-from clustering.languages import fold
-from clustering.lexicon import QUERY
-from clustering.terms import Corpus
+from clustering.text.boilerplate import Repeats
+from clustering.text.languages import fold
+from clustering.text.lexicon import QUERY
+from clustering.text.terms import Corpus
 
 
 class Candidate(NamedTuple):

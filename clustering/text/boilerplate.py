@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.compiled import Flags, Hashes, Ints, intern, kernel, mix, spread
-from clustering.lexicon import CHARACTER, QUERY
-from clustering.terms import Corpus
-from clustering.tokens import FIELD, SENTENCE
+from clustering.text.lexicon import CHARACTER, QUERY
+from clustering.text.terms import Corpus
+from clustering.text.tokens import FIELD, SENTENCE
 
 FEWEST_TEXTS = 5  # what fewer share may well be their subject
 RUN = 4  # tokens, for boilerplate that is neither a sentence nor at the edge of a field

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.boilerplate import Repeats
 from clustering.compiled import Flags, Floats, Ints, intern, kernel, mix, spread
-from clustering.embeddings import add_word, dot
-from clustering.languages import Language
-from clustering.lexicon import CHARACTER, LINK, QUERY, VAGUE
-from clustering.profiles import Profile
-from clustering.terms import Corpus
-from clustering.tokens import SPACE
+from clustering.text.boilerplate import Repeats
+from clustering.text.languages import Language
+from clustering.text.lexicon import CHARACTER, LINK, QUERY, VAGUE
+from clustering.text.terms import Corpus
+from clustering.text.tokens import SPACE
+from clustering.vectors.embeddings import Model, add_word, dot
+from clustering.vectors.profiles import Profile
 
 # What a token weighs, against 1 for a plain word of a snippet.
 IN_TITLE = 1.5
@@ -54,8 +54,8 @@ class Similarity:
         return Cosines(_sparse_products(*self.terms, texts, rows), meaning)
 
 
-def measure(corpus: Corpus, repeats: Repeats, profile: Profile) -> Similarity:
-    tokens, model = corpus.tokens, corpus.model
+def measure(corpus: Corpus, model: Model, repeats: Repeats, profile: Profile) -> Similarity:
+    tokens = corpus.tokens
     weight = _weigh(corpus.role, tokens.in_title, tokens.capital, *repeats)
     readable = np.zeros(corpus.size, bool)
     readable[tokens.text[(corpus.role <= CHARACTER) & ~repeats.boilerplate]] = True

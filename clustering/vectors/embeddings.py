@@ -2,7 +2,6 @@
 
 import importlib.util
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,7 +10,8 @@ import numpy as np
 from safetensors import safe_open
 
 from clustering.compiled import Floats, Ints, step
-from clustering.pieces import MOST_PIECES, WORD_START, BytePairs
+from clustering.text.lexicon import MOST_PIECES, Cut
+from clustering.vectors.pieces import WORD_START, BytePairs
 
 _BLOCK = 2048  # rows converted at a time, so that loading needs little more memory than the result
 
@@ -20,7 +20,7 @@ _BLOCK = 2048  # rows converted at a time, so that loading needs little more mem
 class Model:
     table: Ints  # 8 bits a value, for a quarter of the memory
     scales: Floats  # for each row
-    cut: Callable[[list[str]], Ints]  # [word, piece], padded with -1
+    cut: Cut
     built_in: bool = False
     common_words: tuple[str, ...] = ()  # the English words that are one piece
 

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clustering import embeddings, languages, terms, text
-from clustering.lexicon import QUERY
+from clustering.text import cleaning, languages, terms
+from clustering.text.lexicon import QUERY
 from clustering.values import MAX_CHARS, Hit
+from clustering.vectors import embeddings
 
 
 def match(hits: Sequence[str | Hit], description: str, query: str, language: str | None) -> list[int]:
-    texts = text.read(hits)
+    texts = cleaning.read(hits)
     spoken = languages.detect(texts.texts, texts.hints, language)
-    query, description = text.clean(query[:MAX_CHARS]), text.clean(description[:MAX_CHARS])
-    corpus = terms.analyse(texts.texts, spoken, embeddings.load(None), query, phrases=[description])
+    query, description = cleaning.clean(query[:MAX_CHARS]), cleaning.clean(description[:MAX_CHARS])
+    corpus = terms.analyse(texts.texts, spoken, embeddings.load(None).cut, query, phrases=[description])
     found: list[int] = []
     for read_as, phrase, roles in corpus.phrases:
         wanted = phrase[roles < QUERY]

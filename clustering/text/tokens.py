@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.compiled import Flags, Hashes, Ints, kernel, mix, step
-from clustering.languages import Language
-from clustering.text import END_OF_TITLE
+from clustering.text.cleaning import END_OF_TITLE
+from clustering.text.languages import Language
 
 # Kinds of character. The first four make up words; UNSPACED scripts have a token for each character.
 LOWER, UPPER, DIGIT, MARK, UNSPACED, HIRAGANA, KATAKANA, BLANK, PUNCTUATION, TERMINAL = range(10)

@@ -13,7 +13,7 @@ import pycld2
 import Stemmer
 import stop_words
 
-from clustering.nltk_stemmers import stemmers
+from clustering.text.nltk_stemmers import stemmers
 
 _NAMES = {code: name.title() for name, code in pycld2.LANGUAGES if len(code) == 2 and code not in ("un", "xx")}
 _CODES = {name.lower(): code for code, name in _NAMES.items()} | {code: code for code in _NAMES}
@@ -192,7 +192,7 @@ def _load(code: str) -> Language:
 
 
 def _word_list(name: str) -> frozenset[str]:
-    path = files("clustering") / "stop_words" / f"{name}.txt"
+    path = files("clustering.text") / "stop_words" / f"{name}.txt"
     return frozenset(re.sub("#.*", "", path.read_text("utf8")).split() if path.is_file() else ())
 
 

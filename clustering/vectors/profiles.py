@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from clustering.terms import Corpus
+from clustering.text.terms import Corpus
+from clustering.vectors.embeddings import Model
 
 
 class Joining(NamedTuple):
@@ -72,7 +73,7 @@ CUSTOM = Profile(
 )
 
 
-def choose(corpus: Corpus) -> Profile:
-    if not corpus.model.built_in:
+def choose(corpus: Corpus, model: Model) -> Profile:
+    if not model.built_in:
         return CUSTOM
     return ENGLISH if 3 * [language.code for language in corpus.languages].count("en") >= corpus.size - 1 else FOREIGN

@@ -6,9 +6,9 @@ The `tokenizers` library gives the same pieces, but takes 10 µs a word, which w
 import numpy as np
 
 from clustering.compiled import Hashes, Ints, kernel, mix, step
-from clustering.tokens import code_points
+from clustering.text.lexicon import MOST_PIECES
+from clustering.text.tokens import code_points
 
-MOST_PIECES = 10
 WORD_START = "▁"
 _SLOTS = 1 << 17
 _UNKNOWN = 1 << 30

@@ -1,0 +1,1 @@
+"""From hits to terms: cleaning, tokens, languages, stems and boilerplate."""

@@ -1,0 +1,1 @@
+"""From heaps to labelled topics."""

@@ -1,0 +1,1 @@
+"""What texts mean: the embedding model, the similarity of texts, and the relation that the algorithms see."""
