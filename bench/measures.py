@@ -11,7 +11,7 @@ Gold = dict[int, list[str]]  # a judged document's position, to its groups
 Found = Sequence[set[int]]  # topics, in the order shown
 
 SHOWN = 10
-_FILLER = {"the", "and", "for", "from", "with", "that", "was", "his", "her", "also", "known"}
+FILLER = {"the", "and", "for", "from", "with", "that", "was", "his", "her", "also", "known"}
 
 
 def adjusted_rand(gold: Gold, found: Found) -> float:
@@ -87,4 +87,4 @@ def _main_group(gold: Gold, topic: set[int]) -> str | None:
 
 
 def _word_starts(text: str) -> set[str]:
-    return {word[:5] for word in re.findall(r"[^\W_]{3,}", text.lower()) if word not in _FILLER}
+    return {word[:5] for word in re.findall(r"[^\W_]{3,}", text.lower()) if word not in FILLER}

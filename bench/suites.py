@@ -1,6 +1,7 @@
 """Labelled result lists.
 
-Each is a JSON line with `query`, `groups` (id to name) and `docs` (`title`, `snippet`, and `gold`, a list of ids).
+Each is a JSON line with `query`, `language`, `groups` (id to name) and `docs` (`title`, `snippet`, and `gold`, a list
+of ids). The language is for the measures only: the product detects its own.
 """
 
 import json
@@ -17,6 +18,7 @@ class Case:
     hits: list[Hit]
     gold: Gold
     names: dict[str, str]
+    language: str = "en"
 
 
 def read(path: Path) -> list[Case]:
@@ -25,7 +27,7 @@ def read(path: Path) -> list[Case]:
         record = json.loads(line)
         hits = [Hit(doc["title"], doc["snippet"]) for doc in record["docs"]]
         gold = {i: doc["gold"] for i, doc in enumerate(record["docs"]) if doc["gold"]}
-        cases.append(Case(record["query"], hits, gold, record["groups"]))
+        cases.append(Case(record["query"], hits, gold, record["groups"], record["language"]))
     return cases
 
 
