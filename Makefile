@@ -16,6 +16,7 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # The three programs that the tests need and conda-forge lacks. Without root, their tests say how to get them.
 MISSING := $(foreach pair,chromium:chromium promtool:prometheus systemd-analyze:systemd,\

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl
 
 from sidecar import jsontext
 from sidecar.errors import ApiError, BadRequest, TooLarge
-from sidecar.facet import uses
+from sidecar.facet import mentions
 from sidecar.proxy.body import MAX_INSPECTED, Body, Inflater, Payload
 from sidecar.proxy.call import Call
 from sidecar.search.selection import FIELD
@@ -25,8 +25,8 @@ _ONLY_IN_SEARCHES = f"[{FIELD}] is a virtual field that works only in _search, _
 def check_url(call: Call) -> None:
     # OpenSearch also ends a parameter at a semicolon.
     for name, value in (*parse_qsl(call.query), *parse_qsl(call.query.replace(";", "&"))):
-        names_it = name in ("df", "sort", "docvalue_fields") and uses.find({"fields": value.split(",")})
-        if names_it or (name == "q" and uses.in_query_string(value)):
+        names_it = name in ("df", "sort", "docvalue_fields") and mentions.find({"fields": value.split(",")})
+        if names_it or (name == "q" and mentions.in_query_string(value)):
             raise BadRequest(f"[{FIELD}] cannot be used in the parameter [{name}]; use a [term] query in the body")
 
 
@@ -37,7 +37,7 @@ def screen_query(call: Call, body: Body, *, writes: bool) -> Payload:
     try:
         if content is not None:
             documents = content.splitlines() if call.path.rstrip("/").endswith("_msearch/template") else [content]
-            if any(uses.find(_asking_part(jsontext.loads_request(one))) for one in documents if one):
+            if any(mentions.find(_asking_part(jsontext.loads_request(one))) for one in documents if one):
                 raise BadRequest(f"{_ONLY_IN_SEARCHES}, so this request was not sent to the cluster")
             return body.payload()
     except ValueError:
@@ -47,7 +47,7 @@ def screen_query(call: Call, body: Body, *, writes: bool) -> Payload:
     refusal = BadRequest(f"{_ONLY_IN_SEARCHES}, and this body may name it. Send it as plain JSON of up to 10 MB")
     if content is None:
         return _screened(body, refusal, strict=True)
-    if uses.may_name_it(content):
+    if mentions.may_name_it(content):
         raise refusal
     return body.payload()
 
@@ -59,7 +59,7 @@ def screen_large_search(body: Body) -> Payload:
 
 
 def check_deep_search(content: bytes) -> None:
-    if _AS_A_WORD.search(uses.unescaped(content)):
+    if _AS_A_WORD.search(mentions.unescaped(content)):
         raise BadRequest(f"a search that names [{FIELD}] must be at most {jsontext.MAX_DEPTH} levels deep")
 
 
@@ -81,7 +81,7 @@ def _screen(chunks: Iterable[bytes], inflater: Inflater, refusal: ApiError, *, s
         try:
             for piece in inflater.feed(chunk) if seen <= _MAX_SCREENED else ():
                 text = tail + piece
-                if uses.may_name_it(text) if strict else _AS_A_WORD.search(uses.unescaped(text)):
+                if mentions.may_name_it(text) if strict else _AS_A_WORD.search(mentions.unescaped(text)):
                     raise refusal
                 tail, seen = text[-_OVERLAP:], seen + len(piece)
                 if seen > _MAX_SCREENED:

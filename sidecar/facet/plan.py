@@ -5,22 +5,22 @@ from enum import Enum, auto
 from typing import Any
 
 from sidecar.errors import ApiError, BadRequest
-from sidecar.facet import uses
+from sidecar.facet import mentions
 from sidecar.facet.rewrite import Rewriter
-from sidecar.facet.terms_facet import Facet
+from sidecar.facet.terms_facet import TermsFacet
 from sidecar.jsontext import Object
-from sidecar.search import filter_path, options, text
+from sidecar.search import filter_path, text, topic_params
 from sidecar.search.endpoints import names_indices
-from sidecar.search.options import TopicParams
 from sidecar.search.request import Search
 from sidecar.search.selection import FIELD, Selection
+from sidecar.search.topic_params import TopicParams
 from sidecar.search.window import Window, window_of
 from sidecar.settings import Settings
 
 MAX_KEYS = 256
 
 
-class Key(Enum):
+class TopicsKey(Enum):
     """Whether the reply gets the top-level key `topics`."""
 
     NO = auto()
@@ -34,7 +34,7 @@ class Plan:
 
     search: Search
     window: Window | None = None
-    key: Key = Key.NO
+    key: TopicsKey = TopicsKey.NO
     selections: tuple[Selection, ...] = ()
     has_facets: bool = False
     refusal: ApiError | None = None
@@ -50,7 +50,7 @@ class Plan:
 
 def plan(search: Search, settings: Settings, *, may_use_field: bool = True, json_reply: bool = True) -> Plan:
     """`may_use_field` is False if the bytes cannot hold `_topics`, which saves a walk through the body."""
-    asked = options.parse(search.params)
+    asked = topic_params.parse(search.params)
     try:
         return _plan(search, settings, asked, may_use_field=may_use_field, json_reply=json_reply)
     except BadRequest as refusal:
@@ -67,10 +67,10 @@ def _plan(search: Search, settings: Settings, asked: TopicParams, *, may_use_fie
     if outside and selections:
         raise BadRequest(f"[{FIELD}] cannot be selected outside the setting `indices`")
 
-    key = _key(search, asked, settings) if json_reply and not search.only_counts else Key.NO
-    if key is Key.UNASKED and (outside or is_hidden(search.indices) or not text.find(search.query).words):
-        key = Key.NO
-    is_needed = key is not Key.NO or selections or has_facets
+    key = _key(search, asked, settings) if json_reply and not search.only_counts else TopicsKey.NO
+    if key is TopicsKey.UNASKED and (outside or is_hidden(search.indices) or not text.find(search.query).words):
+        key = TopicsKey.NO
+    is_needed = key is not TopicsKey.NO or selections or has_facets
     if not is_needed or not all(map(names_indices, search.indices)):  # the cluster refuses such a name
         return Plan(search)
     return Plan(search, window_of(search, asked, (scoped or settings).facet_fields), key, selections, has_facets)
@@ -83,9 +83,9 @@ def is_hidden(indices: tuple[str, ...]) -> bool:
 def _uses(body: Object) -> tuple[tuple[Selection, ...], bool]:
     """Rewrite with stand-ins, to learn what the body uses and whether any use is left over."""
     selections: list[Selection] = []
-    facets: list[Facet] = []
+    facets: list[TermsFacet] = []
     rewritten = Rewriter(lambda one: _note(selections, one), lambda one: _note(facets, one)).search(body)
-    if where := uses.find(rewritten):
+    if where := mentions.find(rewritten):
         raise BadRequest(
             f"[{FIELD}] cannot be used in this [{where}]. It supports the [terms] aggregation, and [term], [terms], "
             "[match], [match_phrase] and [exists] queries, outside [nested] and other joins"
@@ -100,10 +100,12 @@ def _note(seen: list[Any], use: object) -> Object:
     return {}
 
 
-def _key(search: Search, asked: TopicParams, settings: Settings) -> Key:
+def _key(search: Search, asked: TopicParams, settings: Settings) -> TopicsKey:
     if asked.topics is not None:
-        return Key.NO if asked.topics == "false" else Key.ASKED
+        return TopicsKey.NO if asked.topics == "false" else TopicsKey.ASKED
     if cut := search.params.get("filter_path"):
-        return Key.ASKED if filter_path.names_topics(cut) else Key.NO
+        return TopicsKey.ASKED if filter_path.names_topics(cut) else TopicsKey.NO
     wants_no_hits = str(search.params.get("size", search.body.get("size"))) == "0"
-    return Key.NO if settings.mode == "opt-in" or wants_no_hits or "scroll" in search.params else Key.UNASKED
+    return (
+        TopicsKey.NO if settings.mode == "opt-in" or wants_no_hits or "scroll" in search.params else TopicsKey.UNASKED
+    )

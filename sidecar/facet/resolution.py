@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sidecar.errors import ApiError, BadRequest
-from sidecar.facet.plan import Key, Plan, is_hidden
+from sidecar.facet.plan import Plan, TopicsKey, is_hidden
 from sidecar.facet.rewrite import rewrite
 from sidecar.jsontext import Object
 from sidecar.outcome import Outcome, Unresolved
@@ -41,11 +41,11 @@ class Resolution:
 
     @property
     def has_key(self) -> bool:
-        if self.outcome is None or self.plan.key is Key.NO:
+        if self.outcome is None or self.plan.key is TopicsKey.NO:
             return False
         # For a point in time, the plan did not know the indices.
         unwanted = self.outcome.unresolved is Unresolved.OUTSIDE or is_hidden(self.outcome.indices)
-        return self.plan.key is Key.ASKED or not unwanted
+        return self.plan.key is TopicsKey.ASKED or not unwanted
 
     def body(self) -> Object:
         return rewrite(self.plan.search.body, self.outcome) if self.outcome and self.is_sent else _STAND_IN

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sidecar.errors import BadRequest
-from sidecar.facet import terms_facet
-from sidecar.facet.terms_facet import Facet
+from sidecar.facet import queries, terms_facet
+from sidecar.facet.terms_facet import TermsFacet
 from sidecar.jsontext import Json, Object
 from sidecar.outcome import Outcome
 from sidecar.search import dsl, selection
@@ -31,7 +31,7 @@ _IN_AN_AGGREGATION = (
 
 def rewrite(body: Object, outcome: Outcome) -> Object:
     def select(chosen: Selection) -> Object:
-        return selection.query_for(outcome.select(chosen.keys, ignore_case=chosen.ignore_case), chosen.name)
+        return queries.for_hits(outcome.select(chosen.keys, ignore_case=chosen.ignore_case), chosen.name)
 
     return Rewriter(select, lambda found: found.for_cluster(outcome)).search(body)
 
@@ -41,7 +41,7 @@ class Rewriter:
     """Each use is replaced where it stands, so that AND, OR and NOT keep their meaning."""
 
     on_selection: Callable[[Selection], Object]
-    on_facet: Callable[[Facet], Object]
+    on_facet: Callable[[TermsFacet], Object]
 
     def search(self, body: Object) -> Object:
         return self._aggregations(self._queries_at(_IN_A_SEARCH, body), nested=False)

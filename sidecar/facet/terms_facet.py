@@ -10,10 +10,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from sidecar.errors import BadRequest
 from sidecar.facet import lucene, ordering
 from sidecar.facet.ordering import Criterion
+from sidecar.facet.queries import for_hits
 from sidecar.jsontext import Json, Object, listed
 from sidecar.outcome import Outcome
 from sidecar.search import dsl
-from sidecar.search.selection import FIELD, query_for
+from sidecar.search.selection import FIELD
 from sidecar.settings import describe
 
 # These tune how shards count, which changes nothing here: the counts are exact.
@@ -56,7 +57,7 @@ class BucketSort:
 
 
 @dataclass(frozen=True)
-class Facet:
+class TermsFacet:
     terms: _Terms
     order: list[Criterion]
     allows: Callable[[str], bool]
@@ -65,16 +66,16 @@ class Facet:
 
     def filters(self, outcome: Outcome) -> dict[str, Object]:
         """Each bucket's key, and the query for its documents."""
-        queries = {topic.label: query_for(outcome.ids(topic.members)) for topic in outcome.topics}
+        queries = {topic.label: for_hits(outcome.ids(topic.members)) for topic in outcome.topics}
         missing = self.terms.missing
         if missing is not None and outcome.is_usable:
-            rest = {"bool": {"must_not": query_for(outcome.ids(outcome.in_some_topic()))}}
+            rest = {"bool": {"must_not": for_hits(outcome.ids(outcome.in_some_topic()))}}
             queries[missing] = {"bool": {"should": [queries[missing], rest]}} if missing in queries else rest
         return {key: query for key, query in queries.items() if self.allows(key)}
 
     def for_cluster(self, outcome: Outcome) -> Object:
         # Buckets go by number. The cluster refuses a `filters` aggregation that has none.
-        queries = list(self.filters(outcome).values()) or [query_for(())]
+        queries = list(self.filters(outcome).values()) or [for_hits(())]
         return {"filters": {str(number): query for number, query in enumerate(queries)}}
 
 
@@ -83,14 +84,14 @@ def is_facet(aggregation: Json) -> bool:
     return isinstance(terms, dict) and terms.get("field") == FIELD
 
 
-def read(aggregation: Object) -> Facet:
+def read(aggregation: Object) -> TermsFacet:
     subs = dsl.sub_aggregations(aggregation)
     sorts = {name: sub["bucket_sort"] for name, sub in subs.items() if isinstance(sub, dict) and "bucket_sort" in sub}
     try:
         terms = _Terms.model_validate({k: v for k, v in aggregation["terms"].items() if k not in _IGNORED})
         pages = [_BucketSort.model_validate(sort) for sort in sorts.values()]
         included, excluded = _key_test("include", terms.include), _key_test("exclude", terms.exclude)
-        return Facet(
+        return TermsFacet(
             terms,
             ordering.read(terms.order, subs),
             lambda key: (included is None or included(key)) and not (excluded and excluded(key)),

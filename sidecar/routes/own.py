@@ -14,15 +14,15 @@ from sidecar.proxy.call import Call
 from sidecar.records import BadInput
 from sidecar.routes import hit_lists, report
 from sidecar.routes.page import handler as page
-from sidecar.routes.search import Searches
-from sidecar.search import options
+from sidecar.routes.search import SearchHandler
+from sidecar.search import topic_params
 
 PREFIX = "/_antfacets"
 
 _READY_TIMEOUT = 2.0
 
 
-def blueprint(searches: Searches) -> flask.Blueprint:
+def blueprint(searches: SearchHandler) -> flask.Blueprint:
     routes = flask.Blueprint("own", __name__, url_prefix=PREFIX)
 
     @routes.get("/health")
@@ -55,8 +55,8 @@ def blueprint(searches: Searches) -> flask.Blueprint:
     return routes
 
 
-def _cluster(searches: Searches, request: flask.Request) -> Object:
-    asked = options.parse(request.args)
+def _cluster(searches: SearchHandler, request: flask.Request) -> Object:
+    asked = topic_params.parse(request.args)
     document = body.read(request.environ).document()
     started = time.monotonic()
     try:

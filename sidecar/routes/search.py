@@ -8,7 +8,7 @@ import flask
 
 from sidecar import jsontext, log
 from sidecar.errors import ApiError
-from sidecar.facet import guard, uses
+from sidecar.facet import guard, mentions
 from sidecar.facet.plan import Plan, plan
 from sidecar.facet.resolution import Resolution
 from sidecar.proxy import responses
@@ -16,7 +16,7 @@ from sidecar.proxy.body import Body, Payload
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Reply, Upstream
 from sidecar.routes import attach, report
-from sidecar.search import options, request
+from sidecar.search import request, topic_params
 from sidecar.search.endpoints import Route
 from sidecar.search.request import Batch
 from sidecar.settings import Settings
@@ -37,16 +37,16 @@ class Exchange:
 
 
 @dataclass(frozen=True)
-class Searches:
+class SearchHandler:
     settings: Settings
     upstream: Upstream
     scheduler: Scheduler
 
     def run(self, call: Call, route: Route, body: Body) -> Exchange:
         started = time.monotonic()
-        options.parse(call.params)  # a malformed parameter gets 400, whatever the body is
+        topic_params.parse(call.params)  # a malformed parameter gets 400, whatever the body is
         guard.check_url(call)
-        onward = call.without_params(options.is_ours)
+        onward = call.without_params(topic_params.is_ours)
         if body.too_large:
             return Exchange(self._send(onward, guard.screen_large_search(body)))
         batch, plans = self._plan(call, route, body)
@@ -58,7 +58,7 @@ class Searches:
         content = _json_content(call, body)
         if content is None:
             return Batch(()), []
-        may_use_field = uses.may_name_it(content)
+        may_use_field = mentions.may_name_it(content)
         try:
             batch = request.parse(route, call.params, content)
             json_reply = call.wants_json

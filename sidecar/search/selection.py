@@ -1,12 +1,9 @@
-"""Clauses on the virtual field `_topics`: reading them, and the queries over ids that take their place."""
+"""Reads a clause on the virtual field `_topics`."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sidecar.errors import BadRequest
 from sidecar.jsontext import Json, Object
-from sidecar.outcome import HitId
 
 FIELD = "_topics"
 
@@ -49,19 +46,6 @@ def read(kind: str, body: Object) -> Selection | None:
         key = _key(kind, options.get(_VALUE_KEY[kind]))
         return Selection((key,), options.get("case_insensitive") in (True, "true"), options.get("_name"))
     return None
-
-
-def query_for(hits: Iterable[HitId], name: Json = None) -> Object:
-    """Match these hits and add nothing to a score. One `ids` per index stays far below the limit of 1,024 clauses."""
-    ids = defaultdict(list)
-    for hit in hits:
-        ids[hit.index].append(hit.id)
-    per_index = [
-        {"bool": {"filter": [{"term": {"_index": index}}, {"ids": {"values": values}}]}}
-        for index, values in ids.items()
-    ]
-    matches = {"bool": {"should": per_index}} if per_index else {"match_none": {}}
-    return {"bool": {"filter": [matches], **({} if name is None else {"_name": name})}}
 
 
 def _key(kind: str, value: Json) -> str:

@@ -7,8 +7,8 @@ from functools import cached_property
 from sidecar import jsontext
 from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl, text
-from sidecar.search.options import TopicParams
 from sidecar.search.request import Search
+from sidecar.search.topic_params import TopicParams
 from sidecar.search.unselect import unselect
 
 # What decides the result set, besides the query.

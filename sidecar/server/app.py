@@ -11,7 +11,7 @@ from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.routes import own
 from sidecar.routes.carrot2 import handler as carrot2
-from sidecar.routes.search import Searches
+from sidecar.routes.search import SearchHandler
 from sidecar.search.endpoints import Kind, recognise
 from sidecar.settings import Settings
 from sidecar.topics.scheduler import Scheduler
@@ -19,7 +19,7 @@ from sidecar.topics.scheduler import Scheduler
 
 def create_app(settings: Settings) -> flask.Flask:
     upstream = Upstream(settings)
-    searches = Searches(settings, upstream, Scheduler(settings, upstream))
+    searches = SearchHandler(settings, upstream, Scheduler(settings, upstream))
     app = flask.Flask(__name__, static_folder=None)
     app.register_blueprint(own.blueprint(searches))
 

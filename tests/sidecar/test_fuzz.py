@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from clustering import Topic
 from sidecar import jsontext
 from sidecar.errors import BadRequest
-from sidecar.facet import lucene, uses
+from sidecar.facet import lucene, mentions
 from sidecar.facet.plan import plan
 from sidecar.facet.resolution import Resolution
 from sidecar.outcome import HitId, Outcome
@@ -96,9 +96,10 @@ def test_a_search_is_refused_or_reaches_the_cluster_without_the_field(body):
     sent = json.dumps(body)
     planned = plan(Search(("a",), {}, body), SETTINGS)
     assert (
-        uses.find(Resolution(planned, OUTCOME if planned.window else None).body() if planned.rewrites else body) is None
+        mentions.find(Resolution(planned, OUTCOME if planned.window else None).body() if planned.rewrites else body)
+        is None
     )
-    assert planned.window is None or uses.find(planned.window.body) is None
+    assert planned.window is None or mentions.find(planned.window.body) is None
     assert json.dumps(body) == sent
 
 
@@ -144,7 +145,7 @@ def test_an_msearch_is_put_together_as_it_was(lines):
 @given(st.text('ab_ :"\\()[]{}/*?+-!^~|&<>@#.,1é', max_size=14))
 def test_small_languages_never_crash(syntax):
     assert set(text.find({"query_string": {"query": syntax}}).words) <= {*syntax, " "}
-    assert not uses.in_query_string(syntax)
+    assert not mentions.in_query_string(syntax)
     assert filter_path.apply({"a": [{"b": 1}]}, syntax) in ({}, {"a": [{"b": 1}]})
     with contextlib.suppress(ValueError):
         assert lucene.matcher(syntax)("ab") in (True, False)
@@ -158,8 +159,8 @@ def test_no_spelling_or_wrapping_hides_the_field(forms, wrappers):
     data = b'{"term": {"%s": "a"}}' % name.encode()
     for _ in range(wrappers):
         data = b'{"wrapper": {"query": "%s"}}' % base64.b64encode(data)
-    assert uses.may_name_it(data)
-    assert uses.find(jsontext.loads_request(data))
+    assert mentions.may_name_it(data)
+    assert mentions.find(jsontext.loads_request(data))
 
 
 @given(st.lists(st.tuples(st.binary(max_size=9), st.integers(0, 400_000)), min_size=1, max_size=3), st.integers(1, 999))

@@ -5,8 +5,8 @@ import pytest
 from sidecar.proxy.call import Call
 from sidecar.search import text
 from sidecar.search.endpoints import Kind, Route, recognise
-from sidecar.search.options import TopicParams
 from sidecar.search.request import Search
+from sidecar.search.topic_params import TopicParams
 from sidecar.search.unselect import unselect
 from sidecar.search.window import window_of
 from sidecar.topics import fields

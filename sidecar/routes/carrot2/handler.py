@@ -15,9 +15,9 @@ from sidecar.proxy.body import Body
 from sidecar.proxy.call import Call
 from sidecar.routes import report
 from sidecar.routes.carrot2 import request, shapes
-from sidecar.routes.carrot2.request import Request
-from sidecar.routes.search import Exchange, Searches
-from sidecar.search import filter_path, options
+from sidecar.routes.carrot2.request import PluginRequest
+from sidecar.routes.search import Exchange, SearchHandler
+from sidecar.search import filter_path, topic_params
 from sidecar.search.endpoints import Kind, Route
 from sidecar.settings import Settings
 
@@ -31,7 +31,7 @@ def algorithms(settings: Settings, body: Body) -> flask.Response:
     return responses.own({"algorithms": list(dict.fromkeys(names))})
 
 
-def search_with_clusters(searches: Searches, call: Call, route: Route, body: Body) -> flask.Response:
+def search_with_clusters(searches: SearchHandler, call: Call, route: Route, body: Body) -> flask.Response:
     started = time.monotonic()
     asked = _read(call, body)
     settings = _settings(searches.settings, route, call, asked)
@@ -60,29 +60,29 @@ def search_with_clusters(searches: Searches, call: Call, route: Route, body: Bod
     return responses.edited(found.reply, jsontext.dumps(document, pretty=call.is_pretty))
 
 
-def _read(call: Call, body: Body) -> Request:
+def _read(call: Call, body: Body) -> PluginRequest:
     if (call.method == "POST") != bool(body.head):
         raise BadRequest("_search_with_clusters takes a POST with a body, or a GET with none")
     if call.method == "GET":
         return request.from_params(call.params)
-    if unknown := [name for name in call.params if name not in _POST_PARAMS and not options.is_ours(name)]:
+    if unknown := [name for name in call.params if name not in _POST_PARAMS and not topic_params.is_ours(name)]:
         raise BadRequest(f"a POST does not take the parameter [{unknown[0]}]; put it in search_request")
     return request.from_body(body.document())
 
 
-def _settings(general: Settings, route: Route, call: Call, asked: Request) -> Settings:
+def _settings(general: Settings, route: Route, call: Call, asked: PluginRequest) -> Settings:
     scoped = general.for_indices(route.indices)
     if scoped is None:
         raise BadRequest("the search is outside the setting `indices`")
     size = str(call.params.get("size", asked.search_request.get("size", 0)))
     if size.isdecimal() and float(size) > general.max_window:
         raise BadRequest(f"size: at most {general.max_window} hits can be clustered")
-    settings = options.parse(call.params).over(scoped)
+    settings = topic_params.parse(call.params).over(scoped)
     algorithm = asked.algorithm if asked.algorithm in clustering.ALGORITHMS else settings.algorithm
     return settings.model_copy(update={"algorithm": algorithm, "language": asked.language or settings.language})
 
 
-def _search(searches: Searches, call: Call, route: Route, asked: Request) -> Exchange:
+def _search(searches: SearchHandler, call: Call, route: Route, asked: PluginRequest) -> Exchange:
     """Take the path of any other search, so that `_topics` works in `search_request` too."""
     kept = call.without_params({*request.GET_PARAMS, "filter_path", "format", "topics"}.__contains__)
     path = "/" + call.path.lstrip("/").partition("/")[0] if route.indices else ""  # without Elasticsearch 7's type
@@ -92,7 +92,7 @@ def _search(searches: Searches, call: Call, route: Route, asked: Request) -> Exc
     return searches.run(search, replace(route, kind=Kind.SEARCH), Body(content, None, "", content, too_large=False))
 
 
-def _info(asked: Request, outcome: Outcome, searching: float, clustering: float) -> Object:
+def _info(asked: PluginRequest, outcome: Outcome, searching: float, clustering: float) -> Object:
     seconds = {"search": searching, "clustering": clustering, "total": searching + clustering}
     return {
         "algorithm": outcome.algorithm,

@@ -67,7 +67,7 @@ class _Attributes(BaseModel):
     ignoreWordIfInHigherDocsPercent: Number | None = Field(None, ge=0, le=1)
 
 
-class Request(BaseModel):
+class PluginRequest(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     search_request: dict[str, Any] = {}
@@ -88,16 +88,16 @@ class Request(BaseModel):
         return self
 
 
-def from_body(body: Object) -> Request:
+def from_body(body: Object) -> PluginRequest:
     if body.get("query_hint") is None:
         raise BadRequest('query_hint: required; it may be ""', _INVALID)
     try:
-        return Request.model_validate({key: value for key, value in body.items() if value is not None})
+        return PluginRequest.model_validate({key: value for key, value in body.items() if value is not None})
     except pydantic.ValidationError as error:
         raise BadRequest(describe(error, "unknown key")) from None
 
 
-def from_params(params: Mapping[str, str]) -> Request:
+def from_params(params: Mapping[str, str]) -> PluginRequest:
     if "q" not in params and "query_hint" not in params:
         raise BadRequest("a GET needs the parameter q or query_hint")
     specs = {role: params.get(f"field_mapping_{role}", "").split(",") for role in _ROLES}
