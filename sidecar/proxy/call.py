@@ -1,5 +1,6 @@
 """A request as the caller sent it, and the requests that we derive from it."""
 
+import hashlib
 import re
 import select
 from collections.abc import Callable, Iterable, Mapping
@@ -18,6 +19,21 @@ _HOP_BY_HOP = frozenset(
 )
 ABOUT_THE_BODY = ("content-length", "content-encoding", "content-md5", "digest", "content-digest", "etag")
 _OTHER_FORMATS = re.compile("x-ndjson|yaml|cbor|smile", re.IGNORECASE)
+
+# Headers that say nothing of what a caller may see. Any other may be a credential, as a cookie or a tenant's name is.
+_HARMLESS = frozenset(
+    {
+        *ABOUT_THE_BODY,
+        *("content-type", "accept", "accept-encoding", "cache-control", "pragma", "priority"),
+        *("x-opaque-id", "x-request-id", "request-id", "x-correlation-id", "x-request-start"),
+        *("x-envoy-attempt-count", "x-envoy-expected-rq-timeout-ms"),
+        *("traceparent", "tracestate", "elastic-apm-traceparent", "sentry-trace", "newrelic", "uber-trace-id"),
+        *("x-amzn-trace-id", "x-amz-cf-id", "x-cloud-trace-context", "cf-ray"),
+        *("b3", "x-b3-traceid", "x-b3-spanid", "x-b3-parentspanid", "x-b3-sampled", "x-b3-flags"),
+        *("x-datadog-trace-id", "x-datadog-parent-id", "x-datadog-sampling-priority"),
+        *("x-datadog-origin", "x-datadog-tags"),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -62,6 +78,17 @@ class Call:
     @property
     def is_pretty(self) -> bool:
         return asks_for_pretty(self.params)
+
+    @cached_property
+    def identity(self) -> bytes:
+        """Equal only for the same caller. Whatever is remembered of the cluster's answers has this in its key."""
+        kept = []
+        for name, value in sorted(self.headers, key=lambda header: header[0]):
+            if name == "baggage":  # Sentry puts its trace here, beside members that could name a tenant
+                kept += [(name, one) for one in map(str.strip, value.split(",")) if not one.startswith("sentry-")]
+            elif name not in _HARMLESS:
+                kept.append((name, value))
+        return hashlib.sha256(ascii(kept).encode()).digest()
 
     def header(self, name: str) -> str:
         return ", ".join(value for key, value in self.headers if key == name)
