@@ -1,0 +1,78 @@
+"""Scripts written for the commands of release 0.1.0 keep working. Add to these facts; change none.
+
+The flags of `serve` are its settings, and are tested with them.
+"""
+
+import json
+from importlib import metadata
+
+import pytest
+from click.testing import CliRunner
+
+from sidecar.cli import main
+from tests.promises import shapes
+from tests.support import corpus
+
+DOCS = [{"id": f"d{key}", "title": doc["title"], "snippet": doc["body"]} for key, doc in corpus.documents().items()]
+FILES = {
+    "json": json.dumps(DOCS),
+    "json lines": "\n".join(map(json.dumps, DOCS)),
+    "response": json.dumps({"hits": {"hits": [{"_id": doc["id"], "_source": doc} for doc in DOCS]}}),
+    "csv": "id,title,snippet\n" + "\n".join(",".join(f'"{cell}"' for cell in doc.values()) for doc in DOCS),
+    "tsv": "id\ttitle\tsnippet\n" + "\n".join("\t".join(doc.values()) for doc in DOCS),
+}
+
+TOPIC_FLAGS = "--config a.toml --algorithm csabc --model m --language de --stop-words a --blocked-labels b --budget 1"
+COMMAND_LINES = [
+    "demo --port 9300",
+    f"check {TOPIC_FLAGS} --index shop --query kettle --upstream http://a --upstream http://b --upstream-timeout 5"
+    " --upstream-ca a --upstream-cert b --upstream-key c --lend-upstream-cert --no-lend-upstream-cert --indices shop"
+    " --window 50 --fields a --fields b --highlight-chars 900 --facet-fields brand",
+    f"cluster - {TOPIC_FLAGS} --query kettle --json --examples 0 --title a --text b --text c --id d",
+    *(f"cluster - --format {name}" for name in ("json", "csv", "text")),
+    "cluster --batch - --algorithm ants-2007 --model m",
+]
+
+
+def output(*arguments, stdin=None):
+    result = CliRunner().invoke(main, arguments, stdin, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def ids_in(topics):
+    return {hit["_id"] for group in (*topics["buckets"], topics["other"]) for hit in group["hits"]}
+
+
+def test_the_program_is_installed_with_its_commands():
+    [script] = metadata.entry_points(group="console_scripts", name="antfacets")
+    assert script.load() is main
+    assert metadata.version("antfacets") in output("--version")
+    for name in ("serve", "demo", "check", "cluster"):
+        assert name in output("--help")
+        assert output(name, "-h").startswith("Usage:")
+
+
+@pytest.mark.parametrize("line", COMMAND_LINES, ids=lambda line: line[:30])
+def test_every_flag_is_still_taken(line):
+    name, *arguments = line.split()
+    assert main.commands[name].make_context(name, arguments).args == []
+
+
+@pytest.mark.parametrize("kind", FILES)
+def test_cluster_prints_the_bare_topics_object(kind):
+    printed = output("cluster", "-", "--query", "jaguar", "--budget", "30", "--json", stdin=FILES[kind])
+    topics = shapes.fits(json.loads(printed), shapes.BARE_TOPICS)
+    assert (topics["window"], ids_in(topics)) == (len(DOCS), {doc["id"] for doc in DOCS})
+
+
+def test_a_line_of_text_is_known_by_its_number():
+    text = "\n".join(f"{doc['title']}. {doc['snippet']}" for doc in DOCS)
+    topics = json.loads(output("cluster", "-", "--format", "text", "--json", stdin=text))
+    assert ids_in(topics) == {str(number) for number in range(1, len(DOCS) + 1)}
+
+
+def test_a_batch_gives_a_line_for_a_line():
+    line = json.dumps({"id": "first", "query": "jaguar", "docs": DOCS})
+    [answer] = output("cluster", "--batch", "-", stdin=line).splitlines()
+    assert shapes.fits(json.loads(answer), shapes.BATCH_LINE)["id"] == "first"

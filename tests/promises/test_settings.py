@@ -1,0 +1,118 @@
+"""The settings of release 0.1.0 keep their meaning as keys, variables and flags. Add to these facts; change none."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from sidecar.cli import main
+from sidecar.commands.flags import load_settings
+
+FILE = Path(__file__).with_name("settings-0.1.0.toml")
+
+# For each setting: its default, the file's value as it is typed in a variable or a flag, and what that means.
+SETTINGS = {
+    "upstream": (
+        None,
+        "https://node-1.example:9200/,https://node-2.example/search",
+        ("https://node-1.example:9200", "https://node-2.example/search"),
+    ),
+    "host": ("127.0.0.1", "0.0.0.0", "0.0.0.0"),
+    "port": (9280, "9300", 9300),
+    "workers": (2, "3", 3),
+    "threads": (128, "64", 64),
+    "mode": ("auto", "opt-in", "opt-in"),
+    "max_window": (2000, "500", 500),
+    "budget": (2.0, "1.5", 1.5),
+    "algorithm": ("ants", "csabc", "csabc"),
+    "model": (None, "models/multilingual", "models/multilingual"),
+    "queue": (2000, "4000", 4000),
+    "cache": (30_000, "0", 0),
+    "upstream_timeout": (60, "20", 20),
+    "client_timeout": (60, "7.5", 7.5),
+    "drain_timeout": (30, "10", 10),
+    "ui": (True, "false", False),
+    "upstream_ca": (None, "ca.pem", Path("ca.pem")),
+    "upstream_cert": (None, "client.pem", Path("client.pem")),
+    "upstream_key": (None, "client.key", Path("client.key")),
+    "lend_upstream_cert": (False, "true", True),
+    "tls_cert": (None, "server.pem", Path("server.pem")),
+    "tls_key": (None, "server.key", Path("server.key")),
+    "window": (100, "150", 150),
+    "fields": ((), "title,body", ("title", "body")),
+    "highlight_chars": (5000, "8000", 8000),
+    "language": (None, "en", "en"),
+    "stop_words": ((), "acme,inc", ("acme", "inc")),
+    "blocked_labels": ((), "free shipping,read more", ("free shipping", "read more")),
+    "facet_fields": ((), "brand, colour", ("brand", "colour")),
+}
+DEFAULTS, TYPED, MEANT = ({name: row[column] for name, row in SETTINGS.items()} for column in range(3))
+INDICES = ["shop-de", "shop-*", "wiki"]
+
+
+@pytest.fixture(autouse=True)
+def certificates(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for value in MEANT.values():
+        if isinstance(value, Path):
+            value.touch()
+
+
+def served_with(*arguments):
+    flags = main.commands["serve"].make_context("serve", list(arguments)).params
+    return load_settings(flags.pop("config"), flags)
+
+
+def values(settings):
+    return {name: getattr(settings, name) for name in SETTINGS}
+
+
+def test_the_file_uses_every_key_and_keeps_its_meaning():
+    assert tomllib.loads(FILE.read_text()).keys() == {*SETTINGS, "indices"}
+    settings = served_with("--config", str(FILE))
+    assert values(settings) == MEANT
+    assert list(settings.indices) == INDICES
+
+
+def test_an_indexs_table_replaces_the_general_values_and_the_first_pattern_wins():
+    settings = served_with("--config", str(FILE))
+    assert values(settings.for_indices(["shop-de"])) == MEANT | {
+        "window": 300,
+        "fields": ("titel",),
+        "highlight_chars": 2000,
+        "language": "de",
+        "stop_words": ("gmbh",),
+        "blocked_labels": ("Versandkostenfrei",),
+        "facet_fields": ("marke",),
+    }
+    assert values(settings.for_indices(["shop-fr"])) == MEANT | {"window": 50}
+    assert values(settings.for_indices(["wiki"])) == MEANT
+    assert settings.for_indices(["logs"]) is None
+    both = settings.for_indices(["shop-de", "wiki"])
+    assert (both.window, set(both.stop_words)) == (150, {"gmbh", "acme", "inc"})
+
+
+def test_the_variables(monkeypatch):
+    for name, text in (TYPED | {"indices": ",".join(INDICES)}).items():
+        monkeypatch.setenv(f"ANTFACETS_{name.upper()}", text)
+    settings = served_with()
+    assert (values(settings), list(settings.indices)) == (MEANT, INDICES)
+
+
+def test_the_flags():
+    switches = {"ui": "--no-ui", "lend_upstream_cert": "--lend-upstream-cert"}
+    flags = [switches.get(name, f"--{name.replace('_', '-')}={text}") for name, text in TYPED.items()]
+    settings = served_with(*flags, *(f"--indices={name}" for name in INDICES))
+    assert (values(settings), list(settings.indices)) == (MEANT, INDICES)
+
+
+def test_the_defaults():
+    settings = served_with("--upstream", "http://node:9200")
+    assert (values(settings), settings.indices) == (DEFAULTS | {"upstream": ("http://node:9200",)}, {})
+
+
+def test_a_flag_beats_a_variable_which_beats_the_file(monkeypatch):
+    for name, text in {"CONFIG": str(FILE), "PORT": "1", "WORKERS": "1"}.items():
+        monkeypatch.setenv(f"ANTFACETS_{name}", text)
+    settings = served_with("--port", "2", "--ui")
+    assert (settings.port, settings.ui, settings.workers, settings.threads) == (2, True, 1, 64)
