@@ -2,11 +2,13 @@
 
 import itertools
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
+from wsgiref.types import WSGIEnvironment
 
 from gunicorn.http.errors import ParseException
+from werkzeug.wsgi import get_input_stream
 
 from sidecar import jsontext
 from sidecar.errors import BadRequest, CallerGone, TooLarge
@@ -63,13 +65,14 @@ class Inflater:
                 pending = self._stream.unused_data if self._stream.eof else self._stream.unconsumed_tail
 
 
-def stream(environ: Mapping[str, Any]) -> Iterator[bytes] | None:
+def stream(environ: WSGIEnvironment) -> Iterator[bytes] | None:
     """The body in chunks, or None if there is none. A cut body raises, so that it is never sent on as whole."""
     length = int(environ.get("CONTENT_LENGTH") or 0)
-    return _chunks(environ["wsgi.input"], length) if length or "HTTP_TRANSFER_ENCODING" in environ else None
+    has_body = length or "HTTP_TRANSFER_ENCODING" in environ
+    return _chunks(get_input_stream(environ), length) if has_body else None
 
 
-def read(environ: Mapping[str, Any]) -> Body:
+def read(environ: WSGIEnvironment) -> Body:
     encoding = environ.get("HTTP_CONTENT_ENCODING", "")
     chunks = stream(environ) or iter(())
     head = _take(chunks)

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from socket import socket
-from typing import Any, Self
+from typing import Self
 from urllib.parse import parse_qsl, unquote_plus
+from wsgiref.types import WSGIEnvironment
 
 from sidecar.errors import BadRequest
+from sidecar.proxy import wsgi
 
 Headers = tuple[tuple[str, str], ...]
 
@@ -44,14 +46,14 @@ class Call:
     caller: socket | None = None
 
     @classmethod
-    def from_environ(cls, environ: Mapping[str, Any]) -> Self:
-        target = environ["RAW_URI"]
+    def from_environ(cls, environ: WSGIEnvironment) -> Self:
+        target = wsgi.target(environ)
         if not target.startswith("/"):
             raise BadRequest("the request line must hold a path that starts with /")
-        # WSGI cannot tell `a_b` from `a-b`, so `worker.py` hands the headers over as they came.
-        received = end_to_end((name.lower(), value) for name, value in environ["wsgi.input"].headers)
-        chain = [value for name, value in received if name == "x-forwarded-for"] + [environ["REMOTE_ADDR"]]
-        call = cls(environ["REQUEST_METHOD"], target, received, environ["gunicorn.socket"])
+        received = end_to_end((name.lower(), value) for name, value in wsgi.headers(environ))
+        chain = [value for name, value in received if name == "x-forwarded-for"]
+        chain.append(environ.get("REMOTE_ADDR", "unknown"))
+        call = cls(environ["REQUEST_METHOD"], target, received, wsgi.caller(environ))
         changes = {"host": None, "x-forwarded-for": ", ".join(chain)}
         # A cluster with CORS lets in a page whose origin is the `Host`. Under its own `Host` it would refuse that page.
         if call.header("origin").partition("://")[2] == call.header("host") != "":

@@ -3,22 +3,24 @@
 import flask
 from werkzeug.exceptions import HTTPException
 
+import clustering
 from sidecar import log, metrics
 from sidecar.errors import ApiError
 from sidecar.facet import guard
-from sidecar.proxy import body, responses
+from sidecar.proxy import body, responses, wsgi
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.routes import own
 from sidecar.routes.carrot2 import handler as carrot2
 from sidecar.routes.search import SearchHandler
 from sidecar.search.endpoints import Kind, recognise
-from sidecar.settings import Settings
+from sidecar.settings import Settings, SettingsError
 from sidecar.topics.scheduler import Scheduler
 
 
 def create_app(settings: Settings) -> flask.Flask:
     upstream = Upstream(settings)
+    _warm_up(settings)
     searches = SearchHandler(settings, upstream, Scheduler(settings, upstream))
     app = flask.Flask(__name__, static_folder=None)
     app.register_blueprint(own.blueprint(searches))
@@ -28,7 +30,7 @@ def create_app(settings: Settings) -> flask.Flask:
     @app.before_request
     def proxy() -> flask.Response | None:
         environ = flask.request.environ
-        if environ["RAW_URI"].startswith(f"{own.PREFIX}/"):
+        if wsgi.target(environ).startswith(f"{own.PREFIX}/"):
             return None
         call = Call.from_environ(environ)
         route = recognise(call.method, call.path)
@@ -49,6 +51,15 @@ def create_app(settings: Settings) -> flask.Flask:
     app.register_error_handler(Exception, _error)
     app.after_request(_count)
     return app
+
+
+def _warm_up(settings: Settings) -> None:
+    try:
+        for scope in settings.scopes():
+            clustering.check_options(language=scope.language)
+        clustering.warm_up(settings.model)
+    except ValueError as error:
+        raise SettingsError(str(error)) from None
 
 
 def _error(error: Exception) -> flask.Response:

@@ -10,12 +10,11 @@ import flask
 from gunicorn.app.base import BaseApplication
 from prometheus_client import multiprocess
 
-import clustering
 from sidecar import log, metrics
 from sidecar.proxy.upstream import load_certificate
 from sidecar.server.app import create_app
 from sidecar.server.worker import hold_stops_over_forks
-from sidecar.settings import Settings, SettingsError
+from sidecar.settings import Settings
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -23,9 +22,8 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._app = create_app(settings)
         self._tls = _listener_context(settings)
-        _warm_up(settings)
+        self._app = create_app(settings)
         # A thread that passes a request on waits this long for the GIL after each read or write.
         sys.setswitchinterval(0.0005)
         gc.freeze()  # or collections would copy the shared pages into each worker
@@ -68,12 +66,3 @@ def _listener_context(settings: Settings) -> ssl.SSLContext:
     if settings.tls_cert:
         load_certificate(context, settings, "tls_cert", "tls_key")
     return context
-
-
-def _warm_up(settings: Settings) -> None:
-    try:
-        for scope in settings.scopes():
-            clustering.check_options(language=scope.language)
-        clustering.warm_up(settings.model)
-    except ValueError as error:
-        raise SettingsError(str(error)) from None
