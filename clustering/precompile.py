@@ -39,5 +39,6 @@ def load_kernels(use_them: Callable[[], object]) -> None:
             return
         except _NotCachedError:
             environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-            subprocess.run([sys.executable, "-c", _CHILD], env=environment, check=False)  # if it fails, we compile
+            command = [sys.executable, "-P", "-c", _CHILD]  # -P: a `clustering/` in the current folder is not ours
+            subprocess.run(command, env=environment, check=False)  # if it fails, we compile
     use_them()

@@ -3,7 +3,7 @@
 import contextlib
 import signal
 import socket
-import sys
+import subprocess
 
 import click
 
@@ -18,12 +18,7 @@ def demo(port: int) -> None:
     """Start a real OpenSearch with Wikipedia in it, and the sidecar in front."""
     from sidecar.commands.demo.process import StartError
 
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError as error:
-        raise click.ClickException(
-            f"port {port} cannot be used ({error.strerror}); choose another with --port"
-        ) from None
+    _require_free(port)
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, _stop)
     try:
@@ -44,16 +39,16 @@ def _stop(*_: object) -> None:
 def _run(port: int) -> None:
     from sidecar.commands.demo import wikipedia
     from sidecar.commands.demo.opensearch import opensearch
-    from sidecar.commands.demo.process import StartError, running, wait_for
+    from sidecar.commands.demo.process import PYTHON, StartError, running
 
     url = f"http://127.0.0.1:{port}"
     click.echo("Starting OpenSearch", err=True)
     with opensearch() as cluster:
-        serve = [sys.executable, "-m", "sidecar", "serve", "--upstream", cluster, "--port", str(port)]
+        serve = [*PYTHON, "-m", "sidecar", "serve", "--upstream", cluster, "--port", str(port)]
         with running(serve) as sidecar:
             articles = wikipedia.load(cluster)
             click.echo("Starting the sidecar. The first time, it compiles its kernels", err=True)
-            wait_for(f"{url}/_antfacets/ready", sidecar)
+            _wait_for_our_own(sidecar, port, cluster)
             click.echo(
                 f"\n{articles:,} articles are ready. {wikipedia.CREDIT}\n\n"
                 f"  Search page:  {url}/_antfacets/ui\n"
@@ -62,3 +57,25 @@ def _run(port: int) -> None:
                 "Also try star, bank, wave or power. Ctrl-C stops everything."
             )
             raise StartError(f"the sidecar ended with code {sidecar.wait()}")
+
+
+def _wait_for_our_own(sidecar: subprocess.Popen[bytes], port: int, cluster: str) -> None:
+    """The port is open to others while we start. Only our sidecar repeats what our own cluster says of itself."""
+    from sidecar.commands.demo.process import StartError, wait_for
+
+    try:
+        reply = wait_for(f"http://127.0.0.1:{port}/", sidecar)
+    except StartError:
+        _require_free(port)
+        raise
+    if reply != wait_for(f"{cluster}/", sidecar):
+        raise StartError(f"another server took port {port} while the demo was starting; choose another with --port")
+
+
+def _require_free(port: int) -> None:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError as error:
+        raise click.ClickException(
+            f"port {port} cannot be used ({error.strerror}); choose another with --port"
+        ) from None

@@ -48,16 +48,18 @@ def opensearch(version: str = VERSION, settings: Mapping[str, object] | None = N
         ):
             url = f"http://127.0.0.1:{port}"
             try:
-                wait_for(f"{url}/_cluster/health?wait_for_status=yellow", process)
+                health = wait_for(f"{url}/_cluster/health?wait_for_status=yellow", process)
             except StartError as error:
                 raise StartError(f"{error}:\n{output.read_text(errors='replace')[-3000:]}") from None
+            if folder.name.encode() not in health:
+                raise StartError(f"another server took port {port} while OpenSearch was starting; try again")
             yield url
 
 
 def _configure(home: Path, folder: Path, extra: Mapping[str, object]) -> None:
     config = shutil.copytree(home / "config", folder / "config")
     settings = {
-        "cluster.name": "antfacets-demo",
+        "cluster.name": folder.name,
         "discovery.type": "single-node",
         "network.host": "127.0.0.1",
         "transport.port": free_port(),

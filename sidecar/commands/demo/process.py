@@ -3,11 +3,15 @@
 import contextlib
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import urllib3
+
+# Without -P the current folder comes first on the path, and a user's own `sidecar/` or `pip.py` would be run.
+PYTHON = (sys.executable, "-P")
 
 
 class StartError(RuntimeError):
@@ -33,14 +37,14 @@ def running(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen
             process.wait()
 
 
-def wait_for(url: str, process: subprocess.Popen[bytes], seconds: float = 300) -> None:
-    """Return once `url` answers 200."""
+def wait_for(url: str, process: subprocess.Popen[bytes], seconds: float = 300) -> bytes:
+    """Return the reply once `url` answers 200. It may be another server's, if that took the port first."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         if process.poll() is not None:
             raise StartError(f"the server for {url} ended with code {process.returncode}")
         with contextlib.suppress(urllib3.exceptions.HTTPError):
-            if urllib3.request("GET", url, retries=False, timeout=5).status == 200:
-                return
+            if (reply := urllib3.request("GET", url, retries=False, timeout=5)).status == 200:
+                return reply.data
         time.sleep(0.1)
     raise StartError(f"{url} did not answer within {seconds:g} s")
