@@ -31,10 +31,16 @@ class Options:
 
 @lru_cache(maxsize=16)
 def prepare(algorithm: str, model: str | None) -> embeddings.Model:
+    if algorithm == "ants-2007":
+        languages.with_porter(languages.english())  # imports nltk
+    return _rehearse(algorithm, model)
+
+
+def _rehearse(algorithm: str, model: str | None) -> embeddings.Model:
     """Load a model, and load or compile an algorithm's kernels by running them."""
     loaded = embeddings.load(model)
-    # Boilerplate and a second language each have a kernel that only they reach.
-    subjects = (("red wine", "en"), ("schnelle Autos", "de"))
+    # Boilerplate and a second language each have a kernel that only they reach. English would import nltk.
+    subjects = (("vin rouge", "fr"), ("schnelle Autos", "de"))
     sample = [Hit("Acme", f"{subject} {n}", language) for subject, language in subjects for n in range(10)]
     run(sample, "", Options(algorithm, None, loaded), Budget(2.0, math.inf, time.monotonic))
     return loaded
@@ -43,7 +49,7 @@ def prepare(algorithm: str, model: str | None) -> embeddings.Model:
 @lru_cache(maxsize=4)
 def prepare_all(model: str | None) -> None:
     for algorithm in ALGORITHMS:
-        loaded = prepare(algorithm, model)
+        loaded = _rehearse(algorithm, model)
     # Analysing a new word is the dearest step, so the commonest are done now, once for all the workers of a server.
     terms.analyse(loaded.common_words, [languages.english()] * len(loaded.common_words), loaded.cut)
 

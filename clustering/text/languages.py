@@ -6,19 +6,20 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
 
 import pycld2
 import Stemmer
 import stop_words
 
-from clustering.text.nltk_stemmers import stemmers
+from clustering.text import morphemes
 
 _NAMES = {code: name.title() for name, code in pycld2.LANGUAGES if len(code) == 2 and code not in ("un", "xx")}
 _CODES = {name.lower(): code for code, name in _NAMES.items()} | {code: code for code in _NAMES}
 _CODES |= {"he": "iw", "nb": "no", "nn": "no", "jv": "jw"}
 _STEMMER_NAMES = {"dutch": "dutch_porter"}  # the newer one parts more plurals from their singulars
+_SEGMENTED = ("ja", "ko", "zh")  # parts of speech tell their stop words, so what the lists add is only vague
 _STOP_LIST_CODES = {"iw": "he", "no": "nb"}
 
 # Nouns that the published lists drop, but that name things: Estados Unidos, force de Coriolis, чемпионат мира.
@@ -38,7 +39,6 @@ _LINKS = {
     "nl": "van de het en voor",
     "ru": "и в на по для",
     "tr": "ve",
-    "ja": "の",
 }
 # Where an ending marks a finite verb beyond doubt. A verb names nothing.
 _VERB_ENDINGS = {
@@ -51,9 +51,6 @@ _BY_SCRIPT = {"CYRILLIC": "ru", "ARABIC": "ar", "CJK": "zh", "HANGUL": "ko"}  # 
 _SAMPLE_CHARS = 120
 _FOREIGN_LETTER = re.compile("[\xc0-\u1fff\u3000-\ud7ff]")
 _SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how|my|which|are|it) ")
-_KOREAN_PARTICLE = re.compile(
-    r"(?<=..)(?:에서는|으로는|입니다|합니다|에서|으로|에게|부터|까지|이다|하는|하고|에는|[은는이가을를의에와과도로])$|(?<=.)[을를은는의에]$"
-)
 _ACCENTS = re.compile("[\u0300-\u0305\u0307-\u036f\u064b-\u0652\u0640]")  # not the breve, which makes й a letter
 
 
@@ -69,12 +66,7 @@ class Language:
     vague_words: frozenset[str]
     verb_endings: tuple[str, ...]
     stem: Stems
-    stem_rare: Stems  # for words that are seldom in the lexicon already, where speed decides
     salt: int  # keeps this language's words apart from others' in the lexicon
-
-    def trim(self, label: str) -> str:
-        """Korean writes its stop words onto the word before them."""
-        return _without_particle(label) if self.code == "ko" else label
 
 
 _LOADED: dict[str, Language] = {}
@@ -149,7 +141,7 @@ def _detect(text: str, chars: int = _SAMPLE_CHARS) -> Language | None:
         sample = "".join(filter(str.isprintable, sample))
     reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
     code = _CODES.get(guesses[0][1].partition("-")[0]) if reliable else None
-    return _language(code) if code and _language(code).stop_words else None
+    return _language(code) if code and (code in _SEGMENTED or _language(code).stop_words) else None
 
 
 def _script(text: str) -> str:
@@ -164,9 +156,10 @@ def with_porter(language: Language) -> Language:
     """English with Porter's stemmer of 1980, as in the fuzzy ants paper. Other languages stay as they are."""
     if language.code != "en":
         return language
-    porter = stemmers("porter").PorterStemmer
-    stem = partial(_each, porter(porter.MARTIN_EXTENSIONS).stem)
-    return replace(language, stem=stem, stem_rare=stem, salt=0)
+    from nltk.stem import PorterStemmer  # here, as nltk costs every process that imports it time and memory
+
+    porter = PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS)
+    return replace(language, stem=lambda words: list(map(porter.stem, words)), salt=0)
 
 
 def _language(code: str) -> Language:
@@ -177,16 +170,14 @@ def _load(code: str) -> Language:
     # The `stop-words` package's list, except where ours replaces one that drops content words or is garbled.
     stop = _word_list(code) or frozenset(stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code)))
     stop -= frozenset(_NOT_STOP_WORDS.get(code, "").split())
-    stem = _stemmer(_NAMES[code].lower())
     return Language(
         code=code,
         name=_NAMES[code],
-        stop_words=stop,
+        stop_words=frozenset() if code in _SEGMENTED else stop,
         links=frozenset(_LINKS.get(code, "").split()),
-        vague_words=_word_list(f"{code}.vague"),
+        vague_words=stop if code in _SEGMENTED else _word_list(f"{code}.vague"),
         verb_endings=_VERB_ENDINGS.get(code, ()),
-        stem=partial(_each, stemmers("snowball").EnglishStemmer().stem) if code == "en" else stem,
-        stem_rare=stem,
+        stem=_japanese_stems if code == "ja" else _stemmer("english" if code in _SEGMENTED else _NAMES[code].lower()),
         salt=int.from_bytes(code.encode()),
     )
 
@@ -197,9 +188,6 @@ def _word_list(name: str) -> frozenset[str]:
 
 
 def _stemmer(name: str) -> Stems:
-    """PyStemmer's Snowball, which has more languages than nltk's and is twenty times as fast."""
-    if name == "korean":
-        return partial(_each, _without_particle)
     if name not in Stemmer.algorithms():
         return list
     stemmer, lock = Stemmer.Stemmer(_STEMMER_NAMES.get(name, name), 0), threading.Lock()
@@ -211,9 +199,8 @@ def _stemmer(name: str) -> Stems:
     return stems
 
 
-def _each(stem: Callable[[str], str], words: list[str]) -> list[str]:
-    return list(map(stem, words))
-
-
-def _without_particle(korean: str) -> str:
-    return _KOREAN_PARTICLE.sub("", korean)
+def _japanese_stems(words: list[str]) -> list[str]:
+    """Latin words in a Japanese text are mostly English."""
+    native = [word for word in words if not word.isascii()]
+    spelled = dict(zip(native, morphemes.japanese_spellings(native), strict=True)) if native else {}
+    return english().stem([spelled.get(word, word) for word in words])

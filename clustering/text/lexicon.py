@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.budget import Budget
-from clustering.compiled import Flags, Hashes, Ints
+from clustering.compiled import Hashes, Ints
 from clustering.text.languages import Language, english, fold
-from clustering.text.tokens import is_hiragana, is_unspaced
+from clustering.text.tokens import is_unspaced
 
 # What a word is good for, from the most telling to the least.
 WORD = 0
-CHARACTER = 1  # of a script without spaces: it takes two to make a word
+CHARACTER = 1  # of a script without spaces or a segmenter, such as Thai: it takes two to make a word
 NUMBER = 2  # or a lone letter: it can finish a name (Windows 7, Mac OS X) but not make one
 VAGUE = 3  # fits any subject, but may be part of a name (New York)
 QUERY = 4
@@ -28,6 +28,7 @@ MOST_PIECES = 10
 SLOTS = 1 << 18  # 64 bytes each: 16 MB in all
 
 _SYLLABIC = "\u0900"  # from here on, one character can be a syllable or a word
+_SEGMENTED = "\u3005"  # from here on, a segmenter finds the words of a script without spaces, and their roles
 _WORDS_PER_SLICE = 2000
 _ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("role", "i4"), ("pieces", "i4", MOST_PIECES)], align=True)
 
@@ -69,10 +70,8 @@ class Lexicon:
             part = new[start : start + _WORDS_PER_SLICE]
             words, languages = spell(part)
             words = _all_at_once(_normalise, words)
-            pieces = self._cut(words)
-            rare = pieces[:, 1] >= 0  # a model has one piece for a common word
-            entries["key"][part], entries["pieces"][part] = keys[part], pieces
-            entries["stem"][part], entries["role"][part] = _analyse(words, languages, rare)
+            entries["key"][part], entries["pieces"][part] = keys[part], self._cut(words)
+            entries["stem"][part], entries["role"][part] = _analyse(words, languages)
             with self._lock:
                 self._table[slots[part]] = rows[part]
         return Entries(entries["stem"].astype(np.uint64), entries["role"].copy(), entries["pieces"].copy())
@@ -93,7 +92,7 @@ def _normalise(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text).lower()
 
 
-def _analyse(words: list[str], languages: list[Language], rare: Flags) -> tuple[Ints, Ints]:
+def _analyse(words: list[str], languages: list[Language]) -> tuple[Ints, Ints]:
     """Each word's stem, as a hash, and its role."""
     stems, roles = np.array(words, object), np.empty(len(words), np.int32)
     salts = np.array([language.salt for language in languages])
@@ -101,8 +100,7 @@ def _analyse(words: list[str], languages: list[Language], rare: Flags) -> tuple[
         own = salts == language.salt
         roles[own] = _roles(stems[own].tolist(), language)
         own &= (roles == WORD) | (roles == VAGUE)
-        for some, stem in ((own & rare, language.stem_rare), (own & ~rare, language.stem)):
-            stems[some] = stem(stems[some].tolist())
+        stems[own] = language.stem(stems[own].tolist())
     return np.fromiter(map(hash, _all_at_once(fold, stems.tolist())), np.int64, len(words)), roles
 
 
@@ -124,9 +122,9 @@ def _unusual_role(word: str) -> int:
         return STOP
     if word < _SYLLABIC:
         return WORD if len(word) > 1 and any(map(str.isalpha, word)) else NUMBER
-    if is_hiragana(word[0]):  # in Japanese, the script of particles and endings
-        return STOP
-    return CHARACTER if is_unspaced(word[0]) else WORD if word[0].isalpha() else NUMBER
+    if is_unspaced(word[0]):
+        return CHARACTER if word < _SEGMENTED else WORD
+    return WORD if word[0].isalpha() else NUMBER
 
 
 @cache

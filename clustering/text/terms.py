@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from clustering.budget import Budget
-from clustering.compiled import Ints, intern
-from clustering.text import lexicon
+from clustering.compiled import Flags, Ints, intern
+from clustering.text import lexicon, segments
 from clustering.text.languages import Language
 from clustering.text.lexicon import LINK, LONGEST_WORD, QUERY, STOP, Cut, Entries
 from clustering.text.tokens import Tokens, tokenise
@@ -17,6 +18,7 @@ from clustering.values import MAX_CHARS
 MOST_TOKENS = 160_000
 FEWEST_TOKENS = 30  # for each text, however small the budget
 TOKEN_SECONDS = 3e-6
+CHARACTER_SECONDS = 4e-6  # in a segmenter
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,8 @@ def analyse(
     phrases: Iterable[str] = (),
     budget: Budget | None = None,
 ) -> Corpus:
+    most, most_segmented = (_share(budget, seconds, len(texts)) for seconds in (TOKEN_SECONDS, CHARACTER_SECONDS))
+    texts = [text[:most_segmented] if segments.needed(text) else text for text in texts]
     # The caller's words follow the texts, once in each of their languages, and so get the same numbers.
     present = list(dict.fromkeys(languages))
     extras = [query, "\n".join(stop_words), *phrases]
@@ -50,8 +54,9 @@ def analyse(
     every_language = languages + present * len(extras)
     source = "".join(every_text)
     lengths = list(map(len, every_text))
-    most = max(FEWEST_TOKENS, budget.cap(MOST_TOKENS, TOKEN_SECONDS) // max(1, len(texts))) if budget else MAX_CHARS
-    tokens, hashes, lower = tokenise(source, lengths, every_language, [most] * len(texts) + lengths[len(texts) :])
+    segmented = segments.find(every_text, every_language, budget)
+    limits = [most] * len(texts) + lengths[len(texts) :]
+    tokens, hashes, lower = tokenise(source, lengths, every_language, limits, segmented.length)
     word, first = intern(hashes)
 
     def spell(new: Ints) -> tuple[list[str], list[Language]]:
@@ -62,7 +67,7 @@ def analyse(
         return spellings, [every_language[text] for text in tokens.text[places].tolist()]
 
     words = lexicon.of(cut).look_up(hashes[first], spell, budget)
-    term, role = intern(words.stem)[0][word], words.role[word]
+    term, role = intern(words.stem)[0][word], np.maximum(words.role[word], segmented.role[tokens.start])
 
     bounds = np.searchsorted(tokens.text, np.arange(len(texts), len(every_text) + 1)).tolist()
     end, after_query, after_stop_words = bounds[0], bounds[len(present)], bounds[2 * len(present)]
@@ -71,7 +76,20 @@ def analyse(
     given[term[after_query:after_stop_words]] = STOP
     role = np.maximum(role, given[term])
 
-    spans = map(slice, bounds[2 * len(present) : -1], bounds[2 * len(present) + 1 :])
+    particle = segmented.role[tokens.start] >= LINK
+    spans = [_without_last(particle, start, stop) for start, stop in pairwise(bounds[2 * len(present) :])]
     asked = [(language, term[span], role[span]) for language, span in zip(present * len(extras), spans, strict=False)]
     own = Tokens(*(column[:end] for column in tokens))
     return Corpus(len(texts), source, languages, own, word[:end], term[:end], role[:end], words, asked)
+
+
+def _without_last(particle: Flags, start: int, stop: int) -> slice:
+    """A phrase less the particles at its end, which are to a Korean noun what an inflection is to an English one."""
+    while stop > start + 1 and particle[stop - 1]:
+        stop -= 1
+    return slice(start, stop)
+
+
+def _share(budget: Budget | None, seconds_each: float, texts: int) -> int:
+    """How many tokens or characters to read of each text."""
+    return max(FEWEST_TOKENS, budget.cap(MOST_TOKENS, seconds_each) // max(1, texts)) if budget else MAX_CHARS

@@ -11,18 +11,17 @@ from clustering.compiled import Flags, Hashes, Ints, kernel, mix, step
 from clustering.text.cleaning import END_OF_TITLE
 from clustering.text.languages import Language
 
-# Kinds of character. The first four make up words; UNSPACED scripts have a token for each character.
-LOWER, UPPER, DIGIT, MARK, UNSPACED, HIRAGANA, KATAKANA, BLANK, PUNCTUATION, TERMINAL = range(10)
-_SCRIPTS = (
-    (0x0E00, 0x0EFF, UNSPACED),  # Thai and Lao
-    (0x1000, 0x109F, UNSPACED),  # Myanmar
-    (0x1780, 0x17FF, UNSPACED),  # Khmer
-    (0x3005, 0x3007, UNSPACED),  # ideographic repeat marks
-    (0x3040, 0x309F, HIRAGANA),
-    (0x30A0, 0x30FF, KATAKANA),
-    (0x3400, 0x9FFF, UNSPACED),  # Han
-    (0xF900, 0xFAFF, UNSPACED),
-    (0xFF66, 0xFF9F, KATAKANA),  # half width
+# Kinds of character. The first four make up words. UNSPACED ones are a token each, unless a segmenter found words.
+LOWER, UPPER, DIGIT, MARK, UNSPACED, BLANK, PUNCTUATION, TERMINAL = range(8)
+_UNSPACED_SCRIPTS = (
+    (0x0E00, 0x0EFF),  # Thai and Lao
+    (0x1000, 0x109F),  # Myanmar
+    (0x1780, 0x17FF),  # Khmer
+    (0x3005, 0x30FF),  # Japanese kana
+    (0x3400, 0x9FFF),  # Han
+    (0xAC00, 0xD7A3),  # Korean, which writes a particle onto the word before it
+    (0xF900, 0xFAFF),  # more Han
+    (0xFF66, 0xFF9F),  # half-width kana
 )
 _TERMINALS = "\n\r\t|!?;…•·»«›。！？；｜؟।" + END_OF_TITLE
 
@@ -45,15 +44,16 @@ class Tokens(NamedTuple):
 
 
 def tokenise(
-    joined: str, lengths: list[int], languages: list[Language], limits: list[int]
+    joined: str, lengths: list[int], languages: list[Language], limits: list[int], words: Ints
 ) -> tuple[Tokens, Hashes, str]:
     """Tokenise texts that were joined with nothing between them, each up to its limit of tokens.
 
-    Also returns a hash of each token's language and lower-case letters, and all the text in lower case.
+    `words` has the length of each word that a segmenter found, at its first character. Also returns a hash of each
+    token's language and lower-case letters, and all the text in lower case.
     """
     points = code_points(f"{joined}\n\n\n")  # the kernels look ahead
     kinds = _classify(points, _kinds())
-    columns = _scan(points, kinds, np.array(lengths, np.int32), np.array(limits, np.int32))
+    columns = _scan(points, kinds, np.array(lengths, np.int32), np.array(limits, np.int32), words)
     tokens = Tokens(*columns)
     salts = np.array([language.salt for language in languages], np.int64)
     turkish = np.array([language.code == "tr" for language in languages], bool)
@@ -69,19 +69,15 @@ def is_unspaced(character: str) -> bool:
     return bool(_kinds()[min(ord(character), 0xFFFF)] == UNSPACED)
 
 
-def is_hiragana(character: str) -> bool:
-    return bool(_kinds()[min(ord(character), 0xFFFF)] == HIRAGANA)
-
-
 @cache
 def _kinds() -> Ints:
     """The kind of each character of the Basic Multilingual Plane. Its last entry stands for the higher planes."""
     by_category = {"Ll": LOWER, "Lo": LOWER, "Lm": LOWER, "Lu": UPPER, "Lt": UPPER, "Nd": DIGIT}
     by_category |= {"Mn": MARK, "Mc": MARK, "Zs": BLANK}
     kinds = np.array([by_category.get(unicodedata.category(chr(c)), PUNCTUATION) for c in range(0x10000)], np.int8)
-    for low, high, kind in _SCRIPTS:
+    for low, high in _UNSPACED_SCRIPTS:
         block = kinds[low : high + 1]
-        block[block == LOWER] = kind
+        block[block == LOWER] = UNSPACED
     kinds[[ord("_"), 0x200C, 0x200D]] = MARK  # these join letters but start no word
     kinds[[ord(c) for c in _TERMINALS]] = TERMINAL
     return kinds
@@ -101,7 +97,7 @@ def _classify(points: Ints, table: Ints) -> Ints:
 
 
 @kernel
-def _scan(points: Ints, kinds: Ints, lengths: Ints, limits: Ints) -> Ints:
+def _scan(points: Ints, kinds: Ints, lengths: Ints, limits: Ints, words: Ints) -> Ints:
     """The columns of `Tokens`."""
     found = np.empty((len(points), 6), np.int32)
     count = stop = 0
@@ -110,8 +106,8 @@ def _scan(points: Ints, kinds: Ints, lengths: Ints, limits: Ints) -> Ints:
         stop += lengths[text]
         in_title, gap, most = 1, FIELD, count + limits[text]
         while i < stop and count < most:
-            if _starts_token(points, kinds, i, previous):
-                end = _token_end(points, kinds, i, stop)
+            if words[i] or _starts_token(points, kinds, i, previous):
+                end = i + words[i] if words[i] else _token_end(points, kinds, i, stop)
                 capital = kinds[i] == UPPER or (end > i + 1 and kinds[i + 1] == UPPER)
                 for column, value in enumerate((i, end, gap, text, in_title, int(capital))):
                     found[count, column] = value
@@ -167,8 +163,8 @@ def _gap(points: Ints, kinds: Ints, i: int, previous: int) -> int:
 @step
 def _token_end(points: Ints, kinds: Ints, start: int, stop: int) -> int:
     kind, i = kinds[start], start + 1
-    if UNSPACED <= kind <= KATAKANA:
-        while i < stop and (kinds[i] == MARK or (kinds[i] == kind and kind != UNSPACED)):
+    if kind == UNSPACED:
+        while i < stop and kinds[i] == MARK:
             i += 1
         return i
     while i < stop and (kinds[i] <= MARK or (i + 1 < stop and _joins(points, kinds, start, i))):

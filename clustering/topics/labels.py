@@ -61,8 +61,7 @@ class Namer:
             inflected, spelled = inflections.count(folded[text]), found.count(text)
             return inflected, -len(text), not text.isupper() or 2 * spelled > inflected, not text.islower(), spelled
 
-        label = " ".join(max(folded, key=preference).split())
-        return corpus.languages[int(tokens.text[candidate.first[0]])].trim(label)
+        return " ".join(max(folded, key=preference).split())
 
 
 def earliest_starts(corpus: Corpus, repeats: Repeats) -> Ints:

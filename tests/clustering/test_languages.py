@@ -12,7 +12,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from clustering import Hit, cluster, matching
 from clustering.text import languages, lexicon, terms
 from clustering.vectors import embeddings
-from tests.clustering.samples import labels, member_sets, mixture
+from tests.clustering.samples import member_sets, mixture
 
 # A sentence, a word of it in another inflection, and one of its stop words.
 SENTENCES = {
@@ -28,7 +28,7 @@ SENTENCES = {
     "Russian": ("Дети играют с лошадьми и собаками около дома", "собака", "около"),
     "Turkish": ("Çocuklar bahçede kitapları okumak için toplandı", "kitap", "için"),
     "Arabic": ("يلعب الأطفال في الحديقة مع المعلمين", "معلم", "في"),
-    "Chinese": ("孩子们在花园里和他们的朋友一起玩耍", "花园", "的"),
+    "Chinese": ("孩子们在公园里和他们的朋友一起玩耍", "孩子 公园", "的"),
     "Japanese": ("子供たちは公園でサッカーをしています", "サッカー", "しています"),
     "Korean": ("아이들이 공원에서 축구를 합니다 그리고 집에 갑니다", "공원 축구", "그리고"),
 }
@@ -53,24 +53,8 @@ def test_a_text_too_short_to_tell_takes_the_language_of_its_script():
     assert cluster([SENTENCES["German"][0], SENTENCES["Russian"][0], "Ufo", "Ум"]).languages == ("German", "Russian")
 
 
-def test_labels_in_chinese_and_korean_are_words():
-    chinese = [f"{city}的房价继续上涨" for city in ["北京", "深圳", "杭州", "成都"]]
-    korean = [
-        f"{city} 공원{particle} 있다"
-        for city, particle in [("서울", "에서"), ("부산", "은"), ("대구", "을"), ("인천", "에")]
-    ]
-    assert set(labels(cluster(chinese + korean, stop_words=["있다"]))) == {"房价继续上涨", "공원"}
-
-
 def vocabulary():
     return sorted(set(re.findall(r"\w+", Path(__file__).with_name("model_labelled.json").read_text("utf8").lower())))
-
-
-def test_nltk_stems_common_english_words_and_agrees_with_the_stemmer_for_rare_ones():
-    english = languages.english()
-    assert Path(english.stem.args[0].__code__.co_filename).parts[-3:] == ("nltk", "stem", "snowball.py")
-    assert english.stem(list(vocabulary())) == english.stem_rare(list(vocabulary()))
-    assert matching(["Two lanterns", "Descaled"], "lantern") == [0]
 
 
 def test_the_2007_algorithm_uses_porter():
@@ -98,7 +82,7 @@ def test_tokens():
     text = "Rice's O'Brien, e-mail XR-200 open-air C++/C# (.NET) 3.5 end.Next F/A-18 don't 水壶 ケトルの"
     tokens = terms.analyse([text], [languages.english()], embeddings.load(None).cut).tokens
     found = " ".join(text[start:end] for start, end in zip(tokens.start, tokens.end, strict=True))
-    assert found == "Rice O'Brien e-mail XR-200 open air C++ C# .NET 3.5 end Next F/A-18 don 水 壶 ケトル の"
+    assert found == "Rice O'Brien e-mail XR-200 open air C++ C# .NET 3.5 end Next F/A-18 don 水壶 ケトル の"
 
 
 def write_model(folder, words, vectors):

@@ -1,0 +1,81 @@
+"""The words of Chinese, Japanese and Korean, which no space sets apart from their neighbours or their particles."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from clustering.budget import Budget
+from clustering.compiled import Ints
+from clustering.text import morphemes
+from clustering.text.languages import Language
+from clustering.text.lexicon import LINK, NUMBER, STOP, VAGUE, WORD
+from clustering.text.morphemes import GENITIVE, INFLECTOR, MODIFIER, NOUN, NUMERAL, POINTER, PREFIX, SUFFIX, Morpheme
+
+_HAN = "々-〇\u3400-\u9fff\uf900-\ufaff"
+_KANA = "ぁ-ゖゝゞァ-ヺー-ヾｦ-ﾟ"
+_HANGUL = "가-힣"
+_LETTER = re.compile(f"[{_HAN}{_KANA}{_HANGUL}]")
+_KANA_LETTER = re.compile(f"[{_KANA}]")
+# What a segmenter is shown at once. It needs the Latin words and the stops for context, but fails on some other
+# characters, such as NUL, and on very long texts.
+_STRETCH = re.compile(f"[ -~、。，{_HAN}{_KANA}]{{1,1000}}")
+_KOREAN_STRETCH = re.compile(f"[ -~{_HANGUL}]{{1,1000}}")
+_ROLES = {NOUN: WORD, MODIFIER: VAGUE, NUMERAL: NUMBER, GENITIVE: LINK}
+
+Segmenter = Callable[[str], Iterator[Morpheme]]
+
+
+class Words(NamedTuple):
+    """For each character of some joined texts, the word that starts there, if any."""
+
+    length: Ints  # or 0
+    role: Ints
+
+
+def needed(text: str) -> bool:
+    return not text.isascii() and bool(_LETTER.search(text))
+
+
+def find(texts: list[str], languages: list[Language], budget: Budget | None) -> Words:
+    """Past the deadline the remaining texts get no words, and so make no labels."""
+    found: list[list[int]] = []
+    offset = 0
+    for text, language in zip(texts, languages, strict=True):
+        if needed(text) and not (found and budget and budget.expired()):
+            japanese = language.code == "ja" or (language.code != "zh" and _KANA_LETTER.search(text))
+            segmenter = morphemes.japanese if japanese else morphemes.chinese
+            for stretches, segment in ((_STRETCH, segmenter), (_KOREAN_STRETCH, morphemes.korean)):
+                for stretch in stretches.finditer(text):
+                    if needed(stretch[0]):
+                        found += _words(stretch[0], segment, offset + stretch.start())
+        offset += len(text)
+    words = Words(np.zeros(offset, np.int16), np.zeros(offset, np.int8))
+    if found:
+        start, length, role = np.array(found).T
+        words.length[start], words.role[start] = length, role
+    return words
+
+
+def _words(text: str, segment: Segmenter, offset: int) -> list[list[int]]:
+    """Start, length and role. A dictionary's units are often less than a word, so their affixes are put back."""
+    words: list[list[int]] = []
+    joins_pieces = segment is not morphemes.chinese  # there, one character is often a whole word
+    previous, previous_end = -1, -1
+    for start, end, kind in segment(text):
+        if not _LETTER.match(text, start):  # the tokeniser knows better what to do with C++ or XR-200
+            continue
+        if start != previous_end:
+            previous = -1
+        piece = joins_pieces and previous == kind == NOUN and 1 in (end - start, words[-1][1])
+        if piece or (previous, kind) in ((PREFIX, NOUN), (NOUN, SUFFIX), (MODIFIER, SUFFIX)):
+            words[-1][1:] = words[-1][1] + end - start, VAGUE if previous == MODIFIER else WORD
+            kind = MODIFIER if previous == MODIFIER else NOUN
+        else:
+            if kind == INFLECTOR and previous in (NOUN, MODIFIER):
+                words[-1][2] = VAGUE if previous == NOUN else STOP
+            role = VAGUE if (previous, kind) == (POINTER, NOUN) else _ROLES.get(kind, STOP)
+            words.append([offset + start, end - start, role])
+        previous, previous_end = kind, end
+    return words
