@@ -5,6 +5,7 @@ import re
 import sys
 import threading
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -12,6 +13,9 @@ import clustering
 from clustering import Hit, Topic
 from sidecar.outcome import Outcome
 from sidecar.records import counted
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 LOADING = "Loading the model and the kernels, which compile on first use"
 
@@ -60,6 +64,13 @@ def tree(outcome: Outcome, hits: Sequence[Hit] = (), examples: int = 0) -> Itera
 def warm_up(model: str | None) -> None:
     with working(LOADING):
         clustering.warm_up(model)
+
+
+def progress(doing: str, total: int, unit: str) -> "tqdm[NoReturn]":
+    """A bar, on a terminal only, for work that is not over in a blink."""
+    from tqdm import tqdm
+
+    return tqdm(desc=doing, total=total, unit=unit, unit_scale=total > 9999, delay=0.2, leave=False, disable=None)
 
 
 @contextlib.contextmanager

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clustering import MAX_CHARS, MAX_HITS, Hit
+from clustering import MAX_CHARS, Hit
 from sidecar.commands.cluster import reader
 from sidecar.commands.cluster.columns import Columns
+from sidecar.commands.cluster.source import MAX_FILE_BYTES, MAX_RECORDS
 from sidecar.outcome import HitId
 from sidecar.records import MAX_BYTES, BadInput
 
@@ -30,9 +31,9 @@ def table(rows=(HEADER, *ROWS), **dialect):
     return written.getvalue()
 
 
-def read(content, name="<stdin>", file_format=None, **columns):
+def read(content, name="<stdin>", file_format=None, encoding="utf-8", **columns):
     data = content if isinstance(content, bytes) else content.encode()
-    return reader.read(io.BytesIO(data), name, Columns(**columns), file_format)
+    return reader.read(io.BytesIO(data), name, Columns(**columns), file_format, encoding)
 
 
 SAVED = {
@@ -159,14 +160,14 @@ def test_a_stray_quote_within_a_line_loses_no_row():
 
 
 def test_records_without_text_are_kept_and_counted():
-    reading = read(table([HEADER, *ROWS, ["Total", "", "", "46"]]))
+    reading = read(table([HEADER, *ROWS, ["d", "", "", "46"]]))
     assert len(reading.records.hits) == 4
     assert "no text in 1 of them" in reading.summary
 
 
 def test_the_limits_themselves_are_allowed():
-    assert len(read("a lid\n" * MAX_HITS).records.hits) == MAX_HITS
-    assert read("text\n" + "x" * (MAX_BYTES - 5), "a.csv").records.hits == [Hit((), ("x" * MAX_CHARS,))]
+    assert len(read("a lid\n" * MAX_RECORDS).records.hits) == MAX_RECORDS
+    assert read("text\n" + "x" * MAX_BYTES, "a.csv").records.hits == [Hit((), ("x" * MAX_CHARS,))]
 
 
 REFUSED = {
@@ -189,10 +190,16 @@ REFUSED = {
     "Latin-1": (table().encode("latin-1"), "a.csv", "line 3 is not UTF-8; save"),
     "UTF-16": (table().encode("utf-16"), "a.csv", "as UTF-8"),
     "UTF-16 with no BOM": ("a lid\n".encode("utf-16-le"), "a.txt", "as UTF-8"),
-    "too many lines": ("a lid\n" * (MAX_HITS + 1), "-", "limit of 2,000"),
-    "too many rows": ("id,text\n" + "1,lid\n" * (MAX_HITS + 1), "-", "limit of 2,000"),
-    "too many records": (json.dumps(["lid"] * (MAX_HITS + 1)), "-", "limit of 2,000"),
-    "too large": ("x" * (MAX_BYTES + 1), "-", "limit of 10 MB"),
+    "too many lines": ("a lid\n" * (MAX_RECORDS + 1), "-", "limit of 200,000"),
+    "too many rows": ("id,text\n" + "1,lid\n" * (MAX_RECORDS + 1), "-", "limit of 200,000"),
+    "too many records": (json.dumps(["lid"] * (MAX_RECORDS + 1)), "-", "limit of 200,000"),
+    "a long line": ("x" * (MAX_BYTES + 9), "-", "line 1 starts a record over the limit of 10 MB"),
+    "a long record": ('"a"\n"%s"' % ("x" * 2 * MAX_BYTES), "a.jsonl", "line 2 starts a record over the limit"),
+    "a quote that never ends": ('id,text\n1,"hot\n' + ("x" * 999 + "\n") * 11_000, "a.csv", "line 2 opens a quote"),
+    "a workbook": ("PK", "a.XLSX", "CSV UTF-8"),
+    "an archive": ("x", "a.jsonl.xz", "compressed"),
+    "a late byte that is not UTF-8": (b"a lid\n" * 99_999 + b"caf\xe9\n", "-", "line 100000 is not UTF-8"),
+    "a late fault in JSON": ('{"text": "a lid"}\n' * 49_999 + '{"text": lid}\n{}', "-", "line 50000, column 10"),
 }
 
 
@@ -219,3 +226,10 @@ def test_any_text_is_read_or_refused(content, file_format):
         assert ";" in str(error) or "must be" in str(error)
     else:
         assert len(records.ids) == len(records.hits)
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "a.csv").open("w+b") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+        with pytest.raises(BadInput, match="limit of 500 MB"):
+            reader.read(file, "a.csv", Columns())

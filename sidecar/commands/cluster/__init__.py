@@ -1,1 +1,1 @@
-"""Hits that come from no cluster: people's own files, and lists that are posted to us."""
+"""The topics of people's own files: reading them, and writing them out again with their topics."""

@@ -1,23 +1,31 @@
 """Which of a file's columns hold the id, the title and the text."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from clustering import Hit
-from sidecar.jsontext import Json
-from sidecar.records import BadInput, Records, hit_id, some_of, texts
+from sidecar.commands.cluster import cells
+from sidecar.commands.cluster.content import Row
+from sidecar.outcome import HitId
+from sidecar.records import BadInput, hit_id, some_of
 
-Row = Mapping[str, Json]
+Sample = Sequence[Mapping[str, Sequence[str]]]  # the texts of some records, by column
 
 _IDS = ("_id", "id")
-_TITLES = ("title", "headline", "heading", "subject", "name")
-_TEXTS = ("snippet", "text", "body", "content", "description", "summary", "abstract", "comment", "message")
+_TITLES = ("title", "headline", "heading", "subject", "short_description", "name")
+_TEXTS = ("snippet", "summary", "abstract", "text", "body", "content", "description", "message", "comment", "comments")
 
 # A Chinese, Japanese or Thai word has no spaces around it, and about two letters.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|(?<!\S)[^\w\s]?[^\W\d_][^\s\d/@_]*+(?!\S)")
+_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
 _WORDS_OF_PROSE = 4
+_WORDS_OF_A_TITLE = 20
+_MEASURED = 200  # values of a column
+_CHOICES = 12  # a column with no more different values is picked from a list, such as a status
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Columns:
     id: str | None = None
     title: str | None = None
     text: Sequence[str] = ()
+    stock: Mapping[str, Collection[str]] = field(default_factory=dict)  # by column, patterns that say nothing
 
     def named(self) -> list[str]:
         return [name for name in (self.id, self.title, *self.text) if name]
@@ -35,18 +44,30 @@ class Columns:
         """The names by which a header is recognised."""
         return {plain(name) for name in (*_IDS, *_TITLES, *_TEXTS, *self.named())}
 
-    def read(self, rows: Sequence[Row], query: str) -> Records:
-        ids = [hit_id(row.get(self.id) if self.id else None, at, row.get("_index")) for at, row in enumerate(rows, 1)]
-        wanted = {name: place for place, name in enumerate(self.text)}
+    def id_of(self, row: Row, number: int) -> HitId:
+        return hit_id(row.get(self.id) if self.id else None, number, row.get("_index"))
 
-        def hit(row: Row) -> Hit:
-            names = sorted(filter(wanted.__contains__, row), key=wanted.__getitem__)
-            return Hit(texts([row.get(self.title)] if self.title else []), texts(row[name] for name in names))
+    def hit(self, row: Row) -> Hit:
+        if self.stock:
+            own = {name: value for name, value in row.items() if not self._is_stock(name, value)}
+            if (hit := self._hit(own)).title or hit.snippet:
+                return hit
+        return self._hit(row)
 
-        return Records(ids, [hit(row) for row in rows], query)
+    def _hit(self, row: Row) -> Hit:
+        names = sorted(filter(self._places.__contains__, row), key=self._places.__getitem__)
+        return Hit(cells.read([row.get(self.title)] if self.title else []), cells.read(row[name] for name in names))
+
+    def _is_stock(self, name: str, value: object) -> bool:
+        return name in self.stock and isinstance(value, str) and cells.pattern(value) in self.stock[name]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.text)}
 
     def __str__(self) -> str:
         roles = {"title": [self.title] if self.title else [], "text": self.text, "id": [self.id] if self.id else []}
+        roles["stock texts left out of"] = list(self.stock)
         return "; ".join(f"{role}: {some_of(names)}" for role, names in roles.items() if names)
 
 
@@ -55,33 +76,76 @@ def plain(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
-def choose(rows: Sequence[Row], asked: Columns) -> Columns:
+def choose(names: Sequence[str], sample: Sample, asked: Columns) -> Columns:
     """With `--title` or `--text`, no other column is read for text."""
-    values: dict[str, list[str]] = defaultdict(list)
-    for row in rows:
-        for name, value in row.items():
-            values[name] += texts([value])
-    by_plain = {plain(name): name for name in reversed(values)}
+    by_plain = {plain(name): name for name in reversed(names)}
 
     def find(name: str) -> str:
-        if name not in values and plain(name) not in by_plain:
-            raise BadInput(f"there is no column {name!r}; choose from {some_of(values)}")
-        return name if name in values else by_plain[plain(name)]
+        if name not in names and plain(name) not in by_plain:
+            raise BadInput(f"there is no column {name!r}; choose from {some_of(names)}")
+        return name if name in names else by_plain[plain(name)]
 
     id_column = find(asked.id) if asked.id else next((by_plain[name] for name in _IDS if name in by_plain), None)
     if asked.title or asked.text:
         return Columns(id_column, asked.title and find(asked.title), [find(name) for name in asked.text])
 
-    words = {
-        name: sum(len(_WORD.findall(text)) for text in found) / len(found)
-        for name, found in values.items()
-        if found and name not in (id_column, "_index") and plain(name) not in _IDS
-    }
-    title = next((by_plain[name] for name in _TITLES if by_plain.get(name) in words), None)
-    text = [name for name in words if name != title and (plain(name) in _TEXTS or words[name] >= _WORDS_OF_PROSE)]
+    values: dict[str, list[str]] = {}
+    for record in sample:
+        for name, found in record.items():
+            if found and name not in (id_column, "_index") and plain(name) not in _IDS:
+                values.setdefault(name, []).extend(found)
+    words = {name: _mean_words(found) for name, found in values.items()}
+    title, text = _title_and_text(values, words)
     if not title and not text:
         if not any(words.values()):
-            raise BadInput(f"no column holds words (found: {some_of(values) or 'none'}); name one with --text")
+            raise BadInput(f"no column holds words (found: {some_of(names) or 'none'}); name one with --text")
         text = [max(words, key=words.__getitem__)]
+    read = [title, *text] if title else text
+    stock = {name: made_up for name in read if len(read) > 1 and (made_up := cells.stock_patterns(values[name]))}
+    return Columns(id_column, title, text, stock if len(stock) < len(read) else {})
+
+
+def _title_and_text(values: Mapping[str, list[str]], words: Mapping[str, float]) -> tuple[str | None, list[str]]:
+    has_addresses = any(_ADDRESS.fullmatch(found[0]) for found in values.values())
+    titles = [name for name in values if _role(name) in _TITLES]
+    # Beside an e-mail address, a short `name` is a person's. Inside an object, it is that of a status or a project.
+    titles = [one for one in titles if _role(one) != "name" or not ("." in one or (has_addresses and words[one] < 3))]
+    prose = [name for name in values if _role(name) in _TEXTS or words[name] >= _WORDS_OF_PROSE]
+    free = [name for name in dict.fromkeys(titles + prose) if not _is_picked_from_a_list(name, values[name])]
+    if free:
+        titles, prose = [name for name in titles if name in free], [name for name in prose if name in free]
     # Text past the limit is not read, so the order of the file's columns must not decide which text that is.
-    return Columns(id_column, title, sorted(text, key=lambda name: (plain(name) not in _TEXTS, plain(name))))
+    prose.sort(key=_rank)
+    title = min(titles, key=lambda name: (name.count("."), _TITLES.index(_role(name))), default=None)
+    if not title and len(prose) > 1:  # Jira's name for a title
+        title = next((name for name in prose if _role(name) == "summary" and words[name] <= _WORDS_OF_A_TITLE), None)
+    # Zendesk has each subject twice, and ServiceNow each value.
+    by_content = {tuple(values[name]): name for name in reversed([title, *prose] if title else prose)}
+    return title, [name for name in prose if name != title and by_content[tuple(values[name])] == name]
+
+
+def _role(name: str) -> str:
+    """`fields.summary` is a summary, and the second column named `Comment` is a comment."""
+    name = re.sub(r"\.(?:display_)?value$|[_.]\d+$", "", plain(name))
+    return name.rpartition(".")[2]
+
+
+def _rank(name: str) -> tuple[int, int, str]:
+    role = _role(name)
+    natural = re.sub(r"\d+", lambda number: number[0].zfill(9), plain(name))
+    return (name.count("."), _TEXTS.index(role), natural) if role in _TEXTS else (1000, 0, natural)
+
+
+def _mean_words(values: Sequence[str]) -> float:
+    some = values[:: 1 + len(values) // _MEASURED]
+    return sum(len(_WORD.findall(value[:300])) for value in some) / len(some)
+
+
+def _is_picked_from_a_list(name: str, values: Sequence[str]) -> bool:
+    """A column with a familiar name is given up only if it is nearly always the same."""
+    counts = Counter(values)
+    if len(values) < 10:
+        return False
+    if "." not in name and _role(name) in (*_TITLES, *_TEXTS):
+        return max(counts.values()) >= _NEARLY_ALL * len(values)
+    return len(counts) <= min(len(values) / 5, max(_CHOICES, len(values) / 50))

@@ -1,5 +1,6 @@
 """`antfacets cluster`."""
 
+import contextlib
 import math
 import time
 from pathlib import Path
@@ -10,7 +11,7 @@ import click
 import clustering
 from sidecar import jsontext
 from sidecar.commands import terminal
-from sidecar.commands.cluster import batch, reader
+from sidecar.commands.cluster import batch, output, reader
 from sidecar.commands.cluster.columns import Columns
 from sidecar.commands.flags import load_settings, with_settings
 from sidecar.outcome import Outcome
@@ -19,40 +20,60 @@ from sidecar.records import BadInput, Records
 _SETTINGS = ("algorithm", "model", "language", "stop_words", "blocked_labels", "budget")
 
 
+def _encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    try:
+        "text".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise click.BadParameter("give the name of an encoding, such as cp1252 or utf-16") from None
+    return name
+
+
 @click.command()
 @click.argument("file", type=click.File("rb"))
 @click.option("--query", help="What was searched for. Its words are never a label by themselves.")
 @click.option("--json", "as_json", is_flag=True, help="Print the `topics` object, not a tree.")
+@click.option(
+    "--output",
+    "output_path",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Also write every row with its topics, to a .csv, .tsv or .jsonl file.",
+)
 @click.option("--examples", type=click.IntRange(0), default=2, show_default=True, help="Texts to show under a topic.")
 @click.option("--title", metavar="COLUMN", help="The column of titles. By default it is found.")
 @click.option("--text", metavar="COLUMN", multiple=True, help="A column of text; repeat it for more.")
 @click.option("--id", "id_column", metavar="COLUMN", help="The column of ids. By default `_id`, `id` or the number.")
 @click.option("--format", "file_format", type=click.Choice(reader.FORMATS), help="By default it is recognised.")
+@click.option("--encoding", metavar="NAME", callback=_encoding, help="Such as cp1252 or utf-16. By default UTF-8.")
 @click.option("--batch", "is_batch", is_flag=True, help='Each line is a list of its own: {"id", "query", "docs"}.')
 @with_settings(*_SETTINGS)
 def cluster(
     file: BinaryIO,
     query: str | None,
     as_json: bool,
+    output_path: Path | None,
     examples: int,
     title: str | None,
     text: tuple[str, ...],
     id_column: str | None,
     file_format: str | None,
+    encoding: str | None,
     is_batch: bool,
     config: Path | None,
     **flags: Any,
 ) -> None:
     """Find the topics of a file's texts, with no cluster involved.
 
-    FILE is a saved search response, a JSON array, JSON Lines, CSV, TSV or one text a line, in UTF-8.
-    `-` is standard input. It may hold 2,000 records and 10 MB.
+    FILE is a saved search response, a JSON array, JSON Lines, CSV, TSV or one text a line.
+    `-` is standard input. It may hold 200,000 records and 500 MB. Above 2,000 records, the topics are found
+    on a sample, and then every record is placed in them.
     """
     settings = load_settings(config, {**flags, "upstream": "http://never.asked.invalid"})
     options = {name: getattr(settings, name) for name in _SETTINGS}
     columns = Columns(id_column, title, text)
-    if is_batch and (query is not None or file_format or columns.named()):
-        raise click.UsageError("--batch takes all from its lines; leave out --query, --format and the columns")
+    if is_batch and (query is not None or file_format or encoding or output_path or columns.named()):
+        raise click.UsageError(
+            "--batch takes all from its lines; leave out --query, --format, --encoding, --output and the columns"
+        )
     try:
         clustering.check_options(settings.algorithm, settings.model, settings.language)
     except ValueError as error:
@@ -62,11 +83,17 @@ def cluster(
         if is_batch:
             _cluster_batch(file, options)
             return
-        reading = reader.read(file, name, columns, file_format)
+        with output.replacing(output_path, file) if output_path else contextlib.nullcontext() as draft:
+            reading = reader.read(file, name, columns, file_format, encoding or "utf-8")
+            click.echo(terminal.printable(reading.summary), err=True)
+            records = reading.records
+            outcome, seconds = _cluster_file(records, records.query if query is None else query, options)
+            if output_path and draft:
+                written = output.write(draft, output_path, reading, outcome.topics)
     except BadInput as error:
         raise terminal.Refusal(f"{name}: {error}") from None
-    click.echo(terminal.printable(reading.summary), err=True)
-    outcome, seconds = _cluster_file(reading.records, reading.records.query if query is None else query, options)
+    if output_path:
+        click.echo(terminal.printable(written), err=True)
     if as_json:
         terminal.echo_json(jsontext.dumps(outcome.to_json(seconds), pretty=True))
     else:
