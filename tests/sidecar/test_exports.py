@@ -211,6 +211,11 @@ def test_json_too_long_to_hold_gives_the_same_records(shape, indent, tiny_buffer
         read(content[:-1], "a.json")
 
 
+def test_comments_are_passed_over_wherever_the_buffer_ends(tiny_buffers):
+    content = '// kettles\n[/* the "first" */ {"text": "a // lid", // more\n "n": 1}, {"text": "a /* jug */"}]\n'
+    assert read(content, "a.json").records.hits == [Hit((), ("a // lid",)), Hit((), ("a /* jug */",))]
+
+
 @given(st.lists(st.text(min_size=1, max_size=20), min_size=1), st.integers(1, 40))
 def test_where_the_buffer_ends_changes_nothing(texts, chunk):
     with pytest.MonkeyPatch.context() as patch:

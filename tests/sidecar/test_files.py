@@ -215,7 +215,7 @@ def test_a_missing_column_is_named_with_those_there_are():
         read(table(), text=["review"])
 
 
-PIECES = [*',;\t"\n\r[]{}: 1\0', "id", "text", "a lid", '"hits"', '"_source"', '"docs"', "null", "9" * 5000]
+PIECES = [*',;\t"\n\r[]{}: 1/*\0', "id", "text", "a lid", '"hits"', '"_source"', '"docs"', "null", "9" * 5000]
 
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from([None, *reader.FORMATS]))

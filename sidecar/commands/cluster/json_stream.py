@@ -14,6 +14,7 @@ from sidecar.jsontext import Json, Object, Spelled
 from sidecar.records import BadInput
 
 _SPACE = re.compile(r"[\s\ufeff]*")  # files that were joined keep their byte order marks
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*+\n|/\*.*?\*/|(/.*)', re.DOTALL)
 _LONGEST_TOKEN = 16  # so near the end of the buffer, a fault may only be a `-Infinity` or an escape that is cut in two
 _DECODER = simplejson.JSONDecoder(parse_float=Spelled, parse_int=Spelled, parse_constant=Spelled)
 
@@ -73,7 +74,7 @@ class _Cursor:
         """The next character that is no space, or nothing at the end."""
         while True:
             self._at = _SPACE.match(self._buffer, self._at).end()  # type: ignore[union-attr]
-            if self._at < len(self._buffer) or not self._read_more():
+            if not self._blank_comments(self._at) and (self._at < len(self._buffer) or not self._read_more()):
                 return self._buffer[self._at : self._at + 1]
 
     def value(self) -> Json:
@@ -82,6 +83,8 @@ class _Cursor:
             try:
                 value, end = _DECODER.raw_decode(self._buffer, self._at)
             except simplejson.JSONDecodeError as error:
+                if self._blank_comments(error.pos):
+                    continue
                 is_open = error.msg.startswith("Unterminated")
                 if not ((is_open or self._is_near_the_end(error.pos)) and self._read_more()):
                     raise self._fault(error.pos, is_cut=is_open or not self._buffer[error.pos :].strip()) from None
@@ -128,6 +131,15 @@ class _Cursor:
             raise self._fault(self._at, is_cut=not found)
         self._at += 1
         return found
+
+    def _blank_comments(self, position: int) -> bool:
+        """Whether a comment, which the cluster allows too, was in the way there. If so, it is worth another try."""
+        if not self._buffer.startswith("/", position):
+            return False
+        rest = self._buffer[self._at :]
+        bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or found[2] or re.sub(".", " ", found[0]), rest)
+        self._buffer = self._buffer[: self._at] + bare
+        return bare != rest or self._read_more()
 
     def _is_near_the_end(self, position: int) -> bool:
         return position > len(self._buffer) - _LONGEST_TOKEN

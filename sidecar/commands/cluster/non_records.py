@@ -59,7 +59,7 @@ class Sieve:
         """A total, or a note such as "Exported on 4 March". `stands_apart` says that no record is right above it."""
         if _is_total(cells):
             return len(self._header) > 1
-        if len(cells) == 1 and len(self._header) > 2 and stands_apart:
+        if len(cells) == 1 and len(self._header) > 2 and (stands_apart or not _letters(cells[0])):
             return True
         key = self._kinds.get(0)
         return bool(key and not any(cells[1:]) and _has_value(cells[0]) and not key.fits(cells[0]))
