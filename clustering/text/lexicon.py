@@ -1,4 +1,4 @@
-"""What is known of a word: its stem, its role and its pieces in the model. Remembered in a table of fixed size."""
+"""What is known of a word: its stem, role, usage and pieces in the model. Remembered in a table of fixed size."""
 
 import threading
 import unicodedata
@@ -11,6 +11,7 @@ import numpy as np
 
 from clustering.budget import Budget
 from clustering.compiled import Hashes, Ints
+from clustering.text import usage
 from clustering.text.languages import Language, english, fold
 from clustering.text.tokens import is_unspaced
 
@@ -30,7 +31,8 @@ SLOTS = 1 << 18  # 64 bytes each: 16 MB in all
 _SYLLABIC = "\u0900"  # from here on, one character can be a syllable or a word
 _SEGMENTED = "\u3005"  # from here on, a segmenter finds the words of a script without spaces, and their roles
 _WORDS_PER_SLICE = 2000
-_ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("role", "i4"), ("pieces", "i4", MOST_PIECES)], align=True)
+_ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("facts", "i2", 3), ("pieces", "i4", MOST_PIECES)], align=True)
+_ROLE, _FREQUENCY, _PART = range(3)  # the facts
 
 Cut = Callable[[list[str]], Ints]  # an embedding model's way to cut words: [word, piece], padded with -1
 
@@ -38,6 +40,8 @@ Cut = Callable[[list[str]], Ints]  # an embedding model's way to cut words: [wor
 class Entries(NamedTuple):
     stem: Hashes  # to compare only: the values differ from process to process
     role: Ints
+    frequency: Ints  # in its language at large, as in `usage`
+    part: Ints  # of speech
     pieces: Ints  # [word, piece], padded with -1
 
 
@@ -65,16 +69,17 @@ class Lexicon:
         new = (entries["key"] != keys).nonzero()[0]
         for start in range(0, len(new), _WORDS_PER_SLICE):
             if start and budget and budget.expired():
-                entries["role"][new[start:]] = STOP
+                entries["facts"][new[start:], _ROLE] = STOP
                 break
             part = new[start : start + _WORDS_PER_SLICE]
             words, languages = spell(part)
             words = _all_at_once(_normalise, words)
             entries["key"][part], entries["pieces"][part] = keys[part], self._cut(words)
-            entries["stem"][part], entries["role"][part] = _analyse(words, languages)
+            entries["stem"][part], entries["facts"][part] = _analyse(words, languages)
             with self._lock:
                 self._table[slots[part]] = rows[part]
-        return Entries(entries["stem"].astype(np.uint64), entries["role"].copy(), entries["pieces"].copy())
+        role, frequency, part_of_speech = entries["facts"].T.astype(np.int32, order="C")
+        return Entries(entries["stem"].astype(np.uint64), role, frequency, part_of_speech, entries["pieces"].copy())
 
 
 @lru_cache(maxsize=4)
@@ -93,15 +98,16 @@ def _normalise(text: str) -> str:
 
 
 def _analyse(words: list[str], languages: list[Language]) -> tuple[Ints, Ints]:
-    """Each word's stem, as a hash, and its role."""
-    stems, roles = np.array(words, object), np.empty(len(words), np.int32)
+    """Each word's stem, as a hash, and its facts."""
+    stems, facts = np.array(words, object), np.empty((3, len(words)), np.int32)
     salts = np.array([language.salt for language in languages])
     for language in set(languages):
         own = salts == language.salt
-        roles[own] = _roles(stems[own].tolist(), language)
-        own &= (roles == WORD) | (roles == VAGUE)
+        spelled = stems[own].tolist()
+        facts[:, own] = [fact(spelled, language) for fact in (_roles, usage.frequencies, usage.parts_of_speech)]
+        own &= (facts[_ROLE] == WORD) | (facts[_ROLE] == VAGUE)
         stems[own] = language.stem(stems[own].tolist())
-    return np.fromiter(map(hash, _all_at_once(fold, stems.tolist())), np.int64, len(words)), roles
+    return np.fromiter(map(hash, _all_at_once(fold, stems.tolist())), np.int64, len(words)), facts.T
 
 
 def _roles(words: list[str], language: Language) -> list[int]:

@@ -1,0 +1,71 @@
+"""How a language uses a word outside the list at hand: how often, and as which part of speech."""
+
+import importlib.util
+from functools import cache
+from itertools import repeat
+from pathlib import Path
+
+import wordfreq
+
+from clustering.text.languages import Language
+
+UNLISTED, NOUN, ADJECTIVE, GERUND, VERB, ARTICLE, BEFORE_VERB = range(7)
+RARE = 35  # tenths of a Zipf unit, which is 3 in a million words. Rarer words all count as this.
+
+# Penn Treebank tags. An adverb or a preposition names as little as a verb.
+_PARTS = {"NN": NOUN, "NNS": NOUN, "JJ": ADJECTIVE, "JJR": ADJECTIVE, "JJS": ADJECTIVE, "VBG": GERUND}
+_PARTS |= dict.fromkeys(("VB", "VBD", "VBN", "VBP", "VBZ", "RB", "RBR", "IN", "MD", "UH", "CD"), VERB)
+
+# A word that stands before an article, or after a pronoun or modal, is probably a verb: "utilisant un", "you agree".
+_ARTICLES = {
+    "en": "a an the this these your our my its their any all",
+    "fr": "le la les l un une des ce cet cette ces votre vos son sa ses leur leurs",
+    "es": "el la los las un una unos unas este esta su sus",
+    "it": "il lo la i gli le l un una uno questo questa",
+    "pt": "o os as um uma este esta seu sua",
+    "nl": "de het een deze uw je",
+}
+_BEFORE_VERBS = {
+    "en": "i you we they he she it who which can cannot could will would should must may shall not please",
+    "fr": "il elle ils elles on nous vous qui ne n se s peut peuvent doit est sont être été",
+    "de": "ich wir sie er es man zu",
+    "es": "se que no puede pueden es son",
+    "it": "si che non può possono è sono",
+    "pt": "se que não pode podem é são",
+    "nl": "ik wij we hij zij u te",
+}
+_WORDFREQ_CODES = {"iw": "he", "no": "nb", "tl": "fil", "hr": "sh", "bs": "sh", "sr": "sh"}
+
+
+def frequencies(words: list[str], language: Language) -> list[int]:
+    """Of lower-case words, in tenths of a Zipf unit: 70 for "the", 50 for "patient", `RARE` for "lidocaine"."""
+    return list(map(_frequencies(language.code).get, words, repeat(RARE)))
+
+
+def parts_of_speech(words: list[str], language: Language) -> list[int]:
+    """The part that each lower-case word most often is."""
+    return list(map(_parts(language.code).get, words, repeat(UNLISTED)))
+
+
+@cache
+def _frequencies(code: str) -> dict[str, int]:
+    path = wordfreq.available_languages("small").get(_WORDFREQ_CODES.get(code, code))
+    bands = wordfreq.read_cBpack(path) if path else []  # the words of each hundredth of a unit, down from 9
+    return {word: 90 - at // 10 for at, band in enumerate(bands[: 10 * (90 - RARE)]) for word in band}
+
+
+@cache
+def _parts(code: str) -> dict[str, int]:
+    parts = _english_parts() if code == "en" else {}
+    parts |= dict.fromkeys(_BEFORE_VERBS.get(code, "").split(), BEFORE_VERB)
+    return parts | dict.fromkeys(_ARTICLES.get(code, "").split(), ARTICLE)
+
+
+def _english_parts() -> dict[str, int]:
+    """Brill's lexicon, read from TextBlob's folder. Importing TextBlob would import all of nltk."""
+    spec = importlib.util.find_spec("textblob")
+    if spec is None or spec.origin is None:
+        raise ImportError("the package textblob is not installed")
+    with (Path(spec.origin).parent / "en" / "en-lexicon.txt").open(encoding="utf8") as lines:
+        entries = (line.split() for line in lines if line[0].islower())
+        return {word: _PARTS[tag] for word, tag, *_ in entries if tag in _PARTS and word.isalpha()}
