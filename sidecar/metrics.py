@@ -11,6 +11,11 @@ TOPICS = Counter("antfacets_topics_total", "Searches that wanted topics, by how 
 SHED = Counter("antfacets_shed_total", "Windows left without topics to protect searches.", ["cause"])
 SELECTIONS = Counter("antfacets_selections_total", "Searches that selected a topic.", ["outcome"])
 CACHE = Counter("antfacets_cache_total", "Look-ups of a window's topics in the cache.", ["result"])
+REUSE = Counter("antfacets_reuse_total", "Look-ups of the keys of _topics.all that a caller was offered.", ["result"])
+FACETS_SHOWN = Counter("antfacets_facets_shown_total", "Requests answered with at least one topic.", ["field"])
+FACET_SELECTIONS = Counter("antfacets_facet_selections_total", "Requests answered with a topic selected.", ["field"])
+GIANT_TOPICS = Counter("antfacets_giant_topics_total", "Facets shown in which one topic holds over 60%.", ["field"])
+RELOADS = Counter("antfacets_reloads_total", "Times that SIGHUP had the settings read again.", ["outcome"])
 UPSTREAM_ERRORS = Counter("antfacets_upstream_errors_total", "Calls that the cluster did not answer whole.", ["kind"])
 
 ADDED = Histogram("antfacets_added_seconds", "Time added to a search that wanted topics.", buckets=_SECONDS)
@@ -25,20 +30,32 @@ OTHER_SHARE = Histogram(
     "Share of a window's hits that fit no topic.",
     buckets=(0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.8, 1),
 )
+KEY_COVER = Histogram(
+    "antfacets_key_cover",
+    "Share of all matches that the first ten keys of _topics.all hold.",
+    buckets=(0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1),
+)
 
 BUDGET = Gauge("antfacets_budget_seconds", "The configured budget.", multiprocess_mode="livemax")
 QUEUED = Gauge("antfacets_queued_hits", "Hits of the windows being worked on.", multiprocess_mode="livesum")
+RELOAD_FAILED = Gauge("antfacets_reload_failed", "1 if the last reload failed.", multiprocess_mode="livemax")
 BREAKER_OPEN = Gauge("antfacets_breaker_open", "Workers that hold back window queries.", multiprocess_mode="livesum")
 
 
 def start(budget: float) -> None:
     """Export the budget, and zeros, so that a rate sees the first event of each kind."""
     BUDGET.set(budget)
+    RELOAD_FAILED.set(0)  # the master has its own value, and the higher of the two is exported
     for counter, values in (
         (TOPICS, ("complete", "capped", "skipped", "failed")),
         (SHED, ("queue", "wait", "breaker")),
-        (SELECTIONS, ("topic", "description", "unresolved")),
+        (SELECTIONS, ("topic", "description", "phrase", "unresolved")),
         (CACHE, ("hit", "miss")),
+        (REUSE, ("hit", "miss")),
+        (FACETS_SHOWN, ("_topics", "_topics.all", "topics")),
+        (GIANT_TOPICS, ("_topics", "_topics.all", "topics")),
+        (FACET_SELECTIONS, ("_topics", "_topics.all")),
+        (RELOADS, ("applied", "failed")),
         (UPSTREAM_ERRORS, ("unreachable", "timeout", "cut")),
     ):
         for value in values:

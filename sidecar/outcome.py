@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from clustering import Topic
 from sidecar.jsontext import Object
@@ -16,6 +16,14 @@ Status = Literal["complete", "capped", "skipped", "failed"]
 class HitId(NamedTuple):
     index: str | None  # type: ignore[assignment]
     id: str
+
+
+class Keys(NamedTuple):
+    """The keys of `_topics.all`, and the shares of the matches that the first ten and the largest hold."""
+
+    offered: tuple[str, ...] = ()
+    cover: float = 0.0
+    largest: float = 0.0
 
 
 class Unresolved(Enum):
@@ -47,13 +55,27 @@ class Outcome:
     other: Sequence[int] = ()
     languages: Sequence[str] = ()
     described: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the hits of keys that are not topics
+    keys: Keys = field(default_factory=Keys)  # `_topics.all` has these in place of hits and topics
     indices: tuple[str, ...] = ()
     unresolved: Unresolved | None = None
     error: BaseException | None = None  # a fault in our own code
 
+    @classmethod
+    def of(cls, error: BaseException, algorithm: str) -> Self:
+        """Whatever went wrong, as a status."""
+        if isinstance(error, Trouble):
+            return cls(error.status, algorithm, error.reason, unresolved=error.unresolved)
+        reason = f"internal error: {type(error).__name__}"
+        return cls("failed", algorithm, reason, unresolved=Unresolved.UNAVAILABLE, error=error)
+
     @property
     def is_usable(self) -> bool:
         return self.unresolved is None
+
+    @property
+    def largest_share(self) -> float:
+        """The share of the hits or matches that the largest topic holds. 0 if there is no topic."""
+        return max((len(topic.members) / len(self.hits) for topic in self.topics), default=self.keys.largest)
 
     def ids(self, members: Iterable[int]) -> list[HitId]:
         return [self.hits[member] for member in members]

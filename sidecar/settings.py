@@ -10,9 +10,20 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 import pydantic
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, FilePath, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FilePath,
+    PlainSerializer,
+    PlainValidator,
+    model_validator,
+)
 
 from clustering import ALGORITHMS, MAX_HITS
+from sidecar.vocabulary import Vocabulary, joined, overlaid, read_vocabulary
 
 PREFIX = "ANTFACETS_"
 
@@ -20,6 +31,7 @@ PREFIX = "ANTFACETS_"
 # Kubernetes injects for a Service named antfacets.
 _NOT_SETTINGS = ("ANTFACETS_CONFIG", "ANTFACETS_CHECK_*", "ANTFACETS_SERVICE_*", "ANTFACETS_PORT_*")
 _UPSTREAM = re.compile(r"https?://(?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d+)?(?:/[^\s?#]*)?", re.ASCII)
+_TOML_KEY = re.compile(r"""^[ \t]*((?:"[^"\n]*"|'[^'\n]*'|[\w.-])+)[ \t]*=""", re.MULTILINE)
 
 
 class SettingsError(ValueError):
@@ -74,6 +86,9 @@ class IndexSettings(BaseModel):
     stop_words: Names = Field((), description="More words to ignore.")
     blocked_labels: Names = Field((), description="Labels never to show.")
     facet_fields: Names = Field((), description="The frontend's other facets. Never a field that limits access.")
+    vocabulary: Annotated[Vocabulary, PlainValidator(read_vocabulary), PlainSerializer(dict)] = Field(
+        Vocabulary(), description='Your own names for topics, as in `Returns = ["refund", "money back"]`.'
+    )
 
 
 class Settings(IndexSettings):
@@ -94,6 +109,9 @@ class Settings(IndexSettings):
     model: str | None = Field(None, description="A model2vec folder or Hugging Face id, for the built-in model.")
     queue: Count = Field(2000, description="Hits that a worker has in hand before it sheds topics.")
     cache: Whole = Field(30_000, ge=0, description="Hits whose topics a worker remembers.")
+    reuse: Annotated[float, BeforeValidator(_not_a_switch)] = Field(
+        30, ge=0, le=86_400, description="Seconds for which a caller's keys of `_topics.all` are remembered."
+    )
     upstream_timeout: Seconds = Field(60, description="Seconds to wait for a search. Other requests have no limit.")
     client_timeout: Seconds = Field(60, description="Seconds that a caller may stall while it sends or reads.")
     drain_timeout: Seconds = Field(30, description="Seconds that requests get to finish after SIGTERM.")
@@ -131,16 +149,17 @@ class Settings(IndexSettings):
         patterns = {next((one for one in self.indices if fnmatchcase(name, one)), None) for name in wanted}
         if None in patterns:
             return None
-        each = [
-            self.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
-            for pattern, own in self.indices.items()
-            if pattern in patterns
-        ]
+        each = [self._under(own) for pattern, own in self.indices.items() if pattern in patterns]
         if len(each) == 1:
             return each[0]
         # What is blocked for one index stays blocked in a search across several.
         lists = ("stop_words", "blocked_labels")
-        return self.model_copy(update={key: sum((getattr(one, key) for one in each), ()) for key in lists})
+        merged = {key: sum((getattr(one, key) for one in each), ()) for key in lists}
+        return self.model_copy(update={**merged, "vocabulary": joined(*(one.vocabulary for one in each))})
+
+    def _under(self, own: IndexSettings) -> Self:
+        changes = {key: getattr(own, key) for key in own.model_fields_set}
+        return self.model_copy(update={**changes, "vocabulary": overlaid(self.vocabulary, own.vocabulary)})
 
 
 def load(flags: Mapping[str, Any], config: Path | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
@@ -163,11 +182,23 @@ def describe(error: pydantic.ValidationError, unknown: str, prefix: str = "") ->
 
 def _from_file(path: Path | None) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
+        text = path.read_text(encoding="utf-8-sig") if path else ""
+        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: not UTF-8; save it as UTF-8") from None
-    except (OSError, tomllib.TOMLDecodeError) as error:
+    except OSError as error:
         raise SettingsError(f"{path}: {error}") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{path}: {_key_given_twice(text, str(error))}{error}") from None
+
+
+def _key_given_twice(text: str, message: str) -> str:
+    """tomllib says where such a key's value ends, but not which key it is."""
+    if not message.startswith("Cannot overwrite a value"):
+        return ""
+    line = re.search(r"at line (\d+)", message)
+    keys = _TOML_KEY.findall("\n".join(text.split("\n")[: int(line[1]) if line else None]))
+    return f"{keys[-1]} is given twice: " if keys else ""
 
 
 def _from_environment(environ: Mapping[str, str]) -> dict[str, str]:

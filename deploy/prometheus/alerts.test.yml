@@ -209,6 +209,22 @@ tests:
               summary: 90% of the hits fit no topic.
               runbook_url: docs/runbook.md#antfacetstopicspoor
 
+  - name: a reload fails, and a later one works
+    interval: 1m
+    input_series:
+      - series: 'antfacets_reload_failed{job="antfacets", instance="a"}'
+        values: 0+0x10 1+0x20 0+0x10
+    alert_rule_test:
+      - {alertname: AntfacetsReloadFailed, eval_time: 10m, exp_alerts: []}
+      - alertname: AntfacetsReloadFailed
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: antfacets, instance: a, severity: warning}
+            exp_annotations:
+              summary: a refused its new settings, and runs the old ones.
+              runbook_url: docs/runbook.md#antfacetsreloadfailed
+      - {alertname: AntfacetsReloadFailed, eval_time: 35m, exp_alerts: []}
+
   - name: an idle sidecar is not a failing one
     interval: 1m
     input_series:

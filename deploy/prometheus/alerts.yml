@@ -113,3 +113,11 @@ groups:
         annotations:
           summary: "{{ $value | humanizePercentage }} of the hits fit no topic."
           runbook_url: docs/runbook.md#antfacetstopicspoor
+
+      - alert: AntfacetsReloadFailed
+        expr: max by (job, instance) (antfacets_reload_failed) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refused its new settings, and runs the old ones."
+          runbook_url: docs/runbook.md#antfacetsreloadfailed

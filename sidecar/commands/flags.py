@@ -7,6 +7,7 @@ from typing import Any, TypeVar, get_origin
 import click
 
 from sidecar.settings import Settings, SettingsError, load
+from sidecar.vocabulary import Vocabulary
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -43,6 +44,6 @@ def _flag(name: str) -> Callable[[Command], Command]:
     help_text = f"{field.description}" + ("" if shown is None else f" [default: {str(shown).lower()}]")
     if field.annotation is bool:
         return click.option(f"--{flag}/--no-{flag}", default=None, help=help_text)
-    is_list = get_origin(field.annotation) in (tuple, dict)
+    is_list = get_origin(field.annotation) in (tuple, dict) or field.annotation is Vocabulary
     metavar = "LIST" if is_list else "NUMBER" if field.annotation in (int, float) else "TEXT"
     return click.option(f"--{flag}", multiple=is_list, metavar=metavar, help=help_text)

@@ -14,12 +14,12 @@ from sidecar.errors import ApiError, BadRequest, TooLarge
 from sidecar.facet import mentions
 from sidecar.proxy.body import MAX_INSPECTED, Body, Inflater, Payload
 from sidecar.proxy.call import Call
-from sidecar.search.selection import FIELD
+from sidecar.search.selection import ALL_FIELD, FIELD, FIELDS
 
 _MAX_SCREENED = 100 * 1024 * 1024  # the cluster's own default limit, http.max_content_length
 _OVERLAP = 1024  # more than the longest spelling of the name, so that two chunks cannot split it
 _AS_A_WORD = re.compile(rb"_topics(?<!\w_topics)(?!\w)")
-_ONLY_IN_SEARCHES = f"[{FIELD}] is a virtual field that works only in _search, _msearch and _count"
+_ONLY_IN_SEARCHES = f"[{FIELD}] and [{ALL_FIELD}] are virtual fields that work only in _search, _msearch and _count"
 
 
 def check_url(call: Call) -> None:
@@ -27,7 +27,9 @@ def check_url(call: Call) -> None:
     for name, value in (*parse_qsl(call.query), *parse_qsl(call.query.replace(";", "&"))):
         names_it = name in ("df", "sort", "docvalue_fields") and mentions.find({"fields": value.split(",")})
         if names_it or (name == "q" and mentions.in_query_string(value)):
-            raise BadRequest(f"[{FIELD}] cannot be used in the parameter [{name}]; use a [term] query in the body")
+            raise BadRequest(
+                f"[{FIELD}] and [{ALL_FIELD}] cannot be used in the parameter [{name}]; use a [term] query in the body"
+            )
 
 
 def screen_query(call: Call, body: Body, *, writes: bool) -> Payload:
@@ -44,7 +46,7 @@ def screen_query(call: Call, body: Body, *, writes: bool) -> Payload:
         pass
     if not writes:
         return body.payload()
-    refusal = BadRequest(f"{_ONLY_IN_SEARCHES}, and this body may name it. Send it as plain JSON of up to 10 MB")
+    refusal = BadRequest(f"{_ONLY_IN_SEARCHES}, and this body may name one. Send it as plain JSON of up to 10 MB")
     if content is None:
         return _screened(body, refusal, strict=True)
     if mentions.may_name_it(content):
@@ -65,7 +67,7 @@ def check_deep_search(content: bytes) -> None:
 
 def _asking_part(body: jsontext.Object) -> jsontext.Object:
     """A member named `_topics` at the top asks for nothing. It belongs to a document with an odd id."""
-    return {key: value for key, value in body.items() if key != FIELD}
+    return {key: value for key, value in body.items() if key not in FIELDS}
 
 
 def _screened(body: Body, refusal: ApiError, *, strict: bool) -> Payload:

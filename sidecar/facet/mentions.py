@@ -1,4 +1,4 @@
-"""Finds any use of the field `_topics` in a body, so that one that we cannot honour is refused, not ignored."""
+"""Finds any use of `_topics`, with any suffix, in a body, so that one that we cannot honour is refused, not ignored."""
 
 import re
 
@@ -26,11 +26,12 @@ _DATA = {
     ("bucket_selector", "buckets_path"),
 }
 
+_SUFFIXED = rf"{FIELD}(\.\w+)*+"
 _NAME = re.compile(rf"{FIELD}($|[.^:])")
 # In a script, or in a search template that is given as a string.
-_IN_SOURCE = re.compile(rf"""\bdoc\s*(\[\s*['"]|\.){FIELD}\b|"{FIELD}"\s*:|"field"\s*:\s*"{FIELD}\"""")
+_IN_SOURCE = re.compile(rf"""\bdoc\s*(\[\s*['"]|\.){FIELD}\b|"{_SUFFIXED}"\s*:|"field"\s*:\s*"{_SUFFIXED}\"""")
 _PHRASE_OR_ESCAPE = re.compile(r'\\u([0-9a-fA-F]{4})|\\(.)|"(?:[^"\\]|\\.)*+"?', re.DOTALL)
-_IN_QUERY_STRING = re.compile(rf"(?<![\w.]){FIELD}(\.\w+)?\s*:")
+_IN_QUERY_STRING = re.compile(rf"(?<![\w.]){_SUFFIXED}\s*:")
 _ESCAPED_LETTER = re.compile(rb"\\(?:u00|x|U000000)([5-7][0-9a-fA-F])|\\\r?\n[ \t]*")
 
 

@@ -12,9 +12,9 @@ from sidecar.jsontext import Object
 from sidecar.search import filter_path, text, topic_params
 from sidecar.search.endpoints import names_indices
 from sidecar.search.request import Search
-from sidecar.search.selection import FIELD, Selection
+from sidecar.search.selection import ALL_FIELD, FIELD, FIELDS, Selection
 from sidecar.search.topic_params import TopicParams
-from sidecar.search.window import Window, window_of
+from sidecar.search.window import Window, all_matches_of, window_of
 from sidecar.settings import Settings
 
 MAX_KEYS = 256
@@ -29,23 +29,44 @@ class TopicsKey(Enum):
 
 
 @dataclass(frozen=True)
-class Plan:
-    """With no window and no refusal, the search passes untouched."""
+class FieldUse:
+    """What a search does with one virtual field."""
 
-    search: Search
-    window: Window | None = None
-    key: TopicsKey = TopicsKey.NO
     selections: tuple[Selection, ...] = ()
-    has_facets: bool = False
-    refusal: ApiError | None = None
+    is_aggregated: bool = False
 
-    @property
-    def rewrites(self) -> bool:
-        return bool(self.selections or self.has_facets or self.refusal)
+    def __bool__(self) -> bool:
+        return bool(self.selections) or self.is_aggregated
 
     @property
     def selected_keys(self) -> set[str]:
         return {key for chosen in self.selections for key in chosen.keys or ()}
+
+
+_UNUSED = FieldUse()
+
+
+@dataclass(frozen=True)
+class Plan:
+    search: Search
+    window: Window | None = None  # for `_topics` and the `topics` key
+    all_matches: Window | None = None  # for `_topics.all`
+    key: TopicsKey = TopicsKey.NO
+    top: FieldUse = _UNUSED
+    all: FieldUse = _UNUSED
+    refusal: ApiError | None = None
+
+    @property
+    def passes_untouched(self) -> bool:
+        return not (self.window or self.all_matches or self.refusal)
+
+    @property
+    def rewrites(self) -> bool:
+        return bool(self.top or self.all or self.refusal)
+
+    @property
+    def has_facets(self) -> bool:
+        return self.top.is_aggregated or self.all.is_aggregated
 
 
 def plan(search: Search, settings: Settings, *, may_use_field: bool = True, json_reply: bool = True) -> Plan:
@@ -58,41 +79,55 @@ def plan(search: Search, settings: Settings, *, may_use_field: bool = True, json
 
 
 def _plan(search: Search, settings: Settings, asked: TopicParams, *, may_use_field: bool, json_reply: bool) -> Plan:
-    selections, has_facets = _uses(search.body) if may_use_field else ((), False)
-    if has_facets and not json_reply:
-        raise BadRequest(f"an aggregation on [{FIELD}] needs a reply in JSON")
+    uses = _uses(search.body) if may_use_field else {}
     # A point in time names no index. Whether it is outside is found out later, and it gets the general `facet_fields`.
     scoped = settings.for_indices(search.indices)
     outside = scoped is None and "pit" not in search.body
-    if outside and selections:
-        raise BadRequest(f"[{FIELD}] cannot be selected outside the setting `indices`")
-
-    key = _key(search, asked, settings) if json_reply and not search.only_counts else TopicsKey.NO
-    if key is TopicsKey.UNASKED and (outside or is_hidden(search.indices) or not text.find(search.query).words):
-        key = TopicsKey.NO
-    is_needed = key is not TopicsKey.NO or selections or has_facets
-    if not is_needed or not all(map(names_indices, search.indices)):  # the cluster refuses such a name
+    for field, use in uses.items():
+        if use.is_aggregated and not json_reply:
+            raise BadRequest(f"an aggregation on [{field}] needs a reply in JSON")
+        if use.selections and outside:
+            raise BadRequest(f"[{field}] cannot be selected outside the setting `indices`")
+    if not all(map(names_indices, search.indices)):  # the cluster refuses such a name
         return Plan(search)
-    return Plan(search, window_of(search, asked, (scoped or settings).facet_fields), key, selections, has_facets)
+
+    top, every = uses.get(FIELD, _UNUSED), uses.get(ALL_FIELD, _UNUSED)
+    key = _key(search, asked, settings) if json_reply and not search.only_counts else TopicsKey.NO
+    if key is TopicsKey.UNASKED and (every or outside or is_hidden(search.indices) or not _has_text(search)):
+        key = TopicsKey.NO
+    window = window_of(search, asked, (scoped or settings).facet_fields) if top or key is not TopicsKey.NO else None
+    return Plan(search, window, all_matches_of(search, asked) if every else None, key, top, every)
+
+
+def _has_text(search: Search) -> bool:
+    return bool(text.find(search.query).words)
 
 
 def is_hidden(indices: tuple[str, ...]) -> bool:
     return any(name.removeprefix(".ds-").startswith(".") for name in indices)  # a data stream's own indices begin so
 
 
-def _uses(body: Object) -> tuple[tuple[Selection, ...], bool]:
+def _uses(body: Object) -> dict[str, FieldUse]:
     """Rewrite with stand-ins, to learn what the body uses and whether any use is left over."""
     selections: list[Selection] = []
     facets: list[TermsFacet] = []
     rewritten = Rewriter(lambda one: _note(selections, one), lambda one: _note(facets, one)).search(body)
     if where := mentions.find(rewritten):
         raise BadRequest(
-            f"[{FIELD}] cannot be used in this [{where}]. It supports the [terms] aggregation, and [term], [terms], "
-            "[match], [match_phrase] and [exists] queries, outside [nested] and other joins"
+            f"[{FIELD}] cannot be used in this [{where}]. The virtual fields are [{FIELD}] and [{ALL_FIELD}]. "
+            "Both support the [terms] aggregation, and [term], [terms], [match] and [match_phrase] queries, "
+            f"outside [nested] and other joins. [{FIELD}] also supports [exists]"
         )
-    if len({key for chosen in selections for key in chosen.keys or ()}) > MAX_KEYS:
-        raise BadRequest(f"a search can select at most {MAX_KEYS} keys of [{FIELD}]")
-    return tuple(selections), bool(facets)
+    uses = {
+        field: FieldUse(
+            tuple(one for one in selections if one.field == field), any(one.field == field for one in facets)
+        )
+        for field in FIELDS
+    }
+    for field, use in uses.items():
+        if len(use.selected_keys) > MAX_KEYS:
+            raise BadRequest(f"a search can select at most {MAX_KEYS} keys of [{field}]")
+    return uses
 
 
 def _note(seen: list[Any], use: object) -> Object:

@@ -1,14 +1,17 @@
-"""The queries that take the place of a topic's key."""
+"""The queries that take the place of a key: over ids for `_topics`, and over phrases for `_topics.all`."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from sidecar.jsontext import Json, Object
 from sidecar.outcome import HitId
+from sidecar.vocabulary import Vocabulary
 
 
 def for_hits(hits: Iterable[HitId], name: Json = None) -> Object:
-    """Match these hits and add nothing to a score. One `ids` per index stays far below the limit of 1,024 clauses."""
+    """Match these hits. One `ids` per index stays far below the limit of 1,024 clauses."""
     ids = defaultdict(list)
     for hit in hits:
         ids[hit.index].append(hit.id)
@@ -16,5 +19,37 @@ def for_hits(hits: Iterable[HitId], name: Json = None) -> Object:
         {"bool": {"filter": [{"term": {"_index": index}}, {"ids": {"values": values}}]}}
         for index, values in ids.items()
     ]
-    matches = {"bool": {"should": per_index}} if per_index else {"match_none": {}}
+    return _any_of(per_index, name)
+
+
+class FieldGroup(NamedTuple):
+    """Fields that one query can search together."""
+
+    names: tuple[str, ...]
+    nested_path: str | None = None
+    indices: tuple[str, ...] = ()  # where the path is nested, if it is not in all of them
+
+    def holding(self, phrase: str) -> Object:
+        # Under `lenient`, a field that cannot be searched for a phrase matches nothing and does not fail the search.
+        query: Object = {"multi_match": {"type": "phrase", "query": phrase, "fields": self.names, "lenient": True}}
+        if self.nested_path:
+            query = {"nested": {"path": self.nested_path, "query": query, "ignore_unmapped": True}}
+        return {"bool": {"filter": [{"terms": {"_index": self.indices}}, query]}} if self.indices else query
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """What the keys of `_topics.all` mean in one search. Counts and selections both come from here, so they agree."""
+
+    groups: Sequence[FieldGroup]
+    vocabulary: Vocabulary
+
+    def for_keys(self, keys: Iterable[str], name: Json = None) -> Object:
+        phrases = dict.fromkeys(phrase for key in keys for phrase in self.vocabulary.get(key, (key,)))
+        return _any_of([group.holding(phrase) for phrase in phrases for group in self.groups], name)
+
+
+def _any_of(queries: list[Object], name: Json) -> Object:
+    """Inside a filter, so that nothing is added to a score."""
+    matches = {"bool": {"should": queries}} if queries else {"match_none": {}}
     return {"bool": {"filter": [matches], **({} if name is None else {"_name": name})}}

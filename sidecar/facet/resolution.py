@@ -1,13 +1,15 @@
-"""A plan with its outcome: whether the search is refused, what it sends, and whether it gets the `topics` key."""
+"""A plan with its outcomes: whether the search is refused, what it sends, and whether it gets the `topics` key."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from sidecar.errors import ApiError, BadRequest
 from sidecar.facet.plan import Plan, TopicsKey, is_hidden
 from sidecar.facet.rewrite import rewrite
+from sidecar.facet.values import AllMatches, ByField, FieldValues, TopHits
 from sidecar.jsontext import Object
 from sidecar.outcome import Outcome, Unresolved
-from sidecar.search.selection import FIELD
+from sidecar.search.selection import ALL_FIELD, FIELD
 
 # Keeps a refused item's place in an `_msearch`.
 _STAND_IN = {"size": 0, "query": {"match_none": {}}}
@@ -16,24 +18,37 @@ _STAND_IN = {"size": 0, "query": {"match_none": {}}}
 @dataclass(frozen=True)
 class Resolution:
     plan: Plan
-    outcome: Outcome | None
+    outcome: Outcome | None  # of the top hits
+    all_matches: AllMatches | None = None
+
+    @cached_property
+    def values(self) -> ByField:
+        values: dict[str, FieldValues] = {FIELD: TopHits(self.outcome)} if self.outcome else {}
+        return {**values, ALL_FIELD: self.all_matches} if self.all_matches else values
+
+    @property
+    def unresolved_field(self) -> str | None:
+        """The field whose selection cannot be put as a query."""
+        if self.all_matches and self.all_matches.phrases is None and self.plan.all.selections:
+            return ALL_FIELD
+        return FIELD if self.outcome and not self.outcome.is_usable and self.plan.top.selections else None
 
     @property
     def refusal(self) -> ApiError | None:
         """A search that selects a topic is refused, never answered without its selection."""
-        if self.outcome is None or self.outcome.is_usable or not self.plan.selections:
+        if not (field := self.unresolved_field):
             return self.plan.refusal
-        reason = f"the selection on [{FIELD}] cannot be resolved: {self.outcome.reason}"
-        if self.outcome.unresolved is Unresolved.OUTSIDE:
+        outcome = self.values[field].outcome
+        reason = f"the selection on [{field}] cannot be resolved: {outcome.reason}"
+        if outcome.unresolved is Unresolved.OUTSIDE:
             return BadRequest(reason)
-        return ApiError(
-            504 if self.outcome.unresolved is Unresolved.LATE else 503, "topics_unavailable_exception", reason
-        )
+        return ApiError(504 if outcome.unresolved is Unresolved.LATE else 503, "topics_unavailable_exception", reason)
 
     @property
     def cluster_may_know_better(self) -> bool:
-        """If it rejected the window, the caller's query or rights may be at fault, and its own error says how."""
-        return self.outcome is not None and self.outcome.unresolved is Unresolved.REJECTED
+        """If it rejected a call of ours, the caller's query or rights may be at fault, and its own error says how."""
+        field = self.unresolved_field
+        return field is not None and self.values[field].outcome.unresolved is Unresolved.REJECTED
 
     @property
     def is_sent(self) -> bool:
@@ -48,4 +63,4 @@ class Resolution:
         return self.plan.key is TopicsKey.ASKED or not unwanted
 
     def body(self) -> Object:
-        return rewrite(self.plan.search.body, self.outcome) if self.outcome and self.is_sent else _STAND_IN
+        return rewrite(self.plan.search.body, self.values) if self.values and self.is_sent else _STAND_IN

@@ -1,15 +1,15 @@
-"""A search's body with every use of `_topics` put in terms that the cluster knows."""
+"""A search's body with every use of a virtual field put in terms that the cluster knows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from sidecar.errors import BadRequest
-from sidecar.facet import queries, terms_facet
+from sidecar.facet import terms_facet
 from sidecar.facet.terms_facet import TermsFacet
+from sidecar.facet.values import ByField
 from sidecar.jsontext import Json, Object
-from sidecar.outcome import Outcome
 from sidecar.search import dsl, selection
-from sidecar.search.selection import FIELD, Selection
+from sidecar.search.selection import Selection
 
 # Where a query can stand, as paths from a search's body and from an aggregation. `*` is every member or item.
 _IN_A_SEARCH = (
@@ -29,11 +29,10 @@ _IN_AN_AGGREGATION = (
 )
 
 
-def rewrite(body: Object, outcome: Outcome) -> Object:
-    def select(chosen: Selection) -> Object:
-        return queries.for_hits(outcome.select(chosen.keys, ignore_case=chosen.ignore_case), chosen.name)
-
-    return Rewriter(select, lambda found: found.for_cluster(outcome)).search(body)
+def rewrite(body: Object, values: ByField) -> Object:
+    return Rewriter(
+        lambda chosen: values[chosen.field].select(chosen), lambda facet: facet.for_cluster(values[facet.field])
+    ).search(body)
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ class Rewriter:
         if nested:
             # Topics belong to hits, not to their nested objects. A use here is left for the plan to refuse.
             return self._aggregations(aggregation, nested=aggregation.get("reverse_nested") != {})
-        if terms_facet.is_facet(aggregation):
+        if terms_facet.field_of(aggregation):
             found = terms_facet.read(aggregation)
             rest = {key: value for key, value in aggregation.items() if key not in ("terms", *dsl.AGGS_KEYS)}
             subs = self._aggregations({"aggs": found.sub_aggregations}, nested=False)
@@ -97,7 +96,9 @@ def _refuse_pipeline_over_facet(aggregation: Json, siblings: Object) -> None:
         for path in paths.values() if isinstance(paths, dict) else paths if isinstance(paths, list) else [paths]:
             level = siblings
             for step in path.split(">") if isinstance(path, str) else ():
-                found = level.get(step.partition("[")[0].partition(".")[0])
-                if terms_facet.is_facet(found):
-                    raise BadRequest(f"[{kind}] cannot read the buckets of an aggregation on [{FIELD}]")
+                name = step.partition("[")[0]
+                # A dot begins the name of a value, unless it is part of the aggregation's name, as in `_topics.all`.
+                found = level.get(name) or level.get(name.rpartition(".")[0]) or level.get(name.partition(".")[0])
+                if field := terms_facet.field_of(found):
+                    raise BadRequest(f"[{kind}] cannot read the buckets of an aggregation on [{field}]")
                 level = dsl.sub_aggregations(found)

@@ -1,4 +1,4 @@
-"""A `terms` aggregation on `_topics`: its options, and the `filters` aggregation that the cluster counts for it."""
+"""A `terms` aggregation on a virtual field: its options, and the `filters` aggregation that is counted for it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ from sidecar.errors import BadRequest
 from sidecar.facet import lucene, ordering
 from sidecar.facet.ordering import Criterion
 from sidecar.facet.queries import for_hits
+from sidecar.facet.values import FieldValues
 from sidecar.jsontext import Json, Object, listed
-from sidecar.outcome import Outcome
 from sidecar.search import dsl
-from sidecar.search.selection import FIELD
+from sidecar.search.selection import ALL_FIELD, FIELDS, WHY_ALWAYS_THERE
 from sidecar.settings import describe
 
 # These tune how shards count, which changes nothing here: the counts are exact.
@@ -58,40 +58,40 @@ class BucketSort:
 
 @dataclass(frozen=True)
 class TermsFacet:
+    field: str
     terms: _Terms
     order: list[Criterion]
     allows: Callable[[str], bool]
     sub_aggregations: Object
     bucket_sorts: list[BucketSort]
 
-    def filters(self, outcome: Outcome) -> dict[str, Object]:
+    def filters(self, values: FieldValues) -> dict[str, Object]:
         """Each bucket's key, and the query for its documents."""
-        queries = {topic.label: for_hits(outcome.ids(topic.members)) for topic in outcome.topics}
-        missing = self.terms.missing
-        if missing is not None and outcome.is_usable:
-            rest = {"bool": {"must_not": for_hits(outcome.ids(outcome.in_some_topic()))}}
-            queries[missing] = {"bool": {"should": [queries[missing], rest]}} if missing in queries else rest
-        return {key: query for key, query in queries.items() if self.allows(key)}
+        return {key: query for key, query in values.buckets(self.terms.missing).items() if self.allows(key)}
 
-    def for_cluster(self, outcome: Outcome) -> Object:
+    def for_cluster(self, values: FieldValues) -> Object:
         # Buckets go by number. The cluster refuses a `filters` aggregation that has none.
-        queries = list(self.filters(outcome).values()) or [for_hits(())]
+        queries = list(self.filters(values).values()) or [for_hits(())]
         return {"filters": {str(number): query for number, query in enumerate(queries)}}
 
 
-def is_facet(aggregation: Json) -> bool:
+def field_of(aggregation: Json) -> str | None:
+    """The virtual field, if this is a `terms` aggregation on one."""
     terms = aggregation.get("terms") if isinstance(aggregation, dict) else None
-    return isinstance(terms, dict) and terms.get("field") == FIELD
+    return terms["field"] if isinstance(terms, dict) and terms.get("field") in FIELDS else None
 
 
 def read(aggregation: Object) -> TermsFacet:
-    subs = dsl.sub_aggregations(aggregation)
+    field, subs = aggregation["terms"]["field"], dsl.sub_aggregations(aggregation)
+    if field == ALL_FIELD and aggregation["terms"].get("missing") is not None:
+        raise BadRequest(f"[missing] cannot be used on [{field}]: {WHY_ALWAYS_THERE}")
     sorts = {name: sub["bucket_sort"] for name, sub in subs.items() if isinstance(sub, dict) and "bucket_sort" in sub}
     try:
         terms = _Terms.model_validate({k: v for k, v in aggregation["terms"].items() if k not in _IGNORED})
         pages = [_BucketSort.model_validate(sort) for sort in sorts.values()]
         included, excluded = _key_test("include", terms.include), _key_test("exclude", terms.exclude)
         return TermsFacet(
+            field,
             terms,
             ordering.read(terms.order, subs),
             lambda key: (included is None or included(key)) and not (excluded and excluded(key)),
@@ -106,9 +106,9 @@ def read(aggregation: Object) -> TermsFacet:
             ],
         )
     except pydantic.ValidationError as error:
-        raise BadRequest(f"[terms] on [{FIELD}]: {describe(error, 'not supported')}") from None
+        raise BadRequest(f"[terms] on [{field}]: {describe(error, 'not supported')}") from None
     except ValueError as error:
-        raise BadRequest(f"[terms] on [{FIELD}]: {error}") from None
+        raise BadRequest(f"[terms] on [{field}]: {error}") from None
 
 
 def _key_test(option: str, value: str | list[str] | None) -> Callable[[str], bool] | None:

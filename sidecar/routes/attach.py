@@ -1,9 +1,11 @@
 """Puts the topics into the cluster's reply. All else in it stays byte for byte."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from sidecar import jsontext, log
-from sidecar.facet import buckets
+from sidecar.facet import buckets, other_facets
 from sidecar.facet.plan import Plan
 from sidecar.facet.resolution import Resolution
 from sidecar.proxy.call import Call
@@ -27,9 +29,8 @@ def attach(call: Call, batch: Batch, answers: Sequence[Resolution], reply: bytes
         if batch.is_multi:
             whole = _to_each(answers, reply, added, pretty=call.is_pretty)
         else:
-            whole = _to_one(
-                answers[0], reply, added, filter_path.keeping_topics(paths, "topics"), pretty=call.is_pretty
-            )
+            [answer] = _beside_other_facets(answers, [reply])
+            whole = _to_one(answer, reply, added, filter_path.keeping_topics(paths, "topics"), pretty=call.is_pretty)
         if not needs_whole_reply(call, batch, (answer.plan for answer in answers)):
             return whole
         paths = filter_path.keeping_topics(paths, "responses.topics" if batch.is_multi else "topics")
@@ -44,15 +45,14 @@ def attach(call: Call, batch: Batch, answers: Sequence[Resolution], reply: bytes
 def _to_one(answer: Resolution, reply: bytes, added: Added, paths: str = "", *, pretty: bool) -> bytes:
     if answer.refusal:
         return jsontext.dumps(answer.refusal.envelope(), pretty=pretty)
-    if answer.outcome is None:
-        return reply
     if answer.plan.has_facets and (span := jsontext.child(reply, "aggregations")):
         counted = jsontext.loads(reply[span.start : span.end])
-        restored = buckets.restore(answer.plan.search.body, counted, answer.outcome)
+        restored = buckets.restore(answer.plan.search.body, counted, answer.values)
         reply = jsontext.replace(reply, span, restored, pretty=pretty)
-    if answer.has_key and (members := filter_path.apply({"topics": answer.outcome.to_json(added())}, paths)):
-        reply = jsontext.append(reply, members, pretty=pretty)
-    return reply
+    if not (answer.outcome and answer.has_key):
+        return reply
+    members = filter_path.apply({"topics": answer.outcome.to_json(added())}, paths)
+    return jsontext.append(reply, members, pretty=pretty) if members else reply
 
 
 def _to_each(answers: Sequence[Resolution], reply: bytes, added: Added, *, pretty: bool) -> bytes:
@@ -60,9 +60,27 @@ def _to_each(answers: Sequence[Resolution], reply: bytes, added: Added, *, prett
     if key != "responses":
         raise ValueError("the reply has no responses")
     parts, position = [], 0
-    for answer, span in zip(answers, jsontext.children(reply, start), strict=True):
-        item = reply[span.start : span.end]
+    spans = list(jsontext.children(reply, start))
+    items = [reply[span.start : span.end] for span in spans]
+    for answer, span, item in zip(_beside_other_facets(answers, items), spans, items, strict=True):
         is_kept = jsontext.first_child(item)[0] == "error" and answer.is_sent
         parts += [reply[position : span.start], item if is_kept else _to_one(answer, item, added, pretty=pretty)]
         position = span.end
     return b"".join((*parts, reply[position:]))
+
+
+def _beside_other_facets(answers: Sequence[Resolution], replies: Sequence[bytes]) -> Sequence[Resolution]:
+    """Tell `_topics.all` the real facets' keys. A frontend may spread the facets of one page over an `_msearch`."""
+    if not any(answer.plan.all.is_aggregated for answer in answers):
+        return answers
+    taken: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for answer, reply in zip(answers, replies, strict=True):
+        if span := jsontext.child(reply, "aggregations"):
+            search = answer.plan.search
+            taken[search.indices].update(other_facets.keys(search.body, jsontext.loads(reply[span.start : span.end])))
+    return [
+        replace(one, all_matches=replace(one.all_matches, in_other_facets=taken[one.plan.search.indices]))
+        if one.all_matches
+        else one
+        for one in answers
+    ]

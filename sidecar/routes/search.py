@@ -10,7 +10,6 @@ from sidecar import jsontext, log
 from sidecar.errors import ApiError
 from sidecar.facet import guard, mentions
 from sidecar.facet.plan import Plan, plan
-from sidecar.facet.resolution import Resolution
 from sidecar.proxy import responses
 from sidecar.proxy.body import Body, Payload
 from sidecar.proxy.call import Call
@@ -20,7 +19,8 @@ from sidecar.search import request, topic_params
 from sidecar.search.endpoints import Route
 from sidecar.search.request import Batch
 from sidecar.settings import Settings
-from sidecar.topics.scheduler import Pending, Scheduler
+from sidecar.topics.resolver import Resolver
+from sidecar.topics.scheduler import Scheduler
 
 _BODY_IN_THE_URL = ("source", "source_content_type")
 
@@ -41,6 +41,7 @@ class SearchHandler:
     settings: Settings
     upstream: Upstream
     scheduler: Scheduler
+    resolver: Resolver
 
     def run(self, call: Call, route: Route, body: Body) -> Exchange:
         started = time.monotonic()
@@ -50,7 +51,7 @@ class SearchHandler:
         if body.too_large:
             return Exchange(self._send(onward, guard.screen_large_search(body)))
         batch, plans = self._plan(call, route, body)
-        if not any(one.window or one.refusal for one in plans):
+        if all(one.passes_untouched for one in plans):
             return Exchange(self._send(onward, body.payload()))
         return self._with_topics(onward, batch, body, plans, started)
 
@@ -79,9 +80,9 @@ class SearchHandler:
         def added() -> float:
             return time.monotonic() - started - in_the_cluster
 
-        # A search that uses the field needs its topics first. Any other runs beside its window.
-        pending = self.scheduler.start(call, plans, started)
-        early = {at: _answer(one, pending[at]) for at, one in enumerate(plans) if one.rewrites}
+        # A search that uses a virtual field needs its topics first. Any other runs beside its window.
+        resolve = self.resolver.start(call, plans, started)
+        early = {at: resolve[at]() for at, one in enumerate(plans) if one.rewrites}
         for one in early.values():
             # An item is refused in its place in the reply, if that is JSON.
             if one.refusal and not (call.wants_json if batch.is_multi else one.cluster_may_know_better):
@@ -96,7 +97,7 @@ class SearchHandler:
         content = reply.content() if "json" in reply.header("content-type") else None
         in_the_cluster = time.monotonic() - sent
 
-        answers = [early.get(at) or _answer(one, pending[at]) for at, one in enumerate(plans)]
+        answers = [early.get(at) or resolve[at]() for at in range(len(plans))]
         try:
             if not batch.is_multi and answers[0].refusal:  # the cluster found no fault of the caller's
                 raise answers[0].refusal
@@ -113,10 +114,6 @@ def _json_content(call: Call, body: Body) -> bytes | None:
     if body.content == b"" and "source" in call.params:
         return call.params["source"].encode() if "json" in call.params.get("source_content_type", "") else None
     return body.content if not body.content or "json" in call.header("content-type").lower() else None
-
-
-def _answer(planned: Plan, pending: Pending | None) -> Resolution:
-    return Resolution(planned, pending.outcome() if pending else None)
 
 
 def _outgoing(

@@ -1,11 +1,14 @@
-"""Reads a clause on the virtual field `_topics`."""
+"""Reads a clause on a virtual field."""
 
 from dataclasses import dataclass
 
 from sidecar.errors import BadRequest
 from sidecar.jsontext import Json, Object
 
-FIELD = "_topics"
+FIELD = "_topics"  # counts the top hits
+ALL_FIELD = "_topics.all"  # counts all matches
+FIELDS = (FIELD, ALL_FIELD)
+WHY_ALWAYS_THERE = "a document has every phrase that its text holds, so none is without a value"
 
 _VALUE_KEY = {"term": "value", "match": "query", "match_phrase": "query"}
 # On a keyword field, these options change nothing about which documents match.
@@ -26,6 +29,7 @@ _HARMLESS = {
 
 @dataclass(frozen=True)
 class Selection:
+    field: str
     keys: tuple[str, ...] | None  # None for `exists`: any topic
     ignore_case: bool = False
     name: Json = None  # for `matched_queries`
@@ -33,22 +37,25 @@ class Selection:
 
 def read(kind: str, body: Object) -> Selection | None:
     """The selection that a query makes, if it is one."""
+    if kind == "exists" and body.get("field") == ALL_FIELD:
+        raise BadRequest(f"[exists] cannot be used on [{ALL_FIELD}]: {WHY_ALWAYS_THERE}")
     if kind == "exists" and body.get("field") == FIELD:
-        return Selection(None, name=body.get("_name"))
-    if kind == "terms" and FIELD in body:
-        if not isinstance(body[FIELD], list) or body.keys() - {FIELD, "boost", "_name"}:
-            raise BadRequest(f"[terms] on [{FIELD}] takes an array of keys, and no lookup or other field")
-        return Selection(tuple(_key(kind, value) for value in body[FIELD]), name=body.get("_name"))
-    if kind in _VALUE_KEY and body.keys() == {FIELD}:
-        options = body[FIELD] if isinstance(body[FIELD], dict) else {_VALUE_KEY[kind]: body[FIELD]}
+        return Selection(FIELD, None, name=body.get("_name"))
+    field = next((name for name in FIELDS if name in body), None)
+    if field and kind == "terms":
+        if not isinstance(body[field], list) or body.keys() - {field, "boost", "_name"}:
+            raise BadRequest(f"[terms] on [{field}] takes an array of keys, and no lookup or other field")
+        return Selection(field, tuple(_key(kind, field, value) for value in body[field]), name=body.get("_name"))
+    if field and kind in _VALUE_KEY and len(body) == 1:
+        options = body[field] if isinstance(body[field], dict) else {_VALUE_KEY[kind]: body[field]}
         if unknown := options.keys() - _HARMLESS - {_VALUE_KEY[kind], "case_insensitive"}:
-            raise BadRequest(f"[{kind}] on [{FIELD}] does not support [{min(unknown)}]")
-        key = _key(kind, options.get(_VALUE_KEY[kind]))
-        return Selection((key,), options.get("case_insensitive") in (True, "true"), options.get("_name"))
+            raise BadRequest(f"[{kind}] on [{field}] does not support [{min(unknown)}]")
+        key = _key(kind, field, options.get(_VALUE_KEY[kind]))
+        return Selection(field, (key,), options.get("case_insensitive") in (True, "true"), options.get("_name"))
     return None
 
 
-def _key(kind: str, value: Json) -> str:
+def _key(kind: str, field: str, value: Json) -> str:
     if value is None or isinstance(value, dict | list):
-        raise BadRequest(f"[{kind}] on [{FIELD}] needs a topic's key as text")
+        raise BadRequest(f"[{kind}] on [{field}] needs a topic's key as text")
     return str(value)

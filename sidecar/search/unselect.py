@@ -11,16 +11,23 @@ from sidecar.search.text import MATCHES
 _FILTERS = ("term", "terms", "terms_set", "range", "prefix", "geo_distance", "geo_bounding_box", "geo_shape")
 
 
-def unselect(query: Json, facet_fields: Sequence[str], *, scores: bool = True) -> Json:
-    """None if nothing is left. Equal searches come out equal, however their frontend wrapped them."""
+def unselect(
+    query: Json, facet_fields: Sequence[str], virtual: Sequence[str] = (selection.FIELD,), *, scores: bool = True
+) -> Json:
+    """The query without its selections on the `virtual` fields and its filters on `facet_fields`.
+
+    None if nothing is left. Equal searches come out equal, however their frontend wrapped them.
+    """
     kind, body = dsl.split(query)
-    if selection.read(kind, body) or _is_facet_filter(kind, body, facet_fields, scores=scores):
+    chosen = selection.read(kind, body)
+    if (chosen and chosen.field in virtual) or _is_facet_filter(kind, body, facet_fields, scores=scores):
         return None
     if not dsl.slots(kind):
         return query
 
     def change(child: Json, role: Role) -> Json:
-        return unselect(child, () if role is Role.WEIGHS else facet_fields, scores=scores and role is Role.SCORES)
+        filtered = () if role is Role.WEIGHS else facet_fields
+        return unselect(child, filtered, virtual, scores=scores and role is Role.SCORES)
 
     rest = dsl.map_children(kind, body, change)
     rest.pop("inner_hits", None)

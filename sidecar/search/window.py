@@ -1,13 +1,14 @@
 """The window: the top hits of a search's query, whatever page, sort or selection the search itself has."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sidecar import jsontext
 from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl, text
 from sidecar.search.request import Search
+from sidecar.search.selection import FIELD, FIELDS
 from sidecar.search.topic_params import TopicParams
 from sidecar.search.unselect import unselect
 
@@ -59,9 +60,21 @@ class Window:
 
 
 def window_of(search: Search, options: TopicParams, facet_fields: Sequence[str]) -> Window:
+    """For `_topics` and the `topics` key: the search as it was before the click."""
+    return _window(search, options, facet_fields, virtual=(FIELD,))
+
+
+def all_matches_of(search: Search, options: TopicParams) -> Window:
+    """For `_topics.all`: the search with its filters and selections left in. As in a count, its order plays no part."""
+    body = {key: value for key, value in search.body.items() if key not in ("sort", "collapse")}
+    params = {name: value for name, value in search.params.items() if name != "sort"}
+    return _window(replace(search, body=body, params=params), options, (), virtual=())
+
+
+def _window(search: Search, options: TopicParams, facet_fields: Sequence[str], *, virtual: Sequence[str]) -> Window:
     source = search.body
-    query = unselect(search.query, facet_fields)
-    found = text.find(query)
+    query = unselect(search.query, facet_fields, virtual)
+    found = text.find(unselect(query, (), FIELDS))  # a key's text is not the query's text
     body: Object = {"query": query} if query else {}
     params = {name: search.params[name] for name in _KEPT_PARAMS if name in search.params}
     body |= {key: source[key] for key in _KEPT_KEYS if key in source}
@@ -69,10 +82,10 @@ def window_of(search: Search, options: TopicParams, facet_fields: Sequence[str])
         body["min_score"] = search.params["min_score"]
     if isinstance(source.get("collapse"), dict):
         body["collapse"] = {"field": source["collapse"].get("field")}
-    if rescorers := [kept for one in listed(source.get("rescore")) if (kept := _rescorer(one))]:
+    if rescorers := [kept for one in listed(source.get("rescore")) if (kept := _rescorer(one, virtual))]:
         body["rescore"] = rescorers
     if "knn" in source:  # Elasticsearch's, which stands beside the query
-        body["knn"] = dsl.map_slot(source["knn"], lambda one: unselect({"knn": one}, facet_fields)["knn"])
+        body["knn"] = dsl.map_slot(source["knn"], lambda one: unselect({"knn": one}, facet_fields, virtual)["knn"])
         found = text.Text(found.words, found.fields, ranks=True)
     if not found.ranks:
         body |= {"sort": source["sort"]} if "sort" in source else {}
@@ -84,9 +97,9 @@ def window_of(search: Search, options: TopicParams, facet_fields: Sequence[str])
     return Window(search.indices, params, body, found, options)
 
 
-def _rescorer(rescorer: Json) -> Json:
+def _rescorer(rescorer: Json, virtual: Sequence[str]) -> Json:
     inner = rescorer.get("query") if isinstance(rescorer, dict) else None
     if not isinstance(inner, dict) or "rescore_query" not in inner:
         return rescorer
-    query = unselect(inner["rescore_query"], ())
+    query = unselect(inner["rescore_query"], (), virtual)
     return query and {**rescorer, "query": {**inner, "rescore_query": query}}

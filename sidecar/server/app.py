@@ -15,13 +15,15 @@ from sidecar.routes.carrot2 import handler as carrot2
 from sidecar.routes.search import SearchHandler
 from sidecar.search.endpoints import Kind, recognise
 from sidecar.settings import Settings, SettingsError
+from sidecar.topics.resolver import Resolver
 from sidecar.topics.scheduler import Scheduler
 
 
 def create_app(settings: Settings) -> flask.Flask:
     upstream = Upstream(settings)
     _warm_up(settings)
-    searches = SearchHandler(settings, upstream, Scheduler(settings, upstream))
+    scheduler = Scheduler(settings, upstream)
+    searches = SearchHandler(settings, upstream, scheduler, Resolver(settings, scheduler))
     app = flask.Flask(__name__, static_folder=None)
     app.register_blueprint(own.blueprint(searches))
 

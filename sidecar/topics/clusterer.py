@@ -2,18 +2,28 @@
 
 import hashlib
 import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 from cachetools import LRUCache
 
 import clustering
 from sidecar import jsontext, metrics
-from sidecar.outcome import Outcome
+from sidecar.jsontext import Json
+from sidecar.outcome import Keys, Outcome
 from sidecar.settings import Settings
 from sidecar.topics.hits import Fetched, Given
 from sidecar.topics.queue import Turns
 
 _OPTIONS = ("algorithm", "budget", "language", "model", "stop_words", "blocked_labels")
 _LAST_START = 0.15  # the share of the budget that must be left for a clustering to begin
+
+
+def library_options(settings: Settings) -> dict[str, Any]:
+    """The settings as keyword arguments of `clustering.cluster`."""
+    return {name: getattr(settings, name) for name in _OPTIONS}
 
 
 class Clusterer:
@@ -25,22 +35,51 @@ class Clusterer:
     def cluster(
         self, hits: Fetched | Given, query: str, settings: Settings, deadline: float, *, urgent: bool
     ) -> Outcome:
-        options = {name: getattr(settings, name) for name in _OPTIONS}
+        def run() -> Outcome:
+            result = clustering.cluster(hits.texts, query, deadline=deadline, **library_options(settings))
+            metrics.ITERATIONS.observe(result.iterations)
+            return Outcome(
+                result.status, result.algorithm, result.reason, hits.ids, result.topics, result.other, result.languages
+            )
+
+        return self._once(run, hits, ["topics", query], settings, deadline, urgent=urgent)
+
+    def key_phrases(self, hits: Given, query: str, settings: Settings, deadline: float, count: int) -> Outcome:
+        """An outcome whose keys are the candidates for `_topics.all`, best first."""
+
+        def run() -> Outcome:
+            if hits.ids and not any(text.title or text.snippet for text in hits.texts):
+                return Outcome("skipped", settings.algorithm, "the hits have no text to read")
+            result = clustering.cluster(hits.texts, query, deadline=deadline, **library_options(settings))
+            keys = Keys(tuple(one.label for topic in result.topics for one in (topic, *topic.topics))[:count])
+            if time.monotonic() > deadline:
+                return Outcome("capped", settings.algorithm, "the budget ran out while keys were chosen", keys=keys)
+            return Outcome("complete", settings.algorithm, keys=keys)
+
+        return self._once(run, hits, ["keys", query, count], settings, deadline, urgent=False)
+
+    def _once(
+        self,
+        run: Callable[[], Outcome],
+        hits: Fetched | Given,
+        question: Json,
+        settings: Settings,
+        deadline: float,
+        *,
+        urgent: bool,
+    ) -> Outcome:
+        options = [getattr(settings, name) for name in _OPTIONS]
         # The key is the hits themselves, so only a caller who has just read the same hits gets the same outcome.
-        key = hashlib.sha256(hits.digest + jsontext.dumps([query, options])).digest()
+        key = hashlib.sha256(hits.digest + settings.vocabulary.digest + jsontext.dumps([question, options])).digest()
         if outcome := self._recall(key):
             return outcome
         with self._turns.take(urgent=urgent, until=deadline - _LAST_START * settings.budget):
             if outcome := self._recall(key):  # an equal search had the turn before
                 return outcome
             metrics.CACHE.labels("miss").inc()
-            texts = hits.texts
             with metrics.STAGE.labels("cluster").time():
-                result = clustering.cluster(texts, query, deadline=deadline, **options)
-            metrics.ITERATIONS.observe(result.iterations)
-            status, reason = ("capped", hits.gap) if hits.gap else (result.status, result.reason)
-            outcome = Outcome(status, result.algorithm, reason, hits.ids, result.topics, result.other, result.languages)
-            if status != "capped" and _size(outcome) <= self._cache.maxsize:
+                outcome = replace(run(), status="capped", reason=hits.gap) if hits.gap else run()
+            if outcome.status != "capped" and _size(outcome) <= self._cache.maxsize:
                 with self._lock:
                     self._cache[key] = outcome
         return outcome
@@ -54,4 +93,4 @@ class Clusterer:
 
 
 def _size(outcome: Outcome) -> int:
-    return len(outcome.hits) + 10  # an empty one takes room too
+    return len(outcome.hits) + len(outcome.keys.offered) + 10  # an empty one takes room too

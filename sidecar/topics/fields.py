@@ -12,7 +12,7 @@ MAX_FIELDS = 32
 _FRAGMENTS = 5
 _FRAGMENT_CHARS = 333
 
-_TEXT = {"text", "match_only_text", "search_as_you_type", "annotated_text"}
+TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "annotated_text"}
 _HOLDERS = {"object", "nested", "flat_object", "flattened"}
 _TITLE = re.compile(r"(?:^|[._-])(?:title|headline|heading|subject|name)(?:$|[._-])", re.IGNORECASE)
 _BODY = re.compile(r"body|text|content|description|summary|abstract|snippet", re.IGNORECASE)
@@ -26,7 +26,7 @@ def choose(types: Types, configured: Sequence[str], queried: Sequence[str]) -> l
     Titles come first, then bodies, as the end of a long list is not read.
     A name that `types` lacks is taken on trust: its mapping may be new, or the caller may not read mappings.
     """
-    text = [name for name, kinds in types.items() if kinds & _TEXT]
+    text = [name for name, kinds in types.items() if kinds & TEXT_TYPES]
 
     def expand(patterns: Sequence[str]) -> list[str]:
         matched = {name for name in text for pattern in patterns if fnmatchcase(name, pattern)}
@@ -38,8 +38,13 @@ def choose(types: Types, configured: Sequence[str], queried: Sequence[str]) -> l
     # `title` and `title.english` hold the same text.
     by_source: dict[str, str] = {}
     for name in names:
-        by_source.setdefault(_source_of(name, types), name)
-    return sorted(by_source.values(), key=lambda name: (not is_title(name), not _BODY.search(name)))[:MAX_FIELDS]
+        by_source.setdefault(source_of(name, types), name)
+    return sorted(by_source.values(), key=rank)[:MAX_FIELDS]
+
+
+def rank(name: str) -> tuple[bool, bool]:
+    """Sorts titles first, then bodies."""
+    return not is_title(name), not _BODY.search(name)
 
 
 def is_title(name: str) -> bool:
@@ -73,6 +78,6 @@ def _fragments(highlights: Object, names: Sequence[str]) -> tuple[str, ...]:
     return tuple({fragment: None for name in names for fragment in highlights.get(name, ())})
 
 
-def _source_of(name: str, types: Types) -> str:
+def source_of(name: str, types: Types) -> str:
     parent = name.rpartition(".")[0]
-    return _source_of(parent, types) if parent in types and not types[parent] & _HOLDERS else name
+    return source_of(parent, types) if parent in types and not types[parent] & _HOLDERS else name

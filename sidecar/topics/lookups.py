@@ -2,8 +2,8 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from cachetools import TTLCache
 
@@ -19,18 +19,11 @@ from sidecar.topics.own_calls import Rejected, ask, parse, path
 T = TypeVar("T")
 
 _REMEMBER_SECONDS = 5
-# Any other header may be a credential, so it is part of the key under which an answer is remembered.
-_SAY_NOTHING_OF_ACCESS = {
-    "x-opaque-id",
-    "x-request-id",
-    "traceparent",
-    "tracestate",
-    "content-length",
-    "content-type",
-    "content-encoding",
-    "accept",
-    "accept-encoding",
-}
+
+
+class Mappings(NamedTuple):
+    types: Types
+    nested: Mapping[str, tuple[str, ...]]  # each nested path, with its indices if others map it differently
 
 
 class Lookups:
@@ -47,20 +40,22 @@ class Lookups:
         body = {"pit": window.body["pit"], "size": 0, "terminate_after": 1, "aggs": by_index}
         return self._recall(call, "/_search", body, deadline, _read_indices)
 
-    def types(self, call: Call, window: Window, indices: Sequence[str], deadline: float) -> Types:
+    def mappings(self, call: Call, window: Window, indices: Sequence[str], deadline: float) -> Mappings:
+        """Raises Rejected if the caller may not read them."""
         params = {name: window.params[name] for name in INDEX_PARAMS if name in window.params}
+        target = path(indices, "_field_caps", {**params, "fields": "*"})
+        return self._recall(call, target, None, deadline, _read_mappings)
+
+    def types(self, call: Call, window: Window, indices: Sequence[str], deadline: float) -> Types:
         try:
-            return self._recall(
-                call, path(indices, "_field_caps", {**params, "fields": "*"}), None, deadline, _read_types
-            )
+            return self.mappings(call, window, indices, deadline).types
         except Rejected as error:
             if error.unresolved is not Unresolved.REJECTED:
                 raise
             return {}  # the caller may search and yet not read mappings
 
     def _recall(self, call: Call, target: str, body: Object | None, deadline: float, read: Callable[[Json], T]) -> T:
-        identity = [pair for pair in call.headers if pair[0] not in _SAY_NOTHING_OF_ACCESS]
-        key = hashlib.sha256(jsontext.dumps([target, body, identity])).digest()
+        key = hashlib.sha256(call.identity + jsontext.dumps([target, body])).digest()
         with self._lock:
             answer: T | None = self._remembered.get(key)
         if not answer:
@@ -76,5 +71,9 @@ def _read_indices(reply: Json) -> tuple[str, ...]:
     return tuple(sorted(bucket["key"] for bucket in buckets))
 
 
-def _read_types(reply: Json) -> Types:
-    return {name: frozenset(kinds) for name, kinds in reply.get("fields", {}).items()}
+def _read_mappings(reply: Json) -> Mappings:
+    fields = reply.get("fields", {})
+    return Mappings(
+        {name: frozenset(kinds) for name, kinds in fields.items()},
+        {name: tuple(kinds["nested"].get("indices", ())) for name, kinds in fields.items() if "nested" in kinds},
+    )

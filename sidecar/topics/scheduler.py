@@ -12,7 +12,9 @@ from sidecar.facet.plan import Plan
 from sidecar.outcome import HitId, Outcome, Trouble, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
+from sidecar.search.window import Window
 from sidecar.settings import Settings
+from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.hits import Given
 from sidecar.topics.queue import Load, shed
 from sidecar.topics.window_steps import Job, WindowSteps
@@ -28,27 +30,17 @@ class Pending:
     def outcome(self) -> Outcome:
         """Never raises: whatever went wrong becomes the outcome's status."""
         try:
-            if isinstance(error := self.future.exception(self.job.give_up - time.monotonic()), Trouble):
-                trouble = error
-            elif error:
-                trouble = Trouble("failed", f"internal error: {type(error).__name__}")
-            else:
-                return self.future.result()
+            error = self.future.exception(self.job.give_up - time.monotonic())
         except TimeoutError:
-            error, trouble = None, Trouble("failed", "the topics were not ready within the budget", Unresolved.LATE)
-        return Outcome(
-            trouble.status,
-            self.job.settings.algorithm,
-            trouble.reason,
-            unresolved=trouble.unresolved,
-            error=None if error is trouble else error,
-        )
+            error = Trouble("failed", "the topics were not ready within the budget", Unresolved.LATE)
+        return Outcome.of(error, self.job.settings.algorithm) if error else self.future.result()
 
 
 class Scheduler:
     def __init__(self, settings: Settings, upstream: Upstream) -> None:
         self._settings = settings
         self._steps = WindowSteps(settings, upstream)
+        self.lookups = self._steps.lookups
         self._load = Load(settings.queue)
         self._pools = {urgent: ThreadPoolExecutor(_THREADS, "topics") for urgent in (False, True)}
 
@@ -58,14 +50,20 @@ class Scheduler:
         selected: dict[bytes, set[str]] = defaultdict(set)
         for plan in plans:
             if plan.window:
-                selected[plan.window.key] |= plan.selected_keys
-        urgent = any(plan.selections for plan in plans)
+                selected[plan.window.key] |= plan.top.selected_keys
+        urgent = any(plan.top.selections for plan in plans)
         tasks: list[tuple[Job, Callable[[Job], Outcome]]] = []
         for key, window in windows.items():
             settings = window.options.over(self._settings.for_indices(window.indices) or self._settings)
             tasks.append((Job(settings, started, urgent), partial(self._steps.find, call, window, selected[key])))
         pending = dict(zip(windows, self._submit(tasks, urgent=urgent), strict=True))
         return [pending[plan.window.key] if plan.window else None for plan in plans]
+
+    def start_keys(self, call: Call, window: Window, scope: Scope, started: float) -> Pending:
+        """Begin to choose the keys of `_topics.all`. No selection needs them, so they can always be shed."""
+        job = Job(scope.settings, started, urgent=False)
+        [pending] = self._submit([(job, partial(self._steps.find_keys, call, window, scope))], urgent=False)
+        return pending
 
     def cluster(self, ids: Sequence[HitId], texts: Sequence[Hit], query: str, settings: Settings) -> Outcome:
         """The topics of hits that the caller already has."""

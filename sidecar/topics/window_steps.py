@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 
 import clustering
 from sidecar import metrics
-from sidecar.outcome import Outcome, Trouble, Unresolved
+from sidecar.outcome import Keys, Outcome, Trouble, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.settings import Settings
+from sidecar.topics.all_matches import choice, sample, trial
+from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.breaker import Breaker
 from sidecar.topics.clusterer import Clusterer
 from sidecar.topics.fetch import Fetcher
@@ -43,6 +45,8 @@ class WindowSteps:
     def __init__(self, settings: Settings, upstream: Upstream) -> None:
         self._settings = settings
         self._fetcher = Fetcher(upstream)
+        self.lookups = self._fetcher.lookups
+        self._upstream = upstream
         self._clusterer = Clusterer(settings.cache)
         self._breaker = Breaker()
 
@@ -62,6 +66,29 @@ class WindowSteps:
                     raise Trouble("failed", "the selected keys were not matched within the budget", Unresolved.LATE)
                 described[key] = clustering.matching(fetched.texts, key, window.words, language=job.settings.language)
         return replace(outcome, described=described, indices=indices)
+
+    def find_keys(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:
+        """For `_topics.all`: fetch a mixed window, take phrases from it, try them on the matches, and keep the best."""
+        settings = job.settings
+
+        def fetch(part: Window, size: int) -> Fetched:
+            sized = settings.model_copy(update={"window": size})
+            return self._fetcher.fetch(call, part, scope.indices, sized, job.deadline)
+
+        if not scope.phrases.groups:
+            return Outcome("skipped", settings.algorithm, "the indices have no text field to search")
+        with self._behind_the_breaker(job):
+            hits = sample.fetch_mixed(fetch, window, settings)
+        found = self._clusterer.key_phrases(hits, window.words, settings, job.deadline, choice.CANDIDATES)
+        candidates = [key for key in found.keys.offered if key in settings.vocabulary or choice.works_as_phrase(key)]
+        if not candidates:
+            return replace(found, keys=Keys())
+        with self._behind_the_breaker(job):
+            least = min(len(hits.ids), settings.window)
+            tried = trial.run(self._upstream, call, window, scope.phrases, candidates, least, job.deadline)
+        if not any(tried.holders.values()):
+            return Outcome("skipped", settings.algorithm, "the fields cannot be searched for the phrases in their text")
+        return replace(found, keys=choice.choose(tried, settings.vocabulary))
 
     def cluster(self, hits: Fetched | Given, query: str, job: Job) -> Outcome:
         return self._clusterer.cluster(hits, query, job.settings, job.deadline, urgent=job.urgent)

@@ -45,6 +45,8 @@ def load(sidecar, gate, index, words):
         search = {"query": {"match": {"body": f"jaguar {word}"}}}
         key = sidecar.json(f"/{index}/_search", search)["topics"]["buckets"][0]["key"]
         sidecar.json(f"/{index}/_search", {**search, "post_filter": {"term": {"_topics": key}}})
+        sidecar.json(f"/{index}/_search", {**search, "aggs": {"t": {"terms": {"field": "_topics.all"}}}})
+        sidecar.json(f"/{index}/_search", {**search, "post_filter": {"term": {"_topics.all": key}}})
         assert sidecar.get(f"/{index}/_doc/1").status == 200
 
     with ThreadPoolExecutor(2) as callers:
@@ -52,7 +54,7 @@ def load(sidecar, gate, index, words):
     gate.fault = lambda seen: seen.reset()
     assert sidecar.get(f"/{index}/_doc/1").status == 502
     gate.clear()
-    return len(words) * 9 + 1
+    return len(words) * 15 + 1
 
 
 @pytest.fixture(scope="module")

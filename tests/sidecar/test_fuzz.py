@@ -87,7 +87,7 @@ def mutants(seed):
 
 def test_the_seed_itself_is_planned():
     planned = plan(Search(("a",), {}, SEED), SETTINGS)
-    assert (planned.refusal, len(planned.selections), planned.has_facets) == (None, 8, True)
+    assert (planned.refusal, len(planned.top.selections), planned.has_facets) == (None, 8, True)
 
 
 @settings(max_examples=1500)

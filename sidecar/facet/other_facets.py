@@ -1,0 +1,31 @@
+"""The keys of a reply's real facets. `_topics.all` does not offer the topic Bosch beside the brand Bosch."""
+
+from collections.abc import Iterator
+
+from sidecar.facet import ordering, terms_facet
+from sidecar.jsontext import Json, Object
+from sidecar.search import dsl
+
+
+def keys(holder: Json, results: Object) -> Iterator[str]:
+    """Casefolded. `holder` is a search's body or an aggregation, and `results` the cluster's answer to it."""
+    for name, aggregation in dsl.sub_aggregations(holder).items():
+        result = results.get(ordering.result_key(results, name))
+        # What is counted inside a topic's own bucket describes that topic, and is no facet beside it.
+        if not isinstance(result, dict) or terms_facet.field_of(aggregation):
+            continue
+        for bucket in _buckets(result):
+            if "terms" in aggregation:
+                yield str(bucket.get("key_as_string", bucket.get("key"))).casefold()
+            yield from keys(aggregation, bucket)
+
+
+def is_single_bucket(result: Object) -> bool:
+    """A result such as a `filter`'s is its own bucket, even if one of its sub-aggregations is named `buckets`."""
+    return result.get("buckets") is None or ("doc_count" in result and "bg_count" not in result)
+
+
+def _buckets(result: Object) -> list[Object]:
+    if is_single_bucket(result):
+        return [result]
+    return list(result["buckets"].values()) if isinstance(result["buckets"], dict) else result["buckets"]

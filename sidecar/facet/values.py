@@ -1,0 +1,87 @@
+"""What each virtual field holds in one search. The two fields differ here, and share the rest of their path."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from sidecar.facet.queries import Phrases, for_hits
+from sidecar.jsontext import Object
+from sidecar.outcome import Outcome
+from sidecar.search.selection import Selection
+
+
+class FieldValues(Protocol):
+    @property
+    def outcome(self) -> Outcome: ...
+
+    @property
+    def ticked(self) -> Set[str]:
+        """The keys that `size` and `min_doc_count` do not cut."""
+
+    def select(self, chosen: Selection) -> Object:
+        """The query that takes a clause's place."""
+
+    def buckets(self, missing: str | None) -> dict[str, Object]:
+        """Each key to count, and the query for its documents."""
+
+    def shows(self, key: str, count: int) -> bool:
+        """Whether a key may be a bucket, now that the cluster has counted it."""
+
+
+ByField = Mapping[str, FieldValues]
+
+
+@dataclass(frozen=True)
+class TopHits:
+    """`_topics`: a hit of the window has the labels of its topics."""
+
+    outcome: Outcome
+    ticked = frozenset[str]()
+
+    def select(self, chosen: Selection) -> Object:
+        return for_hits(self.outcome.select(chosen.keys, ignore_case=chosen.ignore_case), chosen.name)
+
+    def buckets(self, missing: str | None) -> dict[str, Object]:
+        outcome = self.outcome
+        queries = {topic.label: for_hits(outcome.ids(topic.members)) for topic in outcome.topics}
+        if missing is not None and outcome.is_usable:
+            rest = {"bool": {"must_not": for_hits(outcome.ids(outcome.in_some_topic()))}}
+            queries[missing] = {"bool": {"should": [queries[missing], rest]}} if missing in queries else rest
+        return queries
+
+    def shows(self, key: str, count: int) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class AllMatches:
+    """`_topics.all`: a document has every phrase that its text holds."""
+
+    outcome: Outcome  # the keys to offer, or why there are none
+    phrases: Phrases | None  # None if the fields to search are unknown
+    selections: Sequence[Selection] = ()
+    in_other_facets: Set[str] = frozenset()  # casefolded
+
+    @cached_property
+    def ticked(self) -> Set[str]:
+        return {key for chosen in self.selections for key in self._keys_of(chosen)}
+
+    def select(self, chosen: Selection) -> Object:
+        # Without fields the search is refused. It may still be sent, to learn whether the cluster has its own error.
+        return self.phrases.for_keys(self._keys_of(chosen), chosen.name) if self.phrases else for_hits(())
+
+    def buckets(self, missing: str | None) -> dict[str, Object]:
+        if self.phrases is None:
+            return {}
+        folded = {key.casefold() for key in self.ticked}
+        offered = [key for key in self.outcome.keys.offered if key.casefold() not in folded]
+        return {key: self.phrases.for_keys([key]) for key in (*sorted(self.ticked), *offered)}
+
+    def shows(self, key: str, count: int) -> bool:
+        # A remembered key may come from documents that are gone, or that the caller may no longer read.
+        return count > 0 and (key in self.ticked or key.casefold() not in self.in_other_facets)
+
+    def _keys_of(self, chosen: Selection) -> list[str]:
+        names = self.phrases.vocabulary if self.phrases and chosen.ignore_case else None
+        return [(names and names.name_like(key)) or key for key in chosen.keys or ()]

@@ -1,0 +1,47 @@
+"""All that a selection on `_topics.all` needs to know. It takes a lookup at most, and is never shed."""
+
+from dataclasses import dataclass
+
+from sidecar.facet.queries import FieldGroup, Phrases
+from sidecar.outcome import Trouble, Unresolved
+from sidecar.proxy.call import Call
+from sidecar.search.window import Window
+from sidecar.settings import Settings
+from sidecar.topics.all_matches import searched_fields
+from sidecar.topics.lookups import Lookups
+from sidecar.topics.own_calls import Rejected
+
+
+@dataclass(frozen=True)
+class Scope:
+    indices: tuple[str, ...]
+    settings: Settings  # for these indices and this request
+    phrases: Phrases
+
+
+def look_up(lookups: Lookups, call: Call, window: Window, general: Settings, deadline: float) -> Scope:
+    """Raises Trouble if the fields cannot be known. A guess could match nothing, and so under `must_not` everything."""
+    try:
+        indices = lookups.indices(call, window, deadline)
+        if scoped := general.for_indices(indices):
+            settings = window.options.over(scoped)
+            groups = _field_groups(lookups, call, window, indices, settings, deadline)
+            return Scope(indices, settings, Phrases(groups, settings.vocabulary))
+    except Rejected as error:
+        reason = f"the fields to search are unknown: their lookup got {error.cluster_status}"
+        cure = ". Let the caller read `_field_caps`, or set `fields`" if error.cluster_status == 403 else ""
+        raise Trouble("failed", reason + cure, error.unresolved) from None
+    except Trouble:
+        raise Trouble("failed", "the fields to search are unknown: their lookup got no answer") from None
+    raise Trouble("skipped", "the search is outside the setting `indices`", Unresolved.OUTSIDE)
+
+
+def _field_groups(
+    lookups: Lookups, call: Call, window: Window, indices: tuple[str, ...], settings: Settings, deadline: float
+) -> list[FieldGroup]:
+    configured = [name.partition("^")[0] for name in settings.fields]
+    if searched_fields.need_no_mapping(configured):
+        return searched_fields.grouped(searched_fields.choose({}, configured, ()), {})
+    mappings = lookups.mappings(call, window, indices, deadline)
+    names = searched_fields.choose(mappings.types, configured, window.text.fields)
+    return searched_fields.grouped(names, mappings.nested)

@@ -1,0 +1,98 @@
+"""Finds what both virtual fields hold for each search of a request, in the order in which they need each other.
+
+A selection on `_topics.all` narrows the window of `_topics`, and a selection on either narrows the window from which
+the keys of `_topics.all` are chosen. So the fields to search come first, then the top hits' topics, then the keys.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from sidecar.facet.plan import Plan
+from sidecar.facet.resolution import Resolution
+from sidecar.facet.rewrite import rewrite
+from sidecar.facet.values import AllMatches
+from sidecar.outcome import Outcome
+from sidecar.proxy.call import Call
+from sidecar.search.selection import ALL_FIELD
+from sidecar.search.window import Window
+from sidecar.settings import Settings
+from sidecar.topics.all_matches.memory import KeyMemory
+from sidecar.topics.all_matches.scope import Scope, look_up
+from sidecar.topics.scheduler import Scheduler
+from sidecar.topics.window_steps import Job
+
+Awaited = Callable[[], Outcome]  # waits no longer than the budget, and never raises
+
+
+class Resolver:
+    def __init__(self, settings: Settings, scheduler: Scheduler) -> None:
+        self._settings = settings
+        self._scheduler = scheduler
+        self._memory = KeyMemory(settings.reuse)
+
+    def start(self, call: Call, plans: Sequence[Plan], started: float) -> list[Callable[[], Resolution]]:
+        """Begin the work. Each function that is returned waits for one plan's part of it."""
+        scopes = [self._scope(call, plan, started) for plan in plans]
+        all_matches = [self._without_keys(plan, scope) for plan, scope in zip(plans, scopes, strict=True)]
+        pending = self._scheduler.start(call, list(map(_narrowed, plans, all_matches)), started)
+        begun: dict[bytes, Awaited] = {}  # the items of an `_msearch` that have the same window share its keys
+        resolutions: list[Callable[[], Resolution]] = []
+        for plan, scope, values, top in zip(plans, scopes, all_matches, pending, strict=True):
+            topics, keys = cache(top.outcome) if top else None, None
+            if plan.all.is_aggregated and isinstance(scope, Scope) and (window := _keys_window(plan, topics, values)):
+                keys = begun[window.key] = begun.get(window.key) or self._keys(call, window, scope, started)
+            resolutions.append(partial(_resolution, plan, topics, values, keys))
+        return resolutions
+
+    def _scope(self, call: Call, plan: Plan, started: float) -> Scope | Outcome | None:
+        """None if the plan does not use `_topics.all`, and an outcome if something went wrong."""
+        if plan.all_matches is None:
+            return None
+        # A request's own small budget may cost it the keys, but not its selection.
+        settings = self._settings if plan.all.selections else plan.all_matches.options.over(self._settings)
+        try:
+            deadline = Job(settings, started, urgent=True).deadline
+            return look_up(self._scheduler.lookups, call, plan.all_matches, self._settings, deadline)
+        except Exception as error:
+            return Outcome.of(error, settings.algorithm)
+
+    def _without_keys(self, plan: Plan, scope: Scope | Outcome | None) -> AllMatches | None:
+        if isinstance(scope, Scope):
+            return AllMatches(Outcome("complete", scope.settings.algorithm), scope.phrases, plan.all.selections)
+        return AllMatches(scope, None, plan.all.selections) if scope else None
+
+    def _keys(self, call: Call, window: Window, scope: Scope, started: float) -> Awaited:
+        if remembered := self._memory.recall(call, window):
+            return lambda: remembered
+        pending = self._scheduler.start_keys(call, window, scope, started)
+
+        def outcome() -> Outcome:
+            self._memory.keep(call, window, found := pending.outcome())
+            return found
+
+        return cache(outcome)
+
+
+def _narrowed(plan: Plan, all_matches: AllMatches | None) -> Plan:
+    """The plan with a window of top hits that the cluster can run, or with none if it will be refused."""
+    if not (plan.window and all_matches and all_matches.selections):
+        return plan
+    if all_matches.phrases is None:
+        return replace(plan, window=None)
+    return replace(plan, window=replace(plan.window, body=rewrite(plan.window.body, {ALL_FIELD: all_matches})))
+
+
+def _keys_window(plan: Plan, topics: Awaited | None, values: AllMatches | None) -> Window | None:
+    """The window of all matches, with its selections put as queries. None if the search will be refused."""
+    assert plan.all_matches
+    so_far = Resolution(plan, topics() if topics and plan.top.selections else None, values)
+    return None if so_far.refusal else replace(plan.all_matches, body=rewrite(plan.all_matches.body, so_far.values))
+
+
+def _resolution(plan: Plan, topics: Awaited | None, values: AllMatches | None, keys: Awaited | None) -> Resolution:
+    if values and keys:
+        values = replace(values, outcome=keys())
+    if plan.window and values and not topics:  # it was not begun, for the reason that `values` gives
+        return Resolution(plan, values.outcome, values)
+    return Resolution(plan, topics() if topics else None, values)
