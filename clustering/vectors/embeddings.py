@@ -14,6 +14,9 @@ from clustering.text.lexicon import MOST_PIECES, Cut
 from clustering.vectors.pieces import WORD_START, BytePairs
 
 _BLOCK = 2048  # rows converted at a time, so that loading needs little more memory than the result
+# model2vec saves its own layout, or that of sentence-transformers.
+_SUBFOLDERS = ("", "0_StaticEmbedding")
+_TABLE_NAMES = ("embeddings", "embedding.weight")
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,23 +83,33 @@ def _built_in() -> Model:
     vocabulary: dict[str, int] = tokenizer["model"]["vocab"]
     words = (piece[1:] for piece in vocabulary if piece[0] == WORD_START)
     common = tuple(word for word in words if word.isascii() and word.isalpha())
-    table, scales = _quantise(folder / "weights" / "l2_supercat_256.safetensors", "embedding.weight")
+    table, scales = _quantise(folder / "weights" / "l2_supercat_256.safetensors")
     return Model(table, scales, BytePairs(vocabulary), built_in=True, common_words=common)
 
 
 def _download(name: str) -> Path:
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
 
     if name.startswith((".", "/", "~")):
         raise FileNotFoundError("there is no such folder")
-    hf_hub_download(name, "tokenizer.json")
-    return Path(hf_hub_download(name, "model.safetensors")).parent
+
+    def files_in(subfolder: str) -> Path:
+        weights = hf_hub_download(name, "model.safetensors", subfolder=subfolder)
+        hf_hub_download(name, "tokenizer.json", subfolder=subfolder)
+        return Path(weights).parent
+
+    try:
+        return files_in(_SUBFOLDERS[0])
+    except EntryNotFoundError:
+        return files_in(_SUBFOLDERS[1])
 
 
 def _model2vec(folder: Path) -> Model:
     from tokenizers import Tokenizer
 
-    table, scales = _quantise(folder / "model.safetensors", "embeddings")
+    folder = next((folder / one for one in _SUBFOLDERS if (folder / one / "model.safetensors").exists()), folder)
+    table, scales = _quantise(folder / "model.safetensors")
     with safe_open(folder / "model.safetensors", "numpy") as file:
         names = file.keys()
         if "mapping" in names:  # a quantised vocabulary, in which pieces share rows
@@ -119,9 +132,12 @@ def _model2vec(folder: Path) -> Model:
     return Model(table, scales, cut)
 
 
-def _quantise(path: Path, name: str) -> tuple[Ints, Floats]:
+def _quantise(path: Path) -> tuple[Ints, Floats]:
     with safe_open(path, "numpy") as file:
-        source = file.get_slice(name)
+        names = [name for name in file.keys() if name in _TABLE_NAMES]  # noqa: SIM118
+        if not names:
+            raise ValueError(f"it is not a static model: it has no table named {' or '.join(_TABLE_NAMES)}")
+        source = file.get_slice(names[0])
         rows, width = source.get_shape()
         table, scales = np.empty((rows, width), np.int8), np.empty(rows, np.float32)
         for start in range(0, rows, _BLOCK):
