@@ -119,6 +119,10 @@ def _tls_context(settings: Settings) -> ssl.SSLContext:
         context = ssl.create_default_context(cafile=settings.upstream_ca)
     except OSError as error:
         raise SettingsError(f"upstream_ca: not a readable PEM file of certificates: {error}") from None
+    if settings.upstream_ca:
+        # Python 3.13 refuses a CA that states no key usage, and Elasticsearch generates such a one. The chain, the
+        # dates and the host name are checked all the same.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     if settings.upstream_cert:
         load_certificate(context, settings, "upstream_cert", "upstream_key")
     return context
