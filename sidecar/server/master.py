@@ -2,6 +2,7 @@
 
 import gc
 import math
+import resource
 import ssl
 import sys
 from typing import Any
@@ -16,6 +17,8 @@ from sidecar.server.app import create_app
 from sidecar.server.worker import hold_stops_over_forks
 from sidecar.settings import Settings
 
+_CONNECTIONS = 2000  # of a worker
+
 
 class Server(BaseApplication):  # type: ignore[misc]
     """Everything is checked and warmed before the port opens, so workers share it and a new one is ready at once."""
@@ -28,6 +31,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         sys.setswitchinterval(0.0005)
         gc.freeze()  # or collections would copy the shared pages into each worker
         hold_stops_over_forks()
+        _allow_enough_files()
         super().__init__()
 
     def load(self) -> flask.Flask:
@@ -41,6 +45,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "workers": settings.workers,
             "worker_class": "sidecar.server.worker.Worker",
             "threads": settings.threads,
+            "worker_connections": _CONNECTIONS,
             "keepalive": 75,  # longer than the 60 s for which load balancers keep a connection
             "graceful_timeout": math.ceil(settings.drain_timeout),
             # The cluster has its own limits on these.
@@ -59,6 +64,14 @@ class Server(BaseApplication):  # type: ignore[misc]
             options |= {"certfile": str(settings.tls_cert), "ssl_context": lambda _config, _default: self._tls}
         for name, value in options.items():
             self.cfg.set(name, value)
+
+
+def _allow_enough_files() -> None:
+    """A connection in use takes up to three, and the usual soft limit is 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 4 * _CONNECTIONS if hard == resource.RLIM_INFINITY else min(4 * _CONNECTIONS, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _listener_context(settings: Settings) -> ssl.SSLContext:

@@ -6,11 +6,15 @@ import re
 import signal
 import socket
 import time
+from concurrent.futures import Future
 from typing import Any
 
 from gunicorn import glogging, util
 from gunicorn.http import message
 from gunicorn.workers.gthread import ThreadWorker
+
+from sidecar import log
+from sidecar.threads import Threads
 
 # curl sends `?q=größe` without escapes, and the cluster accepts that. gunicorn would refuse it, and has no setting.
 message.RFC9112_TARGET_INVALID = re.compile(r"[\x00-\x20\x7f]")
@@ -37,6 +41,21 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         super().__init__(*args, **options)
         self._client_timeout = self.app.settings.client_timeout
         self._awaiting_headers: dict[Any, float] = {}
+
+    def get_thread_pool(self) -> Threads:
+        """Any connection can have a thread, so that slow callers never keep a health check or a search from one."""
+        return Threads(self.worker_connections, "request")
+
+    def enqueue_req(self, conn: Any) -> None:
+        """If no thread can be started, the request waits for one that is running. gunicorn's worker would die."""
+        handled, has_thread = self.tpool.start(lambda: self.handle(conn))
+        if not has_thread:
+            log.failure("no thread could be started")
+
+        def finish(done: Future[Any]) -> None:
+            self.method_queue.defer(self.finish_request, conn, done)
+
+        handled.add_done_callback(finish)
 
     def init_signals(self) -> None:
         super().init_signals()
