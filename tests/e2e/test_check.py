@@ -1,8 +1,10 @@
 """`antfacets check`, on a real cluster. A gate in front of it stands for TLS, access control and slowness."""
 
 import base64
+import json
 import ssl
 import time
+import tomllib
 
 import pytest
 import trustme
@@ -140,3 +142,48 @@ def test_slow_highlighting(gate, web):
     output = run(gate.url, "--index", web, "--query", "jaguar", "--budget", "1", code=1)
     assert "highlighting is slow" in output
     assert "a search would get no topics" in output
+
+
+def test_good_topics_get_no_warning(cluster, web):
+    report = json.loads(run(cluster.url, "--index", web, "--query", "jaguar", "--json"))
+    assert [one["subject"] for one in report["findings"] if one["level"] != "ok"] == ["Sniffing"]
+    assert [(one["query"], one["useful"]) for one in report["searches"]] == [("jaguar", True)]
+
+
+def test_a_failure_is_json_too(cluster):
+    report = json.loads(run(cluster.url, "--index", "nowhere", "--json", code=1))
+    assert (report["ok"], report["findings"][-1]["level"]) == (False, "FAIL")
+
+
+def test_a_file_of_queries_is_summed_up_and_only_reads(gate, sidecar, web):
+    arguments = (gate.url, "--index", web, "--queries", "-")
+    queries = "jaguar\nkettle\nzzz\nbroken\n"
+    gate.fault = lambda seen: b"broken" in seen.body and seen.answer(400, {"error": {"reason": "too many clauses"}})
+    report, output = json.loads(run(*arguments, "--json", stdin=queries)), run(*arguments, stdin=queries)
+    buckets = sidecar.json(f"/{web}/_search?q=jaguar")["topics"]["buckets"]
+    assert [one["key"] for one in report["searches"][0]["topics"]] == [one["key"] for one in buckets]
+    assert [one["flaws"] for one in report["searches"]] == [[], ["few_hits"], ["no_hits"], ["failed"]]
+    assert report["summary"]["useful_share"] == 0.25
+    assert report["summary"]["window_query_bytes"]["max"] > 5000
+    assert "1 of 4 searches (25%) get a useful facet" in output
+    assert f"{buckets[0]['key']} ({buckets[0]['doc_count']})" in output
+    assert "too many clauses" in output
+    assert report["summary"]["config"] in output
+    assert all(seen.method == "GET" or seen.path.partition("?")[0].endswith("/_search") for seen in gate.seen)
+    assert "no query finds anything" in run(*arguments, stdin="zzz", code=1)
+    assert "FAIL" in run(*arguments, stdin="broken 1\nbroken 2\nbroken 3\njaguar", code=1)
+
+
+def test_the_wrong_field_is_named_and_the_suggested_configuration_cures_it(cluster, tmp_path):
+    people = ["Annabel Lee", "Robert Marsh", "Caitlin Wong"]
+    docs = {key: {**doc, "author": f"{people[int(key) % 3]}, jaguar"} for key, doc in corpus.documents().items()}
+    mappings = {"properties": {**corpus.MAPPINGS["properties"], "author": {"type": "text"}}}
+    with corpus.indexed(cluster, docs, mappings) as name:
+        arguments = (cluster.url, "--index", name, "--queries", "-", "--json")
+        before = json.loads(run(*arguments, "--fields", "author", "--window", "90", stdin="jaguar"))
+        (tmp_path / "a.toml").write_text(before["summary"]["config"])
+        after = json.loads(run(*arguments, "--config", str(tmp_path / "a.toml"), stdin="jaguar"))
+    assert before["searches"][0]["flaws"] == ["wrong_field"]
+    assert any("--fields title,body" in (one["cure"] or "") for one in before["findings"])
+    assert tomllib.loads(before["summary"]["config"])["indices"][name] == {"window": 90, "fields": ["title", "body"]}
+    assert after["summary"]["useful_share"] == 1

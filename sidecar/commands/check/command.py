@@ -1,19 +1,20 @@
 """`antfacets check`."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
 import clustering
 from sidecar.commands import terminal
+from sidecar.commands.check import query_file
 from sidecar.commands.check.findings import Failure, Finding
 from sidecar.commands.flags import load_settings, with_settings
-from sidecar.outcome import Outcome
-from sidecar.records import counted
 from sidecar.settings import IndexSettings, Settings, SettingsError
+
+if TYPE_CHECKING:
+    from sidecar.commands.check.report import Report
 
 _SETTINGS = (
     "upstream",
@@ -24,60 +25,62 @@ _SETTINGS = (
     "algorithm",
     "model",
 )
-_COLOURS = {"ok": "green", "warn": "yellow", "FAIL": "red"}
-_MARGIN = " " * 16
 
 
 @click.command()
 @click.option("--index", help="The index, alias or pattern to try. By default, the largest that has text.")
 @click.option("--query", help="The words to search for. By default, some that the documents hold.")
+@click.option("--queries", "queries_file", type=click.File("rb"), help="A file of queries to try, one a line.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
 @with_settings(*_SETTINGS)
-def check(index: str | None, query: str | None, config: Path | None, **flags: Any) -> None:
-    """Say what the sidecar will do on a cluster, and what to fix. It only reads.
+def check(
+    index: str | None,
+    query: str | None,
+    queries_file: BinaryIO | None,
+    as_json: bool,
+    config: Path | None,
+    **flags: Any,
+) -> None:
+    """Say what the sidecar will do on a cluster, whether its topics are useful, and what to fix. It only reads.
 
     It takes the settings of `serve`. Credentials come from ANTFACETS_CHECK_USER and ANTFACETS_CHECK_PASSWORD,
     from ANTFACETS_CHECK_AUTHORIZATION, or from a prompt. The exit code is 0 if topics will work.
     """
+    from sidecar.commands.check.report import Report
+
+    if queries_file and query is not None:
+        raise click.UsageError("give --query or --queries, not both")
     settings = load_settings(config, flags)
     try:
+        queries = query_file.read(queries_file) if queries_file else []
         for scope in settings.scopes():
             clustering.check_options(settings.algorithm, settings.model, scope.language)
     except ValueError as error:
         raise terminal.Refusal(error) from None
-    warnings = 0
+    report = Report(as_json=as_json)
     try:
-        for found in _findings(settings, index, query):
-            if isinstance(found, Finding):
-                _say(found)
-                warnings += found.level == "warn"
-            else:
-                heading, *branches = terminal.tree(found)
-                _say(Finding("Topics", heading))
-                click.echo("\n".join(_MARGIN + line for line in branches))
+        _check(settings, index, query, queries, report)
     except Failure as failure:
-        _say(failure.finding)
-        sys.exit(1)
+        report.finding(failure.finding)
     except SettingsError as error:
         raise terminal.Refusal(error) from None
-    click.echo(f"\nThe sidecar will work here{', with ' + counted(warnings, 'warning') if warnings else ''}.")
+    report.close()
+    sys.exit(0 if report.will_work else 1)
 
 
-def _findings(settings: Settings, index: str | None, query: str | None) -> Iterator[Finding | Outcome]:
-    from sidecar.commands.check import credentials, indices, nodes
+def _check(settings: Settings, index: str | None, query: str | None, queries: list[str], report: "Report") -> None:
+    from sidecar.commands.check import credentials, indices, nodes, survey, trial
     from sidecar.commands.check.client import Client
-    from sidecar.commands.check.trial import Trial
+    from sidecar.commands.check.probe import Probe
 
     client = Client(settings, credentials.given())
-    yield from nodes.versions(client)
-    yield nodes.sniffing(client)
+    for finding in nodes.versions(client):
+        report.finding(finding)
+    report.finding(nodes.sniffing(client))
     target = indices.named(client, index) if index else indices.pick(client)
-    yield Finding("Index", target.name if index else f"{target.name} (picked; set it with --index)")
+    report.finding(Finding("Index", target.name if index else f"{target.name} (picked; set it with --index)"))
     terminal.warm_up(settings.model)
-    yield from Trial(client, target).run(query)
-
-
-def _say(finding: Finding) -> None:
-    level = click.style(f"{finding.level:<5}", fg=_COLOURS[finding.level], bold=True)
-    click.echo(f"{level} {finding.subject:<9} {terminal.printable(finding.text)}")
-    if finding.cure:
-        click.echo(_MARGIN + terminal.printable(finding.cure))
+    if queries:
+        survey.run(Probe(client, target), queries, report)
+    else:
+        trial.run(Probe(client, target), query, report)

@@ -22,3 +22,7 @@ class Failure(Exception):
     def __init__(self, subject: str, text: str, cure: str) -> None:
         super().__init__(text)
         self.finding = Finding(subject, text, cure, "FAIL")
+
+
+def ms(seconds: float) -> str:
+    return f"{seconds * 1000:,.0f} ms"

@@ -1,0 +1,123 @@
+"""Searches of one index, taken through the sidecar's own steps."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from clustering import Hit
+from sidecar.commands.check import field_kinds, indices
+from sidecar.commands.check.client import Client, ClusterReply
+from sidecar.commands.check.field_kinds import Kinds
+from sidecar.commands.check.findings import Failure
+from sidecar.commands.check.hit_text import text_of
+from sidecar.commands.check.indices import Target
+from sidecar.commands.check.meter import Cost, Meter
+from sidecar.facet.plan import Plan, plan
+from sidecar.jsontext import Object
+from sidecar.outcome import Outcome, Trouble
+from sidecar.search.request import Search
+from sidecar.settings import Settings
+from sidecar.topics import fields
+from sidecar.topics.clusterer import Clusterer
+from sidecar.topics.fetch import Fetcher
+from sidecar.topics.hits import Fetched
+from sidecar.topics.own_calls import Rejected
+
+FASTER = "Read fewer or shorter fields with --fields, lower --window, or raise --budget."
+
+_AT_RANDOM = {"function_score": {"random_score": {"seed": 1, "field": "_seq_no"}}}
+_SAMPLE = 100
+
+
+@dataclass(frozen=True)
+class Tried:
+    """One search, with no budget to cut it off."""
+
+    query: str
+    outcome: Outcome
+    texts: Sequence[Hit] = ()
+    odd_texts: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by field with no prose, each hit's text
+    seconds: float = 0  # of the window query and the clustering
+    cost: Cost = field(default_factory=Cost)  # of the window query
+    own_ms: int = 0  # what the cluster takes for the search itself
+
+
+class Probe:
+    def __init__(self, client: Client, target: Target) -> None:
+        self.client = client
+        self.target = target
+        self.settings = target.settings
+        self._meter = Meter(client.settings)
+        self._fetcher = Fetcher(self._meter)
+
+    def plan(self, text: str) -> Plan:
+        return self._plan({"multi_match": {"query": text, "fields": self.target.fields, "lenient": True}})
+
+    def fetch(self, planned: Plan, settings: Settings | None = None) -> Fetched:
+        """With no budget, so that a slow cluster is measured and not cut off."""
+        assert planned.window
+        deadline = time.monotonic() + self.settings.upstream_timeout
+        try:
+            return self._fetcher.fetch(
+                self.client.caller, planned.window, planned.window.indices, settings or self.settings, deadline
+            )
+        except Rejected as error:
+            raise indices.refused(self.target.name, ClusterReply.of(error.cluster_status, error.content)) from None
+        except Trouble as trouble:
+            raise Failure("Window", trouble.reason, f"See to the cluster's health. {FASTER}") from None
+
+    def cluster(self, fetched: Fetched, query: str) -> Outcome:
+        far_off = time.monotonic() + 3600
+        return Clusterer(0).cluster(fetched, query, self.settings, far_off, urgent=False)
+
+    def search(self, text: str) -> Tried:
+        planned = self.plan(text)
+        assert planned.window
+        plain = self.client.ask(self.target.path("_search"), {"query": planned.window.body["query"]})
+        self._meter.take()
+        started = time.monotonic()
+        fetched = self.fetch(planned)
+        outcome = self.cluster(fetched, planned.window.words)
+        seconds, cost = time.monotonic() - started, self._meter.take()
+        odd = [name for name in self.kinds.odd if name in fetched.fields and outcome.topics]
+        odd_texts = {name: self._texts_in(name, planned, fetched) for name in odd}
+        return Tried(text, outcome, fetched.texts, odd_texts, seconds, cost, plain.body.get("took", 0))
+
+    @cached_property
+    def sample(self) -> Fetched:
+        """Documents picked at random."""
+        sample = self.fetch(self._plan(_AT_RANDOM))
+        if not sample.ids:
+            raise Failure("Index", f"{self.target.name} has no documents", "Index some, or give another --index.")
+        require_text(sample)
+        return sample
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        """What the fields hold: those that are read, and those that could be."""
+        others = fields.choose(self.target.types, (), ["*"])
+        values = {}
+        for name in dict.fromkeys([*self.target.fields, *others]):
+            if name in self.target.types:
+                only = self.settings.model_copy(update={"fields": (name,), "window": _SAMPLE})
+                values[name] = [text_of(hit) for hit in self.fetch(self._plan(_AT_RANDOM), only).texts]
+        return field_kinds.sort_out(values)
+
+    def _texts_in(self, name: str, planned: Plan, window: Fetched) -> list[str]:
+        alone = self.fetch(planned, self.settings.model_copy(update={"fields": (name,)}))
+        by_id = dict(zip(alone.ids, map(text_of, alone.texts), strict=True))
+        return [by_id.get(one, "") for one in window.ids]
+
+    def _plan(self, query: Object) -> Plan:
+        search = Search(tuple(self.target.name.split(",")), {"topics": "true"}, {"query": query})
+        planned = plan(search, self.client.settings, may_use_field=False)
+        if planned.window is None:
+            raise Failure("Index", f"{self.target.name} is not the name of an index", "Give another --index.")
+        return planned
+
+
+def require_text(fetched: Fetched) -> None:
+    if not any(map(text_of, fetched.texts)):
+        cure = "Name fields that hold text with --fields. They must be in `_source` or stored."
+        raise Failure("Fields", f"the hits have no text in {', '.join(fetched.fields)}", cure)
