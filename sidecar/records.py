@@ -15,7 +15,7 @@ T = TypeVar("T")
 MAX_BYTES = 10 * 1024 * 1024
 
 _NAMES_SHOWN = 12
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in a saved log; its `m` would join the next word
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in a saved log; its `m` would join the next word
 
 
 class BadInput(ValueError):
@@ -55,7 +55,7 @@ def hit_id(value: Json, number: int, index: Json = None) -> HitId:
 def texts(values: Iterable[Json]) -> tuple[str, ...]:
     """The strings of some fields, as far as they will be read. A number or a null says nothing about a topic."""
     strings = (one[:MAX_CHARS] for value in values for one in listed(value) if isinstance(one, str) and one)
-    return tuple(_COLOUR_CODE.sub("", one) for one in islice(strings, MAX_CHARS))
+    return tuple(COLOUR_CODE.sub("", one) for one in islice(strings, MAX_CHARS))
 
 
 def counted(number: int, noun: str) -> str:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from clustering import MAX_CHARS
-from sidecar.jsontext import Json, listed
-from sidecar.records import texts
+from sidecar.jsontext import Json
+from sidecar.records import COLOUR_CODE
 
 _WHEN = r"\d{1,4}[/.-]\w{1,4}[/.-]\d{2,4}[ T]\d{1,2}:\d\d"
 # Who wrote a comment, and when. Jira has `04/Mar/24 10:01 AM;agent.a;the text`, and ServiceNow has a line
@@ -26,12 +26,12 @@ def read(values: Iterable[Json]) -> tuple[str, ...]:
     found: list[str] = []
     room = MAX_CHARS
     for value in values:
-        for one in listed(value):
-            if isinstance(one, str) and (text := _unstamped(one[: 4 * MAX_CHARS])[:MAX_CHARS]):
+        for text in value if isinstance(value, list) else (value,):
+            if isinstance(text, str) and (text := _bare(text[: 4 * MAX_CHARS])[:MAX_CHARS]):
                 found.append(text)
                 if (room := room - len(text)) <= 0:
-                    return texts(found)
-    return texts(found)
+                    return tuple(found)
+    return tuple(found)
 
 
 def pattern(text: str) -> str:
@@ -51,6 +51,9 @@ def stock_patterns(values: Sequence[str]) -> set[str]:
     }
 
 
-def _unstamped(text: str) -> str:
-    text = text.replace("_x000D_", "")  # Excel's spelling of a carriage return
+def _bare(text: str) -> str:
+    if "\x1b" in text:
+        text = COLOUR_CODE.sub("", text)
+    if "_" in text:
+        text = text.replace("_x000D_", "")  # Excel's spelling of a carriage return
     return _STAMP.sub("", text).strip() if text[:1].isdigit() else text

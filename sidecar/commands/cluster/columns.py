@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from clustering import Hit
 from sidecar.commands.cluster import cells
@@ -23,6 +22,7 @@ _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|(?<!\S)[^\w\s]?[^\W\d_][^
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
 _WORDS_OF_PROSE = 4
 _WORDS_OF_A_TITLE = 20
+_MOST_TEXTS = 200  # columns
 _MEASURED = 200  # values of a column
 _CHOICES = 12  # a column with no more different values is picked from a list, such as a status
 _NEARLY_ALL = 0.9
@@ -55,15 +55,11 @@ class Columns:
         return self._hit(row)
 
     def _hit(self, row: Row) -> Hit:
-        names = sorted(filter(self._places.__contains__, row), key=self._places.__getitem__)
-        return Hit(cells.read([row.get(self.title)] if self.title else []), cells.read(row[name] for name in names))
+        title = cells.read([row.get(self.title)]) if self.title else ()
+        return Hit(title, cells.read(map(row.get, self.text)))
 
     def _is_stock(self, name: str, value: object) -> bool:
         return name in self.stock and isinstance(value, str) and cells.pattern(value) in self.stock[name]
-
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self.text)}
 
     def __str__(self) -> str:
         roles = {"title": [self.title] if self.title else [], "text": self.text, "id": [self.id] if self.id else []}
@@ -121,7 +117,7 @@ def _title_and_text(values: Mapping[str, list[str]], words: Mapping[str, float])
         title = next((name for name in prose if _role(name) == "summary" and words[name] <= _WORDS_OF_A_TITLE), None)
     # Zendesk has each subject twice, and ServiceNow each value.
     by_content = {tuple(values[name]): name for name in reversed([title, *prose] if title else prose)}
-    return title, [name for name in prose if name != title and by_content[tuple(values[name])] == name]
+    return title, [name for name in prose if name != title and by_content[tuple(values[name])] == name][:_MOST_TEXTS]
 
 
 def _role(name: str) -> str:

@@ -78,11 +78,8 @@ class Sieve:
 
 
 def _is_total(cells: Cells) -> bool:
-    for at, cell in enumerate(cells):
-        if cell:
-            others = (other for other in cells[at + 1 :] if other)
-            return bool(len(cell) < 40 and _TOTAL.fullmatch(cell) and all(map(_NUMBER.fullmatch, others)))
-    return False
+    filled = filter(None, cells)
+    return bool(_TOTAL.fullmatch(next(filled, "")[:60])) and all(map(_NUMBER.fullmatch, filled))
 
 
 def _has_value(cell: str) -> bool:

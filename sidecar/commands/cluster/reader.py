@@ -1,8 +1,9 @@
 """From a file of any of the formats to its records."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -22,6 +23,7 @@ _BY_SUFFIX = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _ARCHIVES = (".gz", ".xz", ".bz2", ".zst", ".zip")
 _STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|\Z)|\[\s*(?:[]{"]|\Z))')
+_KEPT_BYTES = 32 << 20
 _MOST_COLUMNS = 16_383  # with one for the topics, all that a spreadsheet has
 
 
@@ -50,13 +52,16 @@ def read(file: BinaryIO, name: str, asked: Columns, file_format: str | None = No
         raise BadInput("this file is compressed; unpack it, or pipe its content to `antfacets cluster -`")
     source = Source(file, encoding)
     content = _recognise(source, asked, file_format, suffix)
-    names, sample = _survey(source, content)
+    # The columns are chosen in one pass, and read in another. A smaller file's rows are kept for that.
+    rows: Iterable[Row] = source.with_progress("Checking", content.rows())
+    kept = list(islice(rows, MAX_RECORDS + 1)) if source.size <= _KEPT_BYTES else None
+    names, sample = _survey(rows if kept is None else kept)
     if not sample:  # a search that found nothing
         nothing = Records([], [], content.query)
         return Reading(nothing, f"Read no records from {content.description}.", source, content, names)
     chosen = Columns(text=names) if isinstance(content, _Lines) else columns.choose(names, sample, asked)
     ids, hits = [], []
-    for number, row in enumerate(source.with_progress("Reading", content.rows()), 1):
+    for number, row in enumerate(kept or source.with_progress("Reading", content.rows()), 1):
         ids.append(chosen.id_of(row, number))
         hits.append(chosen.hit(row))
     if isinstance(content, _Lines):
@@ -87,12 +92,12 @@ def _recognise(source: Source, asked: Columns, file_format: str | None, suffix: 
     return _Lines(source)
 
 
-def _survey(source: Source, content: Content) -> tuple[list[str], Sample]:
+def _survey(rows: Iterable[Row]) -> tuple[list[str], Sample]:
     """The names of all the columns, and the texts of records from all through the file."""
     names: dict[str, object] = {}
     sample: list[dict[str, tuple[str, ...]]] = []
     step = 1
-    for count, row in enumerate(source.with_progress("Checking", content.rows())):
+    for count, row in enumerate(rows):
         if count == MAX_RECORDS:
             raise TooManyRecords
         names.update(row)

@@ -33,8 +33,8 @@ class Source:
 
     def __init__(self, file: BinaryIO, encoding: str = "utf-8") -> None:
         self._bytes = file if file.seekable() and not file.tell() else _spooled(file)
-        self._size = self._bytes.seek(0, io.SEEK_END)
-        if self._size > MAX_FILE_BYTES:
+        self.size = self._bytes.seek(0, io.SEEK_END)
+        if self.size > MAX_FILE_BYTES:
             raise BadInput(
                 f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB; split it, or export fewer columns"
             )
@@ -53,7 +53,7 @@ class Source:
 
     def with_progress(self, doing: str, records: Iterable[T]) -> Iterator[T]:
         """Pass on what is being read from this file, and show how far into it that is."""
-        with terminal.progress(doing, self._size, "B") as bar:
+        with terminal.progress(doing, self.size, "B") as bar:
             for count, record in enumerate(records):
                 if not count % 100:
                     bar.update(self._bytes.tell() - bar.n)

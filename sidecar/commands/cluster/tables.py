@@ -52,8 +52,8 @@ class Table(Content):
 
     def _is_header(self, line: Line) -> bool:
         """Files that were joined repeat it."""
-        first, *others = line.cells
-        return others == self._header.cells[1:] and first.lstrip("\ufeff").strip('"') == self._header.cells[0]
+        cells, names = line.cells, self._header.cells
+        return cells[1:] == names[1:] and cells[0].lstrip("\ufeff").strip('"') == names[0]
 
     def _body(self) -> Iterator[tuple[Line, bool]]:
         """Each row under the header, and whether it is a record."""
