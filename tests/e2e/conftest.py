@@ -2,6 +2,7 @@ import pytest
 
 from sidecar.commands.demo.opensearch import opensearch
 from tests.support import corpus
+from tests.support.all_matches import many_documents
 from tests.support.gate import Gate
 from tests.support.http import Server
 from tests.support.searches import JAGUAR, groups
@@ -26,6 +27,13 @@ def web(cluster):
         # A cold JVM can take longer over its first highlights than the budget allows.
         for _ in range(3):
             cluster.json(f"/{name}/_search?q=jaguar", {"size": 100, "highlight": {"fields": {"*": {}}}})
+        yield name
+
+
+@pytest.fixture(scope="session")
+def big(cluster):
+    """The same, with more matches than a window holds."""
+    with corpus.indexed(cluster, many_documents(), number_of_shards=2) as name:
         yield name
 
 

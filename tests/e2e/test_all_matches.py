@@ -6,6 +6,7 @@ from tests.support import corpus
 from tests.support.all_matches import (
     ALL,
     KEYS,
+    MATCHES,
     counted_and_clicked,
     facet,
     key,
@@ -16,14 +17,7 @@ from tests.support.all_matches import (
 )
 from tests.support.searches import FACET, JAGUAR, NDJSON, counts, error_of, groups, ids, lines, topic, without
 
-MATCHES = 723
 GEARBOX = "automatic gearbox"
-
-
-@pytest.fixture(scope="module")
-def big(cluster):
-    with corpus.indexed(cluster, many_documents(), number_of_shards=2) as name:
-        yield name
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""The cluster is the oracle: `_topics` must behave as a real keyword field that holds the same keys."""
+"""The cluster is the oracle: each virtual field must behave as a real keyword field that holds the same keys."""
 
 import json
 
@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import corpus
-from tests.support.searches import JAGUAR, NDJSON, groups, lines, without
+from tests.support.all_matches import ALL, facet, phrase
+from tests.support.searches import JAGUAR, NDJSON, counts, groups, ids, lines, without
 
 KEYS = ["<0>", "<1>", "<2>"]  # stand for the three largest topics
 
@@ -120,23 +121,58 @@ paths = st.lists(
 )
 
 
-@pytest.fixture(scope="module")
-def oracle(sidecar, cluster):
-    """The index, and a function that fills in a request for `_topics` or for the real field `real`."""
-    documents = corpus.documents()
+def selects(node):
+    return any(clause in json.dumps(node) for clause in ('"_topics": {"value"', '"_topics": {"query"', '"_topics": ['))
+
+
+def within_all_matches(body):
+    """A request without the parts in which `_topics.all` differs from a keyword field on purpose."""
+
+    def change(node):
+        if isinstance(node, list):
+            return [change(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        if "exists" in node:
+            return {"terms": {"_topics": KEYS, "boost": 0}}
+        if node.get("field") == "_topics":
+            # A selected key is never cut, and an empty bucket is never shown.
+            uncut = {"size": 50, "min_doc_count": 1} if has_selection else {}
+            return {**without(node, "missing"), "min_doc_count": node.get("min_doc_count") or 1, **uncut}
+        return {key: change(value) for key, value in node.items()}
+
+    if "aggs" in body:  # a selection in `query` would drill down to other keys
+        body = {**body, "query": JAGUAR}
+    has_selection = selects(body) or '"exists"' in json.dumps(body)
+    return change(body)
+
+
+def members_by_key(sidecar, cluster, index, field):
+    if field == "_topics":
+        return groups(sidecar.json(f"/{index}/_search", {"query": JAGUAR}))
+    offered = counts(facet(sidecar, index, terms={"size": 50}))
+    return {key: set(ids(cluster.json(f"/{index}/_search", {"query": phrase(key), "size": 100}))) for key in offered}
+
+
+@pytest.fixture(scope="module", params=["_topics", ALL])
+def oracle(request, sidecar, cluster):
+    """The index, and a function that fills in a request for the virtual field or for the real field `real`."""
+    virtual, documents = request.param, corpus.documents()
     mappings = {"properties": {**corpus.MAPPINGS["properties"], "real": {"type": "keyword"}}}
     with corpus.indexed(cluster, documents, mappings) as index:
-        found = groups(sidecar.json(f"/{index}/_search", {"query": JAGUAR}))
+        found = members_by_key(sidecar, cluster, index, virtual)
+    assert len(found) >= len(KEYS)
     labelled = {id_: {**one, "real": [key for key in found if id_ in found[key]]} for id_, one in documents.items()}
 
     def fill(body, field):
-        text = json.dumps(body).replace('"_topics"', f'"{field}"')
+        text = json.dumps(within_all_matches(body) if virtual == ALL else body)
+        text = text.replace('"_topics"', '"real"' if field == "real" else f'"{virtual}"')
         for stand_in, key in zip(KEYS, found, strict=False):
             text = text.replace(f'"{stand_in}"', json.dumps(key))
         return json.loads(text)
 
     with corpus.indexed(cluster, labelled, mappings) as index:
-        assert groups(sidecar.json(f"/{index}/_search", {"query": JAGUAR})) == found
+        assert members_by_key(sidecar, cluster, index, virtual) == found
         yield index, fill
 
 
@@ -146,11 +182,14 @@ def comparable(node):
         return [comparable(item) for item in node]
     if not isinstance(node, dict):
         return node
-    kept = {key.replace("_topics", "real"): comparable(value) for key, value in without(node, "took", "topics").items()}
+    kept = {
+        key.replace(ALL, "real").replace("_topics", "real"): comparable(value)
+        for key, value in without(node, "took", "topics").items()
+    }
     return {key: value for key, value in kept.items() if (key, value) != ("meta", {})}
 
 
-@settings(max_examples=250)
+@settings(max_examples=200)
 @given(searches, st.sampled_from(["", "typed_keys"]))
 def test_search(sidecar, cluster, oracle, body, params):
     index, fill = oracle

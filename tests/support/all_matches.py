@@ -5,6 +5,7 @@ from tests.support.searches import JAGUAR, counts
 
 ALL = "_topics.all"
 KEYS = {"t": {"terms": {"field": ALL}}}
+MATCHES = 723  # of `many_documents`, for `jaguar`
 
 
 def many_documents():

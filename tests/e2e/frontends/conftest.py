@@ -40,11 +40,11 @@ def open_page(request, web):
     """`operator` is how the page joins two selected topics: `or` or `and`."""
     with contextlib.ExitStack() as pages:
 
-        def opened(frontend, operator, sidecar):
+        def opened(frontend, operator, sidecar, field="_topics", index=web):
             if frontend == "faceted-search":
-                return FacetedPage(sidecar.url, web)
+                return FacetedPage(sidecar.url, index, field)
             node = request.getfixturevalue("node")
-            return pages.enter_context(node_page(node, f"{frontend}.js", sidecar.url, web, operator))
+            return pages.enter_context(node_page(node, f"{frontend}.js", sidecar.url, index, field, operator))
 
         yield opened
 

@@ -1,4 +1,4 @@
-"""Each frontend as a search page with the facets `_topics` and `colour`, behind the same few actions."""
+"""Each frontend as a search page with a facet of topics and one on `colour`, behind the same few actions."""
 
 import contextlib
 import json
@@ -23,7 +23,7 @@ class View:
 
     @property
     def topics(self):
-        return self.facets["_topics"]
+        return next(counts for name, counts in self.facets.items() if name != "colour")
 
     @property
     def colours(self):
@@ -49,8 +49,8 @@ class NodePage:
 
 
 @contextlib.contextmanager
-def node_page(node, script, url, index, operator):
-    options = {"url": url, "index": index, "pageSize": PAGE_SIZE, "operator": operator}
+def node_page(node, script, url, index, field, operator):
+    options = {"url": url, "index": index, "field": field, "pageSize": PAGE_SIZE, "operator": operator}
     command = ["node", str(Path(__file__).with_name(script)), json.dumps(options)]
     with subprocess.Popen(command, env=node, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -62,12 +62,12 @@ def node_page(node, script, url, index, operator):
 class FacetedPage:
     """A web application around FacetedSearch, which keeps the text, the filters and the page in its URL."""
 
-    def __init__(self, url, name):
+    def __init__(self, url, name, field):
         class Jaguars(FacetedSearch):
             using = OpenSearch(url)
             index = name
             fields = ("title", "body")
-            facets = {"_topics": TermsFacet(field="_topics", size=50), "colour": TermsFacet(field="colour")}  # noqa: RUF012
+            facets = {field: TermsFacet(field=field, size=50), "colour": TermsFacet(field="colour")}  # noqa: RUF012
 
         self._search = Jaguars
         self._text = ""

@@ -3,7 +3,7 @@ import { SearchDriver } from "@elastic/search-ui";
 import ElasticsearchConnector from "@elastic/search-ui-elasticsearch-connector";
 import { serve } from "./serve.js";
 
-await serve(({ url, index, pageSize, operator }) => {
+await serve(({ url, index, field, pageSize, operator }) => {
   const driver = new SearchDriver({
     apiConnector: new ElasticsearchConnector({ host: url, index }),
     trackUrlState: false,
@@ -11,18 +11,18 @@ await serve(({ url, index, pageSize, operator }) => {
     searchQuery: {
       search_fields: { title: {}, body: {} },
       result_fields: { title: { raw: {} }, body: { snippet: {} } },
-      facets: { _topics: { type: "value", size: 50 }, colour: { type: "value" } },
-      disjunctiveFacets: operator === "or" ? ["_topics", "colour"] : ["colour"],
+      facets: { [field]: { type: "value", size: 50 }, colour: { type: "value" } },
+      disjunctiveFacets: operator === "or" ? [field, "colour"] : ["colour"],
     },
   });
-  const filterTypes = { _topics: operator === "or" ? "any" : "all", colour: "any" };
+  const filterTypes = { [field]: operator === "or" ? "any" : "all", colour: "any" };
 
   const counts = (state, name) =>
     Object.fromEntries((state.facets[name]?.[0].data ?? []).map((item) => [item.value, item.count]));
   const view = (state) => ({
     total: state.totalResults,
     ids: state.results.map((result) => result.id.raw),
-    facets: { _topics: counts(state, "_topics"), colour: counts(state, "colour") },
+    facets: { [field]: counts(state, field), colour: counts(state, "colour") },
     selected: state.filters.flatMap((filter) => filter.values),
   });
   const answered = (act) =>

@@ -9,7 +9,7 @@ const createClient = require("@searchkit/instantsearch-client").default;
 const instantsearch = require("instantsearch.js").default;
 const connectors = require("instantsearch.js/cjs/connectors/index.js");
 
-await serve(({ url, index, pageSize, operator }) => {
+await serve(({ url, index, field, pageSize, operator }) => {
   const searchkit = new Searchkit({
     connection: { host: url },
     search_settings: {
@@ -17,7 +17,7 @@ await serve(({ url, index, pageSize, operator }) => {
       result_attributes: ["title"],
       highlight_attributes: ["title"],
       facet_attributes: [
-        { attribute: "_topics", field: "_topics", type: "string" },
+        { attribute: field, field, type: "string" },
         { attribute: "colour", field: "colour", type: "string" },
       ],
     },
@@ -45,7 +45,7 @@ await serve(({ url, index, pageSize, operator }) => {
     widget("hits", connectors.connectHits),
     widget("pages", connectors.connectPagination),
     widget("clear", connectors.connectClearRefinements),
-    widget("_topics", connectors.connectRefinementList, { attribute: "_topics", operator, limit: 50 }),
+    widget(field, connectors.connectRefinementList, { attribute: field, operator, limit: 50 }),
     widget("colour", connectors.connectRefinementList, { attribute: "colour" }),
   ]);
 
@@ -53,8 +53,8 @@ await serve(({ url, index, pageSize, operator }) => {
   const view = () => ({
     total: shown.pages.nbHits,
     ids: shown.hits.items.map((hit) => hit.objectID),
-    facets: { _topics: counts("_topics"), colour: counts("colour") },
-    selected: ["_topics", "colour"].flatMap((name) =>
+    facets: { [field]: counts(field), colour: counts("colour") },
+    selected: [field, "colour"].flatMap((name) =>
       shown[name].items.filter((item) => item.isRefined).map((item) => item.value),
     ),
   });
