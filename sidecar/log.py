@@ -16,6 +16,10 @@ def failure(event: str, error: BaseException | None = None, **fields: object) ->
     _logger.warning(event, exc_info=error, extra={"fields": fields})
 
 
+def notice(event: str) -> None:
+    _logger.info(event)
+
+
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         message = record.getMessage()
@@ -41,6 +45,7 @@ CONFIG = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"level": "WARNING", "handlers": ["stderr"]},
     "loggers": {
+        "antfacets": {"level": "INFO"},
         "gunicorn.error": {"level": "INFO", "handlers": ["stderr"], "propagate": False},
         "gunicorn.access": {"level": "WARNING", "handlers": [], "propagate": False},
         "urllib3": {"level": "ERROR"},  # its warnings hold URLs

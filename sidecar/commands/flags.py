@@ -26,15 +26,20 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
 
 
 def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
+    try:
+        return read_settings(config, flags)
+    except SettingsError as error:
+        raise click.ClickException(str(error)) from None
+
+
+def read_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
+    """Raises SettingsError."""
     given = {
         name: ",".join(value) if isinstance(value, tuple) else value
         for name, value in flags.items()
         if value not in (None, ())
     }
-    try:
-        return load(given, config)
-    except SettingsError as error:
-        raise click.ClickException(str(error)) from None
+    return load(given, config)
 
 
 def _flag(name: str) -> Callable[[Command], Command]:

@@ -21,7 +21,12 @@ from sidecar.topics.scheduler import Scheduler
 
 def create_app(settings: Settings) -> flask.Flask:
     upstream = Upstream(settings)
-    _warm_up(settings)
+    warm_up(settings)
+    return assemble(settings, upstream)
+
+
+def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
+    """An application that remembers nothing yet. It is quick, and loads no file."""
     scheduler = Scheduler(settings, upstream)
     searches = SearchHandler(settings, upstream, scheduler, Resolver(settings, scheduler))
     app = flask.Flask(__name__, static_folder=None)
@@ -55,7 +60,8 @@ def create_app(settings: Settings) -> flask.Flask:
     return app
 
 
-def _warm_up(settings: Settings) -> None:
+def warm_up(settings: Settings) -> None:
+    """Raises SettingsError for a language or a model that cannot be had."""
     try:
         for scope in settings.scopes():
             clustering.check_options(language=scope.language)

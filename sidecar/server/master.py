@@ -3,18 +3,21 @@
 import gc
 import math
 import resource
+import signal
 import ssl
 import sys
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-import flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
 from prometheus_client import multiprocess
 
 from sidecar import log, metrics
 from sidecar.proxy.upstream import load_certificate
-from sidecar.server.app import create_app
-from sidecar.server.worker import hold_stops_over_forks
+from sidecar.server.reload import ReloadingApp
+from sidecar.server.worker import hold_signals_over_forks
 from sidecar.settings import Settings
 
 _CONNECTIONS = 2000  # of a worker
@@ -23,18 +26,21 @@ _CONNECTIONS = 2000  # of a worker
 class Server(BaseApplication):  # type: ignore[misc]
     """Everything is checked and warmed before the port opens, so workers share it and a new one is ready at once."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, read_settings: Callable[[], Settings], folder: Path) -> None:
         self.settings = settings
         self._tls = _listener_context(settings)
-        self._app = create_app(settings)
+        self._app = ReloadingApp(settings, read_settings, folder)
         # A thread that passes a request on waits this long for the GIL after each read or write.
         sys.setswitchinterval(0.0005)
         gc.freeze()  # or collections would copy the shared pages into each worker
-        hold_stops_over_forks()
+        hold_signals_over_forks()
         _allow_enough_files()
         super().__init__()
 
-    def load(self) -> flask.Flask:
+    def run(self) -> None:
+        _Master(self).run()
+
+    def load(self) -> ReloadingApp:
         return self._app
 
     def load_config(self) -> None:
@@ -57,13 +63,20 @@ class Server(BaseApplication):  # type: ignore[misc]
             "control_socket_disable": True,
             "logger_class": "sidecar.server.worker.Logger",
             "logconfig_dict": log.CONFIG,
-            "post_fork": lambda _arbiter, _worker: metrics.start(settings.budget),
+            "post_fork": lambda _arbiter, _worker: metrics.start(self._app.settings.budget),
+            "when_ready": lambda _arbiter: signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP]),
             "child_exit": lambda _arbiter, worker: multiprocess.mark_process_dead(worker.pid),  # type: ignore[no-untyped-call]
         }
         if settings.tls_cert:
             options |= {"certfile": str(settings.tls_cert), "ssl_context": lambda _config, _default: self._tls}
         for name, value in options.items():
             self.cfg.set(name, value)
+
+
+class _Master(Arbiter):  # type: ignore[misc]
+    def handle_hup(self) -> None:
+        if self.app.load().reload():
+            self.kill_workers(signal.SIGHUP)
 
 
 def _allow_enough_files() -> None:

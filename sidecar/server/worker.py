@@ -20,14 +20,14 @@ from sidecar.threads import Threads
 message.RFC9112_TARGET_INVALID = re.compile(r"[\x00-\x20\x7f]")
 
 
-_STOPS = {signal.SIGTERM, signal.SIGINT, signal.SIGQUIT}
+_HELD = {signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGHUP}
 
 
-def hold_stops_over_forks() -> None:
-    """A new worker has the master's handlers at first, and would lose a signal to stop. It now waits for its own."""
+def hold_signals_over_forks() -> None:
+    """A new worker has the master's handlers at first, and would lose a signal. It now waits for its own."""
     os.register_at_fork(
-        before=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS),
-        after_in_parent=lambda: signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS),
+        before=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, _HELD),
+        after_in_parent=lambda: signal.pthread_sigmask(signal.SIG_UNBLOCK, _HELD),
     )
 
 
@@ -59,7 +59,9 @@ class Worker(ThreadWorker):  # type: ignore[misc]
 
     def init_signals(self) -> None:
         super().init_signals()
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+        signal.signal(signal.SIGHUP, lambda *_: self.method_queue.defer(self.app.load().follow))
+        signal.siginterrupt(signal.SIGHUP, False)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _HELD)
 
     def handle_quit(self, *_: Any) -> None:
         """Ctrl-C arrives twice, from the terminal and from the master, and gunicorn's handler can deadlock on that."""

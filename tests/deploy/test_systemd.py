@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import socket
+import subprocess
 import sys
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from sidecar.commands.demo.process import free_port, running
 from tests.deploy.tools import DEPLOY, run
 from tests.support.http import Server
+from tests.support.sidecar import eventually
 
 
 @pytest.fixture
@@ -31,15 +33,21 @@ def test_the_sandbox_is_tight(unit):
     run("systemd-analyze", "security", "--offline=true", "--threshold=20", unit)  # an exposure of 2.0 out of 10
 
 
-def test_the_command_tells_systemd_when_it_serves_and_stops_cleanly(unit, tmp_path):
+def test_the_command_tells_systemd_when_it_serves_and_reloads_and_stops_cleanly(unit, tmp_path):
     [command] = re.findall(r"^ExecStart=(.+)", unit.read_text(), re.MULTILINE)
     port, address = free_port(), str(tmp_path / "notify")
     environment = {**os.environ, "NOTIFY_SOCKET": address, "ANTFACETS_PORT": str(port)}
+
+    def get(route):
+        return Server(f"http://127.0.0.1:{port}").get(f"/_antfacets/{route}", headers={"Connection": "close"})
+
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
         systemd.bind(address)
         systemd.settimeout(300)
         with running(shlex.split(command), env=environment) as process:
             assert b"READY=1" in systemd.recv(1000)
-            health = Server(f"http://127.0.0.1:{port}").get("/_antfacets/health", headers={"Connection": "close"})
-            assert health.status == 200
+            assert get("health").status == 200
+            [reload] = re.findall(r"^ExecReload=(.+)", unit.read_text(), re.MULTILINE)
+            subprocess.run(shlex.split(reload.replace("$MAINPID", str(process.pid))), check=True)
+            eventually(lambda: b'antfacets_reloads_total{outcome="applied"} 1.0' in get("metrics").data)
     assert process.returncode == 0

@@ -1,0 +1,78 @@
+"""SIGHUP: new settings in every worker.
+
+gunicorn would replace the workers, and cut off any request that outlasts `drain_timeout`. Here they live on. The master
+reads and checks the settings, and each worker then builds a new application from them, which remembers nothing.
+A request under way ends in the application in which it began.
+"""
+
+import pickle
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from sidecar import log, metrics
+from sidecar.proxy.upstream import Upstream
+from sidecar.server.app import assemble, warm_up
+from sidecar.settings import Settings, SettingsError
+
+NEED_A_RESTART = (
+    *("host", "port", "workers", "threads", "client_timeout", "drain_timeout", "model", "upstream"),
+    *("upstream_ca", "upstream_cert", "upstream_key", "lend_upstream_cert", "tls_cert", "tls_key"),
+)
+
+
+class ReloadingApp:
+    def __init__(self, settings: Settings, read_settings: Callable[[], Settings], folder: Path) -> None:
+        """`folder` is private to this server. The master leaves the new settings there for its workers."""
+        self._read_settings = read_settings
+        self._handover = folder / "settings.pickle"
+        self._upstream = Upstream(settings)
+        warm_up(settings)
+        self._use(settings)
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        return self._app(environ, start_response)
+
+    def reload(self) -> bool:
+        """In the master. Returns whether there are new settings for the workers to follow."""
+        try:
+            wanted = self._read_settings()
+            kept = {name: getattr(self.settings, name) for name in NEED_A_RESTART}
+            settings = wanted.model_copy(update=kept)
+            warm_up(settings)
+            draft = self._handover.with_suffix(".new")
+            draft.write_bytes(pickle.dumps(settings))
+            draft.replace(self._handover)
+            self._use(settings)  # for the workers that are started later
+        except Exception as error:
+            _report(error)
+            return False
+        if waiting := [name for name, value in kept.items() if getattr(wanted, name) != value]:
+            log.failure("settings need a restart", settings=waiting)
+        log.notice("settings reloaded")
+        metrics.RELOADS.labels("applied").inc()
+        metrics.RELOAD_FAILED.set(0)
+        return True
+
+    def follow(self) -> None:
+        """In a worker: take up the settings that the master has accepted."""
+        try:
+            if self._handover.exists():
+                self._use(pickle.loads(self._handover.read_bytes()))
+                metrics.start(self.settings.budget)
+                log.notice("worker reloaded")
+        except Exception as error:
+            _report(error)
+
+    def _use(self, settings: Settings) -> None:
+        self._app = assemble(settings, self._upstream)
+        self.settings = settings
+
+
+def _report(error: Exception) -> None:
+    if isinstance(error, SettingsError):
+        log.failure("reload failed", reason=f"{error}; the old settings stay")
+    else:
+        log.failure("reload failed", error, reason="internal error; the old settings stay")
+    metrics.RELOADS.labels("failed").inc()
+    metrics.RELOAD_FAILED.set(1)
