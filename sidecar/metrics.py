@@ -16,11 +16,18 @@ FACETS_SHOWN = Counter("antfacets_facets_shown_total", "Requests answered with a
 FACET_SELECTIONS = Counter("antfacets_facet_selections_total", "Requests answered with a topic selected.", ["field"])
 GIANT_TOPICS = Counter("antfacets_giant_topics_total", "Facets shown in which one topic holds over 60%.", ["field"])
 RELOADS = Counter("antfacets_reloads_total", "Times that SIGHUP had the settings read again.", ["outcome"])
+SNIPPETS = Counter("antfacets_snippets_total", "Windows read, by who cut their snippets.", ["way"])
+SHARED = Counter("antfacets_shared_windows_total", "Searches that needed no window of their own.")
+WINDOW_BYTES = Counter("antfacets_window_bytes_total", "Bytes of the replies to window queries.")
 UPSTREAM_ERRORS = Counter("antfacets_upstream_errors_total", "Calls that the cluster did not answer whole.", ["kind"])
 
 ADDED = Histogram("antfacets_added_seconds", "Time added to a search that wanted topics.", buckets=_SECONDS)
 STAGE = Histogram("antfacets_stage_seconds", "Time in each stage of finding topics.", ["stage"], buckets=_SECONDS)
 UPSTREAM = Histogram("antfacets_upstream_seconds", "Time until the cluster's reply began.", ["call"], buckets=_SECONDS)
+WINDOW_TOOK = Histogram("antfacets_window_took_seconds", "The cluster's own time for a window query.", buckets=_SECONDS)
+REQUEST_SECONDS = Histogram(
+    "antfacets_request_seconds", "All the time that a caller waits for a reply to begin.", ["route"], buckets=_SECONDS
+)
 ITERATIONS = Histogram("antfacets_iterations", "Iterations per clustering.", buckets=[10**n for n in range(1, 9)])
 TOPICS_PER_SEARCH = Histogram(
     "antfacets_topics_per_search", "Top-level topics per search.", buckets=(0, 1, 2, 3, 5, 8, 12, 20, 50)
@@ -39,6 +46,7 @@ KEY_COVER = Histogram(
 BUDGET = Gauge("antfacets_budget_seconds", "The configured budget.", multiprocess_mode="livemax")
 QUEUED = Gauge("antfacets_queued_hits", "Hits of the windows being worked on.", multiprocess_mode="livesum")
 RELOAD_FAILED = Gauge("antfacets_reload_failed", "1 if the last reload failed.", multiprocess_mode="livemax")
+IN_FLIGHT = Gauge("antfacets_windows_in_flight", "Windows that the cluster is working on.", multiprocess_mode="livesum")
 BREAKER_OPEN = Gauge("antfacets_breaker_open", "Workers that hold back window queries.", multiprocess_mode="livesum")
 
 
@@ -48,7 +56,8 @@ def start(budget: float) -> None:
     RELOAD_FAILED.set(0)  # the master has its own value, and the higher of the two is exported
     for counter, values in (
         (TOPICS, ("complete", "capped", "skipped", "failed")),
-        (SHED, ("queue", "wait", "breaker")),
+        (SHED, ("queue", "wait", "breaker", "cluster", "gone")),
+        (SNIPPETS, ("source", "highlighter", "both")),
         (SELECTIONS, ("topic", "description", "phrase", "unresolved")),
         (CACHE, ("hit", "miss")),
         (REUSE, ("hit", "miss")),

@@ -82,6 +82,12 @@ class IndexSettings(BaseModel):
     window: Count = Field(100, le=MAX_HITS, description="Top hits to cluster.")
     fields: Names = Field((), description="Fields to read. By default, the text fields that the query names.")
     highlight_chars: Count = Field(5000, le=999_999, description="How far into a field to look for snippets.")
+    snippets: Literal["auto", "source", "highlighter"] = Field(
+        "auto", description="Who cuts the snippets: the sidecar from `source`, or the cluster's `highlighter`."
+    )
+    preference: str | None = Field(
+        None, min_length=1, description="The windows' `preference`, or `none`. By default it comes from the search."
+    )
     language: str | None = Field(None, description="Language of the hits, such as `de`. By default it is detected.")
     stop_words: Names = Field((), description="More words to ignore.")
     blocked_labels: Names = Field((), description="Labels never to show.")
@@ -98,7 +104,7 @@ class Settings(IndexSettings):
     host: str = Field("127.0.0.1", min_length=1, description="Address to listen on.")
     port: Count = Field(9280, le=65_535, description="Port to listen on.")
     workers: Count = Field(2, le=256, description="Worker processes. Give each a core.")
-    threads: Count = Field(128, le=900, description="Requests that a worker serves at once.")
+    threads: Count = Field(128, le=900, description="Searches that a worker serves at once.")
     mode: Literal["auto", "opt-in"] = Field("auto", description="`opt-in` adds the `topics` key only when asked.")
     indices: Annotated[dict[str, IndexSettings], BeforeValidator(_patterns)] = Field(
         {}, description="Patterns of the indices and aliases that get topics. By default, all."

@@ -9,12 +9,12 @@ from sidecar.facet import mentions
 from sidecar.facet.rewrite import Rewriter
 from sidecar.facet.terms_facet import TermsFacet
 from sidecar.jsontext import Object
-from sidecar.search import filter_path, text, topic_params
+from sidecar.search import filter_path, topic_params
 from sidecar.search.endpoints import names_indices
 from sidecar.search.request import Search
 from sidecar.search.selection import ALL_FIELD, FIELD, FIELDS, Selection
 from sidecar.search.topic_params import TopicParams
-from sidecar.search.window import Window, all_matches_of, window_of
+from sidecar.search.window import Window, all_matches_of, text_of, window_of
 from sidecar.settings import Settings
 
 MAX_KEYS = 256
@@ -69,9 +69,21 @@ class Plan:
         return self.top.is_aggregated or self.all.is_aggregated
 
 
-def plan(search: Search, settings: Settings, *, may_use_field: bool = True, json_reply: bool = True) -> Plan:
-    """`may_use_field` is False if the bytes cannot hold `_topics`, which saves a walk through the body."""
+def plan(
+    search: Search,
+    settings: Settings,
+    *,
+    may_use_field: bool = True,
+    json_reply: bool = True,
+    strict_client: bool = False,
+) -> Plan:
+    """`may_use_field` is False if the bytes cannot hold `_topics`, which saves a walk through the body.
+
+    A strict client cannot read a reply with a key that it does not know, so it gets none unasked.
+    """
     asked = topic_params.parse(search.params)
+    if strict_client:
+        settings = settings.model_copy(update={"mode": "opt-in"})
     try:
         return _plan(search, settings, asked, may_use_field=may_use_field, json_reply=json_reply)
     except BadRequest as refusal:
@@ -100,7 +112,7 @@ def _plan(search: Search, settings: Settings, asked: TopicParams, *, may_use_fie
 
 
 def _has_text(search: Search) -> bool:
-    return bool(text.find(search.query).words)
+    return bool(text_of(search.query, search.body).words)
 
 
 def is_hidden(indices: tuple[str, ...]) -> bool:

@@ -10,7 +10,7 @@ from sidecar import jsontext, log
 from sidecar.errors import ApiError
 from sidecar.facet import guard, mentions
 from sidecar.facet.plan import Plan, plan
-from sidecar.proxy import responses
+from sidecar.proxy import clients, responses
 from sidecar.proxy.body import Body, Payload
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Reply, Upstream
@@ -62,9 +62,10 @@ class SearchHandler:
         may_use_field = mentions.may_name_it(content)
         try:
             batch = request.parse(route, call.params, content)
-            json_reply = call.wants_json
+            json_reply, strict = call.wants_json, clients.breaks_on_unknown_keys(call)
             return batch, [
-                plan(s, self.settings, may_use_field=may_use_field, json_reply=json_reply) for s in batch.searches
+                plan(s, self.settings, may_use_field=may_use_field, json_reply=json_reply, strict_client=strict)
+                for s in batch.searches
             ]
         except jsontext.TooDeep:
             guard.check_deep_search(content)

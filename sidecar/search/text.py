@@ -1,8 +1,8 @@
 """What text a query searches for, and in which fields."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl
@@ -11,9 +11,13 @@ from sidecar.search.selection import FIELD
 
 MATCHES = ("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix")
 _MULTI_FIELD = ("multi_match", "combined_fields", "simple_query_string", "query_string")
-_BY_MEANING = (*dsl.VECTORS, "neural_sparse", "hybrid", "semantic", "sparse_vector")
+_BY_MEANING = (*dsl.VECTORS, "neural_sparse", "semantic", "sparse_vector", "text_expansion")
+# These search for text on a text field, and filter on any other.
+_TERM_LEVEL = ("term", "terms", "prefix", "wildcard", "fuzzy", "regexp")
+_SPANS_INSIDE = ("clauses", "match", "include", "big", "little", "query")
 
 _MAX_QUERY_CHARS = 2000
+_MAX_TERMS = 32  # read of a `terms` query
 
 # One piece of Lucene's query syntax. Ranges, regular expressions, boosts and operators match no group.
 _PIECE = re.compile(
@@ -29,46 +33,90 @@ _PIECE = re.compile(
 
 
 @dataclass(frozen=True)
-class Text:
-    words: str = ""
-    fields: tuple[str, ...] = ()  # names or patterns
-    clauses: tuple[Object, ...] = ()  # the queries whose matches make the snippets
-    ranks: bool = False  # the order of the hits comes from what was searched for
+class Clause:
+    """One query that searches for text."""
+
+    query: Object | None  # None for a search by meaning, whose hits need not hold the words
+    words: tuple[str, ...]
+    fields: tuple[str, ...]  # names or patterns
+    scores: bool = True
+    is_term_level: bool = False
+    is_phrase: bool = False
+    join: Object | None = None  # the outermost `nested`, `has_child` or `has_parent` query around it
 
 
 @dataclass(frozen=True)
-class _Clause:
-    query: Object | None  # None for a search by meaning
-    words: list[str]
-    fields: list[str]
-    scores: bool
+class Text:
+    words: str = ""
+    fields: tuple[str, ...] = ()  # names or patterns
+    clauses: tuple[Clause, ...] = ()  # those whose matches make the snippets
+    ranks: bool = False  # the order of the hits comes from what was searched for
+    is_in_every_hit: bool = False
+    queries: tuple[Json, ...] = ()  # in which it was found
+
+    def given(self, is_text_field: Callable[[str], bool]) -> "Text":
+        """With the term-level queries too, now that the mapping tells which of them search for text."""
+        return replace(find(*self.queries, is_text_field=is_text_field), ranks=self.ranks)
 
 
-def find(query: Json) -> Text:
-    """If any text scores, that is the search. Text in filters then only narrows it, and is passed over."""
-    found = list(_clauses(query, scores=True))
+def find(*queries: Json, is_text_field: Callable[[str], bool] = lambda _: False) -> Text:
+    """If any text scores, that is the search. Text in filters then only narrows it, and is passed over.
+
+    Several queries are alternatives, as those of a retriever are.
+    """
+    found = [
+        clause
+        for query in queries
+        for clause in _clauses(query, scores=True, join=None)
+        if not clause.is_term_level or is_text_field(clause.fields[0])
+    ]
     scoring = [clause for clause in found if clause.scores]
     chosen = scoring or found
-    by_meaning = any(clause.query is None for clause in chosen)
+    bodies = {id(dsl.split(clause.query)[1]) for clause in chosen if clause.query}
     return Text(
         words=" ".join(dict.fromkeys(word for clause in chosen for word in clause.words))[:_MAX_QUERY_CHARS],
         fields=tuple(sorted({field for clause in chosen for field in clause.fields})),
-        clauses=() if by_meaning else tuple(clause.query for clause in chosen if clause.query),
+        clauses=tuple(chosen),
         ranks=bool(scoring),
+        is_in_every_hit=bool(bodies) and all(_requires(query, bodies) for query in queries),
+        queries=queries,
     )
 
 
-def _clauses(query: Json, *, scores: bool) -> Iterator[_Clause]:
+def _clauses(query: Json, *, scores: bool, join: Object | None) -> Iterator[Clause]:
     kind, body = dsl.split(query)
     if kind in _BY_MEANING:
         texts = [body.get("query"), *(inner.get("query_text") for inner in body.values() if isinstance(inner, dict))]
-        yield _Clause(None, [word for text in texts for word in _words(text)], [], scores)
-    words, fields = _read_leaf(kind, body)
-    if words:
-        yield _Clause({kind: body}, words, fields, scores)
+        named = (str(body["field"]),) if kind == "semantic" and "field" in body else ()  # the others name vectors
+        yield Clause(None, tuple(word for text in texts for word in _words(text)), named, scores)
+    elif kind in _TERM_LEVEL:
+        for field in body.keys() - {"boost", "_name"}:
+            words = [] if kind == "regexp" else _terms(kind, body[field])
+            yield Clause({kind: body}, tuple(words), (field,), scores, is_term_level=True, join=join)
+    else:
+        words, fields = _read_leaf(kind, body)
+        if words:
+            yield Clause({kind: body}, tuple(words), tuple(fields), scores, is_phrase=_is_phrase(kind, body), join=join)
+    join = join or ({kind: body} if kind in dsl.JOINS else None)
     for child, role in dsl.children(kind, body):
         if role in (Role.SCORES, Role.FILTERS):
-            yield from _clauses(child, scores=scores and role is Role.SCORES)
+            yield from _clauses(child, scores=scores and role is Role.SCORES, join=join)
+
+
+def _requires(query: Json, bodies: set[int]) -> bool:
+    """Whether a document can match the query only by matching one of the clauses that have these bodies."""
+    kind, body = dsl.split(query)
+
+    def under(*keys: str) -> list[bool]:
+        return [_requires(child, bodies) for key in keys for child in listed(body.get(key))]
+
+    if kind == "bool":
+        musts, shoulds = under("must", "filter"), under("should")
+        needs_a_should = str(body.get("minimum_should_match", 0 if musts else 1)) != "0"
+        return any(musts) or (needs_a_should and bool(shoulds) and all(shoulds))
+    if kind in ("dis_max", "hybrid"):
+        return all(under("queries"))
+    return id(body) in bodies or (kind not in dsl.VECTORS and any(under(*dsl.slots(kind)[:1])))
 
 
 def _read_leaf(kind: str, body: Object) -> tuple[list[str], list[str]]:
@@ -76,6 +124,11 @@ def _read_leaf(kind: str, body: Object) -> tuple[list[str], list[str]]:
         [(field, value)] = body.items()
         text = value.get("query") if isinstance(value, dict) else value
         return [] if field == FIELD else _words(text), [field]
+    if kind == "intervals":
+        return [word for rule in body.values() for word in _read_intervals(rule)], list(body)
+    if "span" in kind:
+        spans = list(_read_spans(kind, body))
+        return [word for _, words in spans for word in words], [field for field, _ in spans]
     if kind not in _MULTI_FIELD:
         return [], []
     default = [str(field).partition("^")[0] for field in listed(body.get("fields") or body.get("default_field"))]
@@ -83,6 +136,36 @@ def _read_leaf(kind: str, body: Object) -> tuple[list[str], list[str]]:
     if kind.endswith("query_string") and isinstance(text, str):
         return _read_syntax(text[:_MAX_QUERY_CHARS], default or ["*"], has_fields=kind == "query_string")
     return _words(text), default or ["*"]
+
+
+def _is_phrase(kind: str, body: Object) -> bool:
+    if kind.endswith("query_string"):
+        return bool(re.fullmatch(r'\s*"[^"]*"\s*', str(body.get("query"))))
+    return "phrase" in kind or "phrase" in str(body.get("type")) or kind == "span_near"
+
+
+def _read_intervals(rule: Json) -> Iterator[str]:
+    """A rule's `filter` says where its words must stand, and adds none."""
+    for key, value in rule.items() if isinstance(rule, dict) else ():
+        if key in ("query", "prefix", "pattern", "term") and isinstance(value, str):
+            yield from _words(value.strip("*?"))
+        elif key != "filter":
+            for inner in listed(value):
+                yield from _read_intervals(inner)
+
+
+def _read_spans(kind: str, body: Object) -> Iterator[tuple[str, Sequence[str]]]:
+    """The field and the words of each term."""
+    if kind == "span_term" or kind in _TERM_LEVEL:
+        yield from ((field, _terms(kind, value)) for field, value in body.items())
+    else:
+        for inner in (one for key in _SPANS_INSIDE for one in listed(body.get(key))):
+            yield from _read_spans(*dsl.split(inner))
+
+
+def _terms(kind: str, value: Json) -> list[str]:
+    values = [value.get("value", value.get(kind, value.get("term")))] if isinstance(value, dict) else listed(value)
+    return [word.strip("*?") for one in values[:_MAX_TERMS] for word in _words(one)]
 
 
 def _read_syntax(text: str, default: list[str], *, has_fields: bool) -> tuple[list[str], list[str]]:

@@ -1,12 +1,13 @@
 """The window: the top hits of a search's query, whatever page, sort or selection the search itself has."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sidecar import jsontext
 from sidecar.jsontext import Json, Object, listed
-from sidecar.search import dsl, text
+from sidecar.search import dsl, retrievers, side_effects, text
 from sidecar.search.request import Search
 from sidecar.search.selection import FIELD, FIELDS
 from sidecar.search.topic_params import TopicParams
@@ -19,7 +20,6 @@ _KEPT_KEYS = (
     "derived",
     "runtime_mappings",
     "search_pipeline",
-    "ext",
     "indices_boost",
     "terminate_after",
     "rank",
@@ -58,6 +58,27 @@ class Window:
     def words(self) -> str:
         return self.text.words if self.options.query is None else self.options.query
 
+    @property
+    def max_size(self) -> int | None:
+        return retrievers.max_size(self.body)
+
+    @property
+    def side_effect(self) -> str | None:
+        """Why it must not be sent."""
+        return side_effects.unavoidable(self.body)
+
+    def params_with(self, preference: str | None) -> Mapping[str, str]:
+        """Copies of a shard score differently, so the same search always asks the same ones.
+
+        Different searches ask different ones, which spreads the load. Only what is searched for counts, not how a
+        frontend wraps it around a click.
+        """
+        if "preference" in self.params or "pit" in self.body or preference == "none":
+            return self.params
+        searched = self.text.words or sorted(set(_strings(self.body.get("query"))))
+        derived = "antfacets-" + hashlib.sha256(jsontext.dumps(searched)).hexdigest()[:8]
+        return {**self.params, "preference": preference or derived}
+
 
 def window_of(search: Search, options: TopicParams, facet_fields: Sequence[str]) -> Window:
     """For `_topics` and the `topics` key: the search as it was before the click."""
@@ -74,10 +95,12 @@ def all_matches_of(search: Search, options: TopicParams) -> Window:
 def _window(search: Search, options: TopicParams, facet_fields: Sequence[str], *, virtual: Sequence[str]) -> Window:
     source = search.body
     query = unselect(search.query, facet_fields, virtual)
-    found = text.find(unselect(query, (), FIELDS))  # a key's text is not the query's text
+    found = text_of(unselect(query, (), FIELDS), source)  # a key's text is not the query's text
     body: Object = {"query": query} if query else {}
     params = {name: search.params[name] for name in _KEPT_PARAMS if name in search.params}
     body |= {key: source[key] for key in _KEPT_KEYS if key in source}
+    if ext := side_effects.without_logging(source.get("ext")):
+        body["ext"] = ext
     if search.only_counts and "min_score" in search.params:
         body["min_score"] = search.params["min_score"]
     if isinstance(source.get("collapse"), dict):
@@ -85,16 +108,29 @@ def _window(search: Search, options: TopicParams, facet_fields: Sequence[str], *
     if rescorers := [kept for one in listed(source.get("rescore")) if (kept := _rescorer(one, virtual))]:
         body["rescore"] = rescorers
     if "knn" in source:  # Elasticsearch's, which stands beside the query
-        body["knn"] = dsl.map_slot(source["knn"], lambda one: unselect({"knn": one}, facet_fields, virtual)["knn"])
-        found = text.Text(found.words, found.fields, ranks=True)
-    if not found.ranks:
+        size = search.params.get("size", source.get("size"))
+        body["knn"] = dsl.map_slot(
+            source["knn"], lambda one: retrievers.with_k(unselect({"knn": one}, facet_fields, virtual)["knn"], size)
+        )
+    if not found.ranks or "collapse" in body:  # the sort decides which hit stands for each collapsed group
         body |= {"sort": source["sort"]} if "sort" in source else {}
         params |= {"sort": search.params["sort"]} if "sort" in search.params else {}
-    if "pit" not in body:
-        params.setdefault("preference", "antfacets")  # replicas score differently, so always ask the same ones
-    # A pipeline's processors may read the source. Otherwise only highlights are needed.
+    # A pipeline's processors may read the source. We ask only for the fields that we read.
     body["_source"] = source.get("_source", True) if "search_pipeline" in {*params, *body} else False
     return Window(search.indices, params, body, found, options)
+
+
+def text_of(query: Json, body: Object) -> text.Text:
+    """What a search with this query and body searches for."""
+    return text.find(*([] if query is None else [query]), *retrievers.queries(body))
+
+
+def _strings(node: Json) -> Iterator[str]:
+    if isinstance(node, str):
+        yield node
+    elif isinstance(node, dict | list):
+        for inner in node.values() if isinstance(node, dict) else node:
+            yield from _strings(inner)
 
 
 def _rescorer(rescorer: Json, virtual: Sequence[str]) -> Json:

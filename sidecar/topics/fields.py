@@ -1,18 +1,13 @@
-"""Which fields of the hits are read, and how their text is asked for."""
+"""Which fields of the hits are read."""
 
 import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from clustering import Hit
-from sidecar.jsontext import Object
-
 MAX_FIELDS = 32
 
-_FRAGMENTS = 5
-_FRAGMENT_CHARS = 333
-
 TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "annotated_text"}
+_READABLE = TEXT_TYPES | {"semantic_text", "semantic"}  # these hold text, but cannot be searched for a phrase
 _HOLDERS = {"object", "nested", "flat_object", "flattened"}
 _TITLE = re.compile(r"(?:^|[._-])(?:title|headline|heading|subject|name)(?:$|[._-])", re.IGNORECASE)
 _BODY = re.compile(r"body|text|content|description|summary|abstract|snippet", re.IGNORECASE)
@@ -26,7 +21,7 @@ def choose(types: Types, configured: Sequence[str], queried: Sequence[str]) -> l
     Titles come first, then bodies, as the end of a long list is not read.
     A name that `types` lacks is taken on trust: its mapping may be new, or the caller may not read mappings.
     """
-    text = [name for name, kinds in types.items() if kinds & TEXT_TYPES]
+    text = [name for name, kinds in types.items() if kinds & _READABLE]
 
     def expand(patterns: Sequence[str]) -> list[str]:
         matched = {name for name in text for pattern in patterns if fnmatchcase(name, pattern)}
@@ -51,33 +46,25 @@ def is_title(name: str) -> bool:
     return bool(_TITLE.search(name))
 
 
-def highlight(names: Sequence[str], clauses: Sequence[Object]) -> Object:
-    """Ask for plain text around the matches of the text clauses, or for the start of a field that has none."""
-    return {
-        "pre_tags": [""],
-        "post_tags": [""],
-        "require_field_match": False,
-        "highlight_query": {"bool": {"should": list(clauses)}} if clauses else {"match_none": {}},
-        "number_of_fragments": _FRAGMENTS,
-        "fragment_size": _FRAGMENT_CHARS,
-        "no_match_size": _FRAGMENT_CHARS,
-        "fields": {name: {"number_of_fragments": 0} if is_title(name) else {} for name in names},
-    }
+def is_text(name: str, types: Types) -> bool:
+    return bool(types.get(name, frozenset()) & _READABLE)
 
 
-def read(hits: Sequence[Object], names: Sequence[str]) -> list[Hit]:
-    """The hits' texts. The order of the fields is ours, as the cluster's can change from one reply to the next."""
-    highlights = [hit.get("highlight", {}) for hit in hits]
-    ordered = [*names, *sorted(set().union(*highlights) - set(names))]
-    titles, others = [name for name in ordered if is_title(name)], [name for name in ordered if not is_title(name)]
-    return [Hit(_fragments(found, titles), _fragments(found, others)) for found in highlights]
+def is_nested(name: str, types: Types) -> bool:
+    parent = name.rpartition(".")[0]
+    return bool(parent) and ("nested" in types.get(parent, ()) or is_nested(parent, types))
 
 
-def _fragments(highlights: Object, names: Sequence[str]) -> tuple[str, ...]:
-    """Each only once, as `copy_to` puts the same text in several fields."""
-    return tuple({fragment: None for name in names for fragment in highlights.get(name, ())})
+def searched(types: Types, queried: Sequence[str]) -> list[str]:
+    """Every field in which the query can match, of whatever type, multi-fields included."""
+    if not types:
+        return list(queried)
+    patterns = [name for name in queried if "*" in name]
+    matched = {name for name in types if name[0] != "_" and any(fnmatchcase(name, one) for one in patterns)}
+    return sorted(name for name in {*matched, *queried} if types.get(name, frozenset()) - {"object", "nested"})
 
 
 def source_of(name: str, types: Types) -> str:
+    """The field whose text a multi-field such as `title.english` indexes. Any other field is its own source."""
     parent = name.rpartition(".")[0]
     return source_of(parent, types) if parent in types and not types[parent] & _HOLDERS else name

@@ -26,6 +26,10 @@ class Mappings(NamedTuple):
     nested: Mapping[str, tuple[str, ...]]  # each nested path, with its indices if others map it differently
 
 
+class _Forbidden(NamedTuple):
+    content: bytes
+
+
 class Lookups:
     def __init__(self, upstream: Upstream) -> None:
         self._upstream = upstream
@@ -57,12 +61,19 @@ class Lookups:
     def _recall(self, call: Call, target: str, body: Object | None, deadline: float, read: Callable[[Json], T]) -> T:
         key = hashlib.sha256(call.identity + jsontext.dumps([target, body])).digest()
         with self._lock:
-            answer: T | None = self._remembered.get(key)
+            answer: T | _Forbidden | None = self._remembered.get(key)
         if not answer:
             lookup = call.aside("POST" if body else "GET", target)
-            answer = read(parse(ask(self._upstream, lookup, body, "lookup", deadline)))
+            try:
+                answer = read(parse(ask(self._upstream, lookup, body, "lookup", deadline)))
+            except Rejected as error:
+                if error.cluster_status != 403:  # a caller's rights last, and a missing index may not
+                    raise
+                answer = _Forbidden(error.content)
             with self._lock:
                 self._remembered[key] = answer
+        if isinstance(answer, _Forbidden):
+            raise Rejected(403, answer.content)
         return answer
 
 

@@ -12,6 +12,8 @@ from sidecar.outcome import Trouble, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 
+_MAX_BYTES = 64_000_000
+
 
 class Rejected(Trouble):
     """The cluster answered with an error."""
@@ -28,12 +30,23 @@ class Rejected(Trouble):
         )
 
 
-def ask(upstream: Upstream, call: Call, body: Object | None, purpose: str, deadline: float) -> bytes:
-    chunks = []
+class Oversized(Trouble):
+    """The reply passed its limit, and the rest of it was not read."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__("skipped", f"the hits' text is over the limit of {limit / 1e6:.0f} MB for a window")
+
+
+def ask(
+    upstream: Upstream, call: Call, body: Object | None, purpose: str, deadline: float, limit: int = _MAX_BYTES
+) -> bytes:
+    chunks, size = [], 0
     try:
         reply = upstream.send(call, None if body is None else jsontext.dumps(body), purpose, _time_left(deadline))
         for chunk in reply.chunks(inflated=True):
             chunks.append(chunk)
+            if (size := size + len(chunk)) > limit:
+                raise Oversized(limit)
             _time_left(deadline)  # a reply that trickles in would pass the timeout of each read
     except Silent:
         raise Trouble("failed", "the window query did not finish within the budget", Unresolved.LATE) from None

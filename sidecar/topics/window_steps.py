@@ -58,18 +58,19 @@ class WindowSteps:
                 raise Trouble("skipped", "the search is outside the setting `indices`", Unresolved.OUTSIDE)
             job = replace(job, settings=window.options.over(scoped))
             fetched = self._fetcher.fetch(call, window, indices, job.settings, job.deadline)
-        outcome = self.cluster(fetched, window.words, job)
+        outcome = self.cluster(fetched, fetched.words, job)
         described = {}
         for key in selected:
             if outcome.members_of(key) is None:
                 if time.monotonic() > job.give_up:
                     raise Trouble("failed", "the selected keys were not matched within the budget", Unresolved.LATE)
-                described[key] = clustering.matching(fetched.texts, key, window.words, language=job.settings.language)
+                described[key] = clustering.matching(fetched.texts, key, fetched.words, language=job.settings.language)
         return replace(outcome, described=described, indices=indices)
 
     def find_keys(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:
         """For `_topics.all`: fetch a mixed window, take phrases from it, try them on the matches, and keep the best."""
         settings = job.settings
+        window = replace(window, params=window.params_with(settings.preference))
 
         def fetch(part: Window, size: int) -> Fetched:
             sized = settings.model_copy(update={"window": size})

@@ -192,7 +192,7 @@ def test_a_path_prefix_holds_for_every_call(cluster, web, topics):
         gate.fault = strip
         assert groups(sidecar.json(f"/{web}/_search?q=jaguar")) == topics
         assert sidecar.raw(b"GET /%2e%2e/admin", b"Host: a").startswith(b"HTTP/1.1 400")
-        assert [record.path.split("/")[1:3] for record in gate.seen] == [["search", web]] * 3
+        assert {tuple(record.path.split("/")[1:3]) for record in gate.seen} == {("search", web)}
 
 
 def test_metrics_add_up_over_workers_even_killed_ones(cluster, web):

@@ -51,9 +51,9 @@ def test_one_users_fields_are_not_remembered_for_another(gated, gate, web):
             seen.path = seen.path.replace("fields=%2A", "fields=title")
 
     gate.fault = field_security
-    for user in ("wide", "narrow", "wide"):
+    for user, fields in (("wide", ["title", "body"]), ("narrow", ["title"])) * 2:
         gated.json(f"/{web}/_search?q=jaguar", headers={"X-User": user})
-    assert [len(window["highlight"]["fields"]) for window in gate.windows()] == [2, 1, 2]
+        assert gate.fields_read() == fields
 
 
 def test_no_credential_or_query_text_reaches_logs_or_metrics(gated, gate, web):

@@ -9,6 +9,7 @@ import pytest
 
 from clustering import ALGORITHMS
 from tests.support import corpus
+from tests.support.kettles import Worker
 from tests.support.searches import (
     FACET,
     JAGUAR,
@@ -79,13 +80,13 @@ def test_all_else_is_the_clusters_reply_byte_for_byte(sidecar, cluster, params):
 def test_the_words_and_fields_are_found_in_the_query(gated, gate, web, query):
     reply = gated.json(f"/{web}/_search", {"query": query})
     assert window_of(reply) == MATCHES
-    assert [list(window["highlight"]["fields"]) for window in gate.windows()] == [["title"]]
+    assert gate.fields_read() == ["title"]
     assert groups(reply) == groups(gated.json(f"/{web}/_search?q=jaguar&df=title"))
 
 
 def test_with_no_field_named_all_text_fields_are_read_and_no_keyword(gated, gate, web, topics):
     assert groups(gated.json(f"/{web}/_search?q=jaguar", {"query": {"match_none": {}}})) == topics
-    assert list(gate.windows()[0]["highlight"]["fields"]) == ["title", "body"]
+    assert gate.fields_read() == ["title", "body"]
 
 
 def test_a_search_on_a_copy_to_field_reads_the_fields_behind_it(sidecar, cluster):
@@ -219,7 +220,7 @@ def test_parameters_override_settings_and_are_removed(gated, gate, web):
     reply = gated.json(f"/{web}/_search?size=%31&{ours}&q=jaguar")
     assert len(window_of(reply)) == 30
     assert "engine" not in {key.lower() for key in groups(reply)}
-    assert list(gate.windows()[0]["highlight"]["fields"]) == ["body"]
+    assert gate.fields_read() == ["body"]
     assert [record.path for record in gate.callers()] == [f"/{web}/_search?size=%31&q=jaguar"]
     assert "topics" not in gated.json(f"/{web}/_search?q=jaguar&topics=false")
     gated.json(f"/{web}/_search?q=jaguar&topics.window=99999")
@@ -273,10 +274,11 @@ def test_the_window_query_carries_the_callers_headers(gated, gate, web):
     reply = gated.post(f"/{web}/_search", body=lines({"query": JAGUAR}), headers=headers)
     assert groups(reply.json())
     assert reply.headers["X-Elastic-Product"] == "Elasticsearch"
-    assert [{name: record.headers[name] for name in headers} for record in gate.seen] == [headers] * 3
+    assert len(gate.seen) >= 3
+    assert all({name: record.headers[name] for name in headers} == headers for record in gate.seen)
 
 
-def test_the_highlight_cap_takes_the_name_that_the_cluster_knows(gated, gate, web, topics):
+def test_the_highlight_cap_takes_the_name_that_the_cluster_knows(gate, web):
     def like_elasticsearch(seen):
         if b"max_analyzer_offset" in seen.body:
             return seen.answer(400, {"error": {"reason": "[highlight] unknown field [max_analyzer_offset]"}})
@@ -284,23 +286,24 @@ def test_the_highlight_cap_takes_the_name_that_the_cluster_knows(gated, gate, we
         return False
 
     gate.fault = like_elasticsearch
+    worker = Worker(gate, snippets="highlighter")
     for _ in range(2):
-        assert groups(gated.json(f"/{web}/_search", {"query": JAGUAR})) == topics
+        assert len(worker.fetch(web, {"query": JAGUAR}).ids) == 75
     assert ["max_analyzed_offset" in window["highlight"] for window in gate.windows()] == [False, True, True]
     gate.clear()
-    assert groups(gated.json(f"/{web}/_search", {"query": JAGUAR})) == topics
+    assert len(worker.fetch(web, {"query": JAGUAR}).ids) == 75
 
 
 def test_a_search_by_meaning_is_clustered_on_the_start_of_each_text(gated, gate, web):
     def without_the_knn_plugin(seen):
-        if seen.body:
+        if b"knn" in seen.body:
             seen.body = lines({**json.loads(seen.body), "query": JAGUAR})
 
     gate.fault = without_the_knn_plugin
     reply = gated.json(
         f"/{web}/_search?topics=true&topics.query=jaguar", {"query": {"knn": {"v": {"vector": [1], "k": 99}}}}
     )
-    assert gate.windows()[0]["highlight"]["highlight_query"] == {"match_none": {}}
+    assert reply["topics"]["status"] == "complete"
     assert len(groups(reply)) >= 3
 
 

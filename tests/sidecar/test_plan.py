@@ -53,13 +53,16 @@ def test_the_words_and_fields_of_a_query_string(syntax, words, found):
 
 def test_text_that_scores_outranks_text_that_filters_or_excludes():
     others = {"filter": {"match": {"brand": "Acme"}}, "must_not": {"match": {"body": "toaster"}}}
-    assert text.find({"bool": {"must": Q, **others}}) == text.Text("kettle", ("title",), (Q,), ranks=True)
-    assert text.find({"bool": others}) == text.Text("Acme", ("brand",), (others["filter"],), ranks=False)
+    found = [text.find({"bool": {**scoring, **others}}) for scoring in ({"must": Q}, {})]
+    assert [(one.words, one.fields, one.ranks) for one in found] == [
+        ("kettle", ("title",), True),
+        ("Acme", ("brand",), False),
+    ]
 
 
-def test_a_hybrid_search_has_words_but_no_snippets():
+def test_a_hybrid_search_has_words_that_not_every_hit_holds():
     found = text.find({"hybrid": {"queries": [Q, {"neural": {"v": {"query_text": "boil water"}}}]}})
-    assert (found.words, found.clauses, found.ranks) == ("kettle boil water", (), True)
+    assert (found.words, found.is_in_every_hit, found.ranks) == ("kettle boil water", False, True)
 
 
 @pytest.mark.parametrize(
@@ -91,8 +94,8 @@ def test_the_windows_query_is_the_search_before_the_click(query, before_the_clic
 
 @pytest.mark.parametrize("key", ["retriever", "sub_searches", "knn"])
 def test_the_window_keeps_what_elasticsearch_takes_in_place_of_a_query(key):
-    window = window_of(Search(("shop",), {}, {key: {"field": "v", "filter": TENANT}}), TopicParams(), ())
-    assert window.body == {key: {"field": "v", "filter": TENANT}, "_source": False}
+    window = window_of(Search(("shop",), {}, {key: {"field": "v", "k": 5, "filter": TENANT}}), TopicParams(), ())
+    assert window.body == {key: {"field": "v", "k": 5, "filter": TENANT}, "_source": False}
 
 
 def test_the_window_of_a_count_keeps_its_min_score():

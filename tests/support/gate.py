@@ -22,7 +22,7 @@ class Seen(BaseHTTPRequestHandler):
 
     @property
     def is_window(self):
-        return b'"highlight_query"' in self.body and b'"no_match_size"' in self.body
+        return b'"stats":["antfacets"]' in self.body and b"antfacets-0" not in self.body  # which is a trial of keys
 
     @property
     def is_callers(self):
@@ -137,7 +137,13 @@ class Gate(ThreadingHTTPServer):
                 connection.shutdown(socket.SHUT_RDWR)
 
     def windows(self):
-        return [json.loads(record.body) for record in self.seen if record.is_window]
+        """The search for each window's top hits. Others may follow it, for more of their text."""
+        bodies = [json.loads(record.body) for record in self.seen if record.is_window]
+        return [body for body in bodies if body["track_total_hits"]]
+
+    def fields_read(self):
+        """The names in the last search that asked for text."""
+        return [json.loads(record.body) for record in self.seen if record.is_window][-1]["fields"]
 
     def callers(self):
         return [record for record in self.seen if record.is_callers]

@@ -1,7 +1,7 @@
 """A window that stands for all of a search's matches: its top hits, and a random sample of the rest."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sidecar.jsontext import Json, Object
 from sidecar.search import dsl
@@ -17,12 +17,7 @@ _AT_RANDOM = {"random_score": {"seed": 1, "field": "_seq_no"}, "boost_mode": "re
 _CHOOSE_THEIR_OWN_HITS = {"knn", "retriever", "sub_searches", "rank"}
 
 
-@dataclass(frozen=True)
-class MixedHits(Given):
-    gap: str | None = None  # type: ignore[assignment]
-
-
-def fetch_mixed(fetch: Callable[[Window, int], Fetched], window: Window, settings: Settings) -> MixedHits:
+def fetch_mixed(fetch: Callable[[Window, int], Fetched], window: Window, settings: Settings) -> Given:
     """`fetch` gets a number of a window's hits."""
     size = min(settings.window, round(settings.max_window / (1 + _TOP_SHARE)))
     sample = shuffled(window)
@@ -31,7 +26,7 @@ def fetch_mixed(fetch: Callable[[Window, int], Fetched], window: Window, setting
     if top and window.text.ranks and sample is not window and len(parts[0].ids) == size:
         parts.append(fetch(window, top))
     hits = {hit: text for part in parts for hit, text in zip(part.ids, part.texts, strict=True)}
-    return MixedHits(list(hits), list(hits.values()), next((part.gap for part in parts if part.gap), None))
+    return Given(list(hits), list(hits.values()), next((part.gap for part in parts if part.gap), None))
 
 
 def shuffled(window: Window) -> Window:

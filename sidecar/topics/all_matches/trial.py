@@ -13,6 +13,7 @@ from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.topics import own_calls
 from sidecar.topics.all_matches.sample import shuffled
+from sidecar.topics.window_query import STATS_GROUP
 
 # A share is then known to within 5 points, however many documents match.
 SIZE = 400
@@ -34,6 +35,7 @@ def run(
     body: Object = {
         **sample.body,
         "track_total_hits": False,
+        "stats": [STATS_GROUP],
         "post_filter": {"bool": {"should": [{"match_all": {}}, *named]}},
     }
     search = call.aside("POST", own_calls.path(sample.indices, "_search", sample.params))

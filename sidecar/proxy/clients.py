@@ -1,0 +1,19 @@
+"""The official clients that cannot read a reply with a key that they do not know."""
+
+import re
+
+from sidecar.proxy.call import Call
+
+_FIRST_STRICT_DOT_NET = (8, 19)
+
+
+def breaks_on_unknown_keys(call: Call) -> bool:
+    """By `X-Elastic-Client-Meta`, such as `es=8.17.0,go=1.23.4,t=8.6.0,hl=1`."""
+    header = call.header("x-elastic-client-meta")
+    if not header:
+        return False
+    meta = dict(part.strip().partition("=")[::2] for part in header.split(","))
+    if "net" in meta:  # its generated readers throw "Unknown JSON property"
+        return tuple(map(int, re.findall(r"\d{1,4}", meta.get("es", ""))[:2])) >= _FIRST_STRICT_DOT_NET
+    # Go's typed API reads the strings inside an unknown key as top-level keys. Java's clients skip such a key.
+    return meta.get("hl") == "1" and "jv" not in meta

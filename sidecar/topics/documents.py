@@ -1,0 +1,160 @@
+"""Reads the text of a window's hits, or finds that it is too long, without making the cluster send much of it.
+
+Whether a window is long depends on its hits alone, so every replica finds the same. What a worker remembers of an
+index only decides in how many steps it finds out.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from cachetools import LRUCache, TTLCache
+
+from sidecar.jsontext import Json, Object
+from sidecar.outcome import HitId
+from sidecar.search import joins
+from sidecar.topics.own_calls import Oversized
+from sidecar.topics.passages import Values
+from sidecar.topics.window_query import Page, WindowQuery
+
+LONG_CHARS = 32_000  # a hit's text, on average
+_MAX_CHARS = 8_000_000  # a window's text
+_MAX_CHARS_IF_FORCED = 32_000_000
+_BYTES_PER_CHAR = 4
+_BYTES_PER_HIT = 2000  # its id and the like
+
+_SAMPLE = 4  # hits, spread from the first to the last
+_WARY_STEP = 16
+_WARY_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Documents:
+    ids: Sequence[HitId]
+    values: dict[HitId, Values]  # of a long window, only some hits'
+    gap: str | None
+    is_long: bool = False
+
+
+class Sizes:
+    """Which indices have had long windows of late, and which only short ones."""
+
+    def __init__(self) -> None:
+        self._short: LRUCache[int, bool] = LRUCache(1024)
+        self._long: TTLCache[int, bool] = TTLCache(1024, _WARY_SECONDS)
+        self._lock = threading.Lock()
+
+    def expects_long(self, key: int) -> bool | None:
+        with self._lock:
+            return True if key in self._long else False if self._short.get(key) else None
+
+    def note(self, key: int, *, is_long: bool) -> None:
+        with self._lock:
+            self._short[key] = not is_long
+            if is_long:
+                self._long[key] = True
+
+
+class Reader:
+    """For one window. `inner` are the joins whose inner hits hold its text."""
+
+    def __init__(
+        self, query: WindowQuery, sizes: Sizes, indices: Sequence[str], inner: Sequence[Object], *, forced: bool
+    ) -> None:
+        self._query, self._sizes, self._indices, self._inner = query, sizes, tuple(indices), inner
+        self._forced = forced
+        self._page: Page | None = None
+        self._page_holds: set[str] = set()
+
+    def read(self, names: Sequence[str], likely_next: Sequence[str] = ()) -> Documents:
+        """Raises NoSource. `likely_next` are fields to get with the same search, if that is safe."""
+        key = hash((self._indices, tuple(names)))
+        expects_long = self._sizes.expects_long(key)
+        if expects_long is False and self._page is None and not self._inner:
+            if likely_next and self._sizes.expects_long(hash((self._indices, tuple(likely_next)))) is False:
+                self._read_at_once([*names, *(name for name in likely_next if name not in names)])
+            else:
+                self._read_at_once(names)
+        documents = self._read_in_steps(names, wary=expects_long is True or self._page is not None)
+        if documents.ids:
+            self._sizes.note(key, is_long=documents.is_long)
+        if documents.is_long and self._forced:
+            raise Oversized(_MAX_CHARS_IF_FORCED)
+        return documents
+
+    def hits(self) -> Page:
+        self._page = self._page or self._query.top({}, self._query.size * _BYTES_PER_HIT + _MAX_CHARS)
+        return self._page
+
+    def _read_at_once(self, names: Sequence[str]) -> None:
+        try:
+            self._page, self._page_holds = self._query.top(_asking_for(names), self._max_bytes), set(names)
+        except Oversized:
+            self.hits()
+
+    def _read_in_steps(self, names: Sequence[str], *, wary: bool) -> Documents:
+        page = self.hits()
+        ids, gap = list(page.hits), page.gap
+        values: dict[HitId, Values] = {}
+        chars = 0
+        for step in _steps(ids, _WARY_STEP if wary else len(ids)):
+            try:
+                read = page if self._page_holds.issuperset(names) else self._some(step, names)
+            except Oversized:
+                return Documents(ids, values, gap, is_long=True)
+            is_sample, gap = not values, gap or read.gap
+            values |= {hit: values_of(read.hits.get(hit, {}), "fields", names) for hit in step}
+            chars += sum(len(value) for hit in step for field in values[hit].values() for value in field)
+            if chars > self._max_chars or (is_sample and not self._forced and chars > len(step) * LONG_CHARS):
+                return Documents(ids, values, gap, is_long=True)
+        return Documents(ids, values, gap)
+
+    def _some(self, ids: Sequence[HitId], names: Sequence[str]) -> Page:
+        inner = joins.with_inner_hits(self._inner, {"fields": list(names)})
+        return self._query.some(ids, _asking_for(names), inner, self._max_bytes)
+
+    @property
+    def _max_chars(self) -> int:
+        return _MAX_CHARS_IF_FORCED if self._forced else min(_MAX_CHARS, self._query.size * LONG_CHARS)
+
+    @property
+    def _max_bytes(self) -> int:
+        return min(_BYTES_PER_CHAR * self._max_chars, _MAX_CHARS_IF_FORCED) + self._query.size * _BYTES_PER_HIT
+
+
+def values_of(hit: Object, part: str, names: Sequence[str] | None = None) -> dict[str, list[str]]:
+    """A hit's `fields` or `highlight`, flat. A field's values in the inner hits take the place of the hit's own."""
+    found: dict[str, list[str]] = {}
+    _gather(hit.get(part, {}), "", found)
+    if "inner_hits" in hit:
+        inner: dict[str, list[str]] = {}
+        for _, result in sorted(hit["inner_hits"].items()):
+            for one in result.get("hits", {}).get("hits", ()):
+                for name, values in values_of(one, part).items():
+                    inner.setdefault(name, []).extend(values)
+        found |= inner
+    return found if names is None else {name: found[name] for name in names if name in found}
+
+
+def _gather(fields: Json, prefix: str, found: dict[str, list[str]]) -> None:
+    for name, values in fields.items():
+        for value in values if isinstance(values, list) else ():
+            if isinstance(value, str):
+                found.setdefault(prefix + name, []).append(value)
+            elif isinstance(value, dict):  # Elasticsearch groups the fields of a nested document
+                _gather(value, f"{prefix}{name}.", found)
+
+
+def _asking_for(names: Sequence[str]) -> Object:
+    """`fields` takes the values from `_source`, at half the cost of filtering that, and follows aliases."""
+    return {"fields": list(names), "stored_fields": list(names)}
+
+
+def _steps(ids: Sequence[HitId], size: int) -> Iterator[Sequence[HitId]]:
+    """A sample first, and then the others, `size` at a time."""
+    sample = {ids[(len(ids) - 1) * part // (_SAMPLE - 1)]: None for part in range(_SAMPLE) if ids}
+    others = [hit for hit in ids if hit not in sample]
+    if sample:
+        yield list(sample)
+    for start in range(0, len(others), max(1, size)):
+        yield others[start : start + size]

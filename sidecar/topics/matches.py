@@ -1,0 +1,153 @@
+"""Finds a query's words in a text, much as the index's analyzers would, without knowing which those are.
+
+It runs over every hit of every window. So each word is looked for by a pattern that begins with plain letters,
+which the regular-expression engine finds at the speed of a string search.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
+from itertools import islice
+
+import Stemmer
+
+Match = tuple[int, int]  # where in the text, and which of the query's words
+
+_MAX_WORDS = 32
+_MAX_WORD_CHARS = 40
+_MAX_MATCHES = 40  # of one word in one field
+
+# Scripts that put no spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_MARKS = "\u0300-\u036f\u0900-\u0963"  # accents and vowel signs, which are part of a word and yet not `\w`
+_LETTER = rf"[^\W_{UNSPACED}]"
+_WORD = re.compile(rf"[{UNSPACED}]+|(?:{_LETTER}|[{_MARKS}])(?:{_LETTER}|[{_MARKS}]|[*?]+(?={_LETTER}))*")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+# Like words of up to three letters, these stand in too many sentences to point at one.
+_COMMON = frozenset(
+    {"about", "does", "from", "have", "into", "such", "that", "their", "then", "there", "these", "they", "this"}
+    | {"what", "when", "where", "which", "will", "with", "your"}
+)
+
+
+class Matcher:
+    """For one window, in one thread."""
+
+    def __init__(self, query: str) -> None:
+        stemmer = Stemmer.Stemmer("english")
+        words = list(dict.fromkeys(_WORD.findall(_lower(unicodedata.normalize("NFC", query)))))[:_MAX_WORDS]
+        self._words = [_Word(word[:_MAX_WORD_CHARS], number, stemmer) for number, word in enumerate(words)]
+        self._telling = [word for word in self._words if not word.is_minor]
+        self._minor = [word for word in self._words if word.is_minor]
+
+    def find(self, texts: Sequence[str]) -> list[list[Match]]:
+        """The matches in each of one hit's fields, in order. Each looser way is tried only if the last found none."""
+        found: list[list[Match]] = [[] for _ in texts]
+        lowered = [_lower(text) for text in texts] if self._words else []
+        for words, loosely in (
+            (self._telling, False),
+            (self._telling, True),
+            (self._minor, False),
+            (self._minor, True),
+        ):
+            for word in words:
+                for field, position in word.find_loosely(lowered) if loosely else word.find(lowered):
+                    found[field].append((position, word.number))
+            if any(found):
+                break
+        return [sorted(matches) for matches in found]
+
+
+class _Word:
+    def __init__(self, word: str, number: int, stemmer: Stemmer.Stemmer) -> None:
+        self.number = number
+        self._word = word
+        self._is_unspaced = bool(_IS_UNSPACED.match(word))
+        self._has_wildcards = "*" in word or "?" in word
+        self.is_minor = (len(word) <= 3 and word.isalpha() and word < "\u0530") or word in _COMMON
+        self._stem_of = stemmer.stemWord
+        self._stem = self._stem_of(word)
+        self._verdicts = {word: True}
+        # What its other forms begin with. In most languages they differ in the last letter or two.
+        shared = next(length for length in range(len(word), -1, -1) if self._stem.startswith(word[:length]))
+        self._root = word[: max(3, min(shared, max(4, len(word) - 2)))]
+
+    def find(self, texts: Sequence[str]) -> list[tuple[int, int]]:
+        """Its inflections; or if there are none, the words that begin like it, as a prefix or an n-gram matches."""
+        if self._has_wildcards:
+            return []
+        same, similar = [], []
+        for field, text in enumerate(texts):
+            for match in islice(self._pattern.finditer(text), _MAX_MATCHES):
+                form = match[0]
+                if (is_same := self._verdicts.get(form)) is None:
+                    is_same = self._verdicts[form] = self._stem_of(form) == self._stem
+                if is_same:
+                    same.append((field, match.start()))
+                else:
+                    similar.append((field, match.start(), form))
+        if same or not similar:
+            return same
+        return [(field, at) for field, at, form in similar if form.startswith(self._word)] or [
+            (field, at) for field, at, _ in similar
+        ]
+
+    def find_loosely(self, texts: Sequence[str]) -> list[tuple[int, int]]:
+        """With any accents, and anywhere in a word: a compound, an n-gram or a wildcard."""
+        return [
+            (field, match.start())
+            for field, text in enumerate(texts)
+            for match in islice(filter(self._fits, self._loose_pattern.finditer(text)), _MAX_MATCHES)
+        ]
+
+    def _fits(self, match: re.Match[str]) -> bool:
+        if not self._has_wildcards:
+            return True
+        start, end = match.span()
+        before = re.split(r"\W", match.string[max(0, start - _MAX_WORD_CHARS) : start])[-1]
+        after = re.split(r"\W", match.string[end : end + _MAX_WORD_CHARS])[0]
+        return fnmatchcase(before + match[0] + after, f"*{self._word}*")
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        if self._is_unspaced:
+            return re.compile(self._word)
+        root = re.escape(self._root)
+        return re.compile(rf"{root}(?<!{_LETTER}{root}){_LETTER}{{0,{_MAX_WORD_CHARS}}}")
+
+    @cached_property
+    def _loose_pattern(self) -> re.Pattern[str]:
+        if self._is_unspaced:  # an analyzer would cut it into words or pairs
+            return re.compile("|".join(self._word[at : at + 2] for at in range(max(1, len(self._word) - 1))))
+        if self._has_wildcards:
+            return re.compile(re.escape(max(re.split("[*?]", self._word), key=len)))
+        letters = "".join(_with_any_accent(self._root))
+        return re.compile(letters if len(self._root) > 2 else rf"\b{letters}\b")
+
+
+def _lower(text: str) -> str:
+    """Of the same length, so that a position holds for both. Only Turkish İ would become two characters."""
+    return text.replace("İ", "i").lower()
+
+
+def _with_any_accent(word: str) -> Iterable[str]:
+    for letter in word:
+        plain = _plain(letter)
+        yield f"[{re.escape(letter + plain)}{_accented().get(plain, '')}][\u0300-\u036f]?"
+
+
+def _plain(letter: str) -> str:
+    return {"ı": "i", "ø": "o", "ł": "l", "đ": "d"}.get(letter) or unicodedata.normalize("NFD", letter)[0]
+
+
+@cache
+def _accented() -> dict[str, str]:
+    """The accented forms of each Latin, Greek and Cyrillic letter."""
+    forms: dict[str, str] = defaultdict(str)
+    for letter in map(chr, (*range(0xC0, 0x500), *range(0x1E00, 0x1F00))):
+        if letter.islower():
+            forms[_plain(letter)] += letter
+    return forms

@@ -1,0 +1,218 @@
+"""Sends the searches that read a window, each in a form that the cluster and the index accept."""
+
+import re
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from cachetools import TTLCache
+
+from sidecar import jsontext, metrics
+from sidecar.jsontext import Json, Object
+from sidecar.outcome import HitId
+from sidecar.proxy.call import Call
+from sidecar.proxy.upstream import Upstream
+from sidecar.search.window import Window
+from sidecar.settings import Settings
+from sidecar.topics.own_calls import Rejected, ask, parse, path
+
+STATS_GROUP = "antfacets"  # `_stats/search?groups=antfacets` gives what the windows cost
+
+_REMEMBER_SECONDS = 60
+_TRIES = 8
+# Uncapped, highlighting long documents is slow, and a field of over a million characters fails the search.
+# OpenSearch and Elasticsearch each refuse the other's name for the cap. Old versions have neither.
+_CAP_NAMES: tuple[str | None, ...] = ("max_analyzer_offset", "max_analyzed_offset", None)
+_SIZE_LIMIT = re.compile(rb"Result window is too large[^[]*\[(\d+)\] but was \[(\d+)\]")
+_OFFSET_LIMIT = re.compile(rb"(?:has exceeded|max_analyzed_offset\] limit) \[(\d+)\]")
+_NO_SOURCE = b"_source is disabled"
+_NEEDED_BY_ANY_QUERY = ("pit", "derived", "runtime_mappings", "_source")
+_ALL_BUT_THE_SOURCE = "took,timed_out,_shards,_clusters,hits.total," + ",".join(
+    f"hits.hits.{key}" for key in ("_index", "_id", "fields", "highlight", "inner_hits")
+)
+
+
+class NoSource(Exception):
+    """An index keeps no `_source`."""
+
+
+@dataclass(frozen=True)
+class _Form:
+    """What refusals have taught of the searches of some indices."""
+
+    max_size: int | None = None  # index.max_result_window
+    max_offset: int | None = None  # index.highlight.max_analyzed_offset
+    lacks_source: bool = False
+    pipeline_reads_source: bool = False
+    pipeline_reads_query: bool = False
+
+
+class Forms:
+    """Remembers them for a while, which only saves being refused again."""
+
+    def __init__(self) -> None:
+        self.cap_name = _CAP_NAMES[0]
+        self._known: TTLCache[object, _Form] = TTLCache(1024, _REMEMBER_SECONDS)
+        self._lock = threading.Lock()
+
+    def get(self, key: object) -> _Form:
+        with self._lock:
+            return self._known.get(key, _Form())
+
+    def put(self, key: object, form: _Form) -> None:
+        with self._lock:
+            self._known[key] = form
+
+
+@dataclass(frozen=True)
+class Page:
+    hits: Mapping[HitId, Object]
+    gap: str | None  # why hits may be missing
+
+
+class WindowQuery:
+    """For one window. Every search goes as the caller, through the caller's pipeline."""
+
+    def __init__(
+        self,
+        upstream: Upstream,
+        forms: Forms,
+        call: Call,
+        window: Window,
+        indices: Sequence[str],
+        settings: Settings,
+        deadline: float,
+    ) -> None:
+        self._upstream, self._forms, self._call, self._window = upstream, forms, call, window
+        self._settings, self._deadline = settings, deadline
+        self._params = window.params_with(settings.preference)
+        pipeline = self._params.get("search_pipeline", window.body.get("search_pipeline"))
+        self._has_pipeline = pipeline is not None or "ext" in window.body
+        self._key = hash((tuple(indices), str(pipeline)))
+        self._form = forms.get(self._key)
+
+    @property
+    def size(self) -> int:
+        return min(filter(None, (self._settings.window, self._window.max_size, self._form.max_size)))
+
+    def top(self, asked: Object, limit: int) -> Page:
+        """The window's hits, with what is `asked` of each, in at most `limit` bytes."""
+        reply = self._send(asked, None, (), limit)
+        hits = _hits(reply)
+        return Page(dict(list(hits.items())[: self.size]), _lost(reply) or self._cut_short(reply, len(hits)))
+
+    def some(self, ids: Sequence[HitId], asked: Object, joins: Sequence[Object], limit: int) -> Page:
+        """More of these hits. `joins` ask for inner hits."""
+        reply = self._send(asked, ids, joins, limit)
+        return Page(_hits(reply), _lost(reply))
+
+    def _send(self, asked: Object, ids: Sequence[HitId] | None, joins: Sequence[Object], limit: int) -> Json:
+        cap_names = sorted(_CAP_NAMES, key=lambda name: name != self._forms.cap_name)
+        for tries_left in reversed(range(_TRIES)):
+            if self._form.lacks_source and "fields" in asked:
+                raise NoSource
+            body = self._capped(self._body(asked, ids, joins), cap_names[0])
+            try:
+                reply = self._ask(body, limit)
+            except Rejected as error:
+                unknown_cap = f"unknown field [{cap_names[0]}]".encode() in error.content
+                if unknown_cap and tries_left:
+                    cap_names.pop(0)
+                elif not tries_left or not (self._learn(error.content) or self._guess(error, body, ids)):
+                    raise
+            else:
+                # Of several indices, only some may have refused.
+                failures = reply.get("_shards", {}).get("failures")
+                if not (failures and tries_left and self._learn(jsontext.dumps(failures))):
+                    break
+        self._forms.cap_name = cap_names[0]
+        if self._form != self._forms.get(self._key):
+            self._forms.put(self._key, self._form)
+        return reply
+
+    def _ask(self, body: Object, limit: int) -> Json:
+        # A pipeline's processors still see the source that is filtered out of the reply.
+        params = self._params if body["_source"] is False else {**self._params, "filter_path": _ALL_BUT_THE_SOURCE}
+        search = self._call.aside("POST", path(self._window.indices, "_search", params))
+        content = ask(self._upstream, search, body, "window", self._deadline, limit)
+        reply = parse(content)
+        metrics.WINDOW_BYTES.inc(len(content))
+        metrics.WINDOW_TOOK.observe(reply.get("took", 0) / 1000)
+        return reply
+
+    def _body(self, asked: Object, ids: Sequence[HitId] | None, joins: Sequence[Object]) -> Object:
+        body = {**self._window.body, **asked, "stats": [STATS_GROUP]}
+        if self._form.pipeline_reads_source and body["_source"] is False:
+            body["_source"] = True
+        if ids is None:
+            return {**body, "size": self.size, "track_total_hits": self.size}
+        chosen = {"bool": {"filter": [_any_of(ids)], "should": list(joins)}}
+        if self._has_pipeline or self._form.pipeline_reads_query:
+            return {**body, "post_filter": chosen, "size": len(ids), "track_total_hits": False}
+        kept = {key: body[key] for key in (*_NEEDED_BY_ANY_QUERY, *asked, "stats") if key in body}
+        return {**kept, "query": chosen, "size": len(ids), "track_total_hits": False}
+
+    def _capped(self, body: Object, cap_name: str | None) -> Object:
+        """Each highlight of ours, in inner hits too, says how far to read."""
+        if cap_name is None:
+            return body
+        cap = {cap_name: min(filter(None, (self._settings.highlight_chars, self._form.max_offset)))}
+
+        def visit(node: Json) -> Json:
+            if isinstance(node, dict):
+                return node | cap if "highlight_query" in node else {key: visit(one) for key, one in node.items()}
+            return [visit(one) for one in node] if isinstance(node, list) else node
+
+        return dict(visit(body)) if "highlight" in body else body
+
+    def _learn(self, refusal: bytes) -> bool:
+        """Take up a limit that the refusal states. False if it tells nothing new."""
+        before = self._form
+        if found := _SIZE_LIMIT.search(refusal):  # a pipeline may have asked for a multiple of our size
+            self._form = replace(before, max_size=max(1, self.size * int(found[1]) // int(found[2])))
+        elif b"max_analyzed_offset" in refusal and (found := _OFFSET_LIMIT.search(refusal)):
+            self._form = replace(before, max_offset=max(1, int(found[1]) - 1))
+        elif _NO_SOURCE in refusal:
+            self._form = replace(before, lacks_source=True)
+        return self._form != before
+
+    def _guess(self, error: Rejected, body: Object, ids: Sequence[HitId] | None) -> bool:
+        """An index's default pipeline cannot be seen, and may fail for want of what we left out."""
+        if body["_source"] is False and error.kind == "illegal_argument_exception":
+            self._form = replace(self._form, pipeline_reads_source=True)
+        elif ids is not None and "post_filter" not in body and error.cluster_status in (400, 500):
+            self._form = replace(self._form, pipeline_reads_query=True)
+        else:
+            return False
+        return True
+
+    def _cut_short(self, reply: Json, count: int) -> str | None:
+        total = reply["hits"].get("total")
+        counts_hits = isinstance(total, dict) and self._window.body.keys().isdisjoint(("collapse", "retriever", "rank"))
+        if counts_hits and count < min(total["value"], self.size):
+            return f"a search pipeline cut the window to {count} hits, as a truncate_hits processor does"
+        return None
+
+
+def _hits(reply: Json) -> dict[HitId, Object]:
+    hits = (
+        reply["hits"].get("hits", ()) if "took" not in reply or "hits" in reply else ()
+    )  # `filter_path` drops an empty one
+    return {HitId(hit["_index"], hit["_id"]): hit for hit in hits}
+
+
+def _lost(reply: Json) -> str | None:
+    shards, clusters = reply.get("_shards", {}), reply.get("_clusters", {})
+    if lost := shards.get("failed") or shards.get("total", 0) - shards.get("successful", 0):
+        return f"the window lacks the hits of {lost} of {shards.get('total')} shards"
+    if lost := sum(clusters.get(state, 0) for state in ("skipped", "partial", "failed")):
+        return f"the window lacks the hits of {lost} of {clusters.get('total')} clusters, which were skipped or failed"
+    return "the cluster cut the window query short" if reply.get("timed_out") else None
+
+
+def _any_of(ids: Sequence[HitId]) -> Object:
+    by_index: dict[str | None, list[str]] = {}
+    for hit in ids:
+        by_index.setdefault(hit.index, []).append(hit.id)
+    each = [[{"term": {"_index": index}}, {"ids": {"values": values}}] for index, values in by_index.items()]
+    return {"bool": {"should": [{"bool": {"filter": both}} for both in each]}}

@@ -1,0 +1,251 @@
+"""A window reads the passage that matched, for any mapping and query, or says that it could not."""
+
+import json
+
+import pytest
+
+from tests.support import corpus, kettles
+from tests.support.kettles import OPENINGS, SENTENCES, Worker, snippets
+from tests.support.searches import groups
+
+TEXT = {"type": "text"}
+KETTLE = {"match": {"body": "kettle"}}
+ANALYSIS = {
+    "filter": {
+        "edges": {"type": "edge_ngram", "min_gram": 3, "max_gram": 10},
+        "same": {"type": "synonym", "synonyms": ["samovar, kettle"]},
+    },
+    "tokenizer": {"triples": {"type": "ngram", "min_gram": 3, "max_gram": 3, "token_chars": ["letter"]}},
+    "analyzer": {
+        "edges": {"tokenizer": "standard", "filter": ["lowercase", "edges"]},
+        "same": {"tokenizer": "standard", "filter": ["lowercase", "same"]},
+        "triples": {"tokenizer": "triples", "filter": ["lowercase"]},
+        "folded": {"tokenizer": "standard", "filter": ["lowercase", "asciifolding"]},
+    },
+}
+KINDS = {"plain": {}, "vectors": {"term_vector": "with_positions_offsets"}, "offsets": {"index_options": "offsets"}}
+KINDS |= {"stored": {"store": True}}
+MULTI_FIELDS = {name: TEXT | {"analyzer": name} for name in ("english", "same", "triples", "folded")}
+MULTI_FIELDS |= {"edges": TEXT | {"analyzer": "edges", "search_analyzer": "standard"}}
+NOTES = {kind: TEXT | options for kind, options in KINDS.items()}
+MAPPINGS = {
+    "_source": {"excludes": ["only_stored", "lost"]},
+    "properties": {
+        "body": TEXT | {"fields": MULTI_FIELDS, "copy_to": "all"},
+        "all": TEXT,
+        "pointer": {"type": "alias", "path": "body"},
+        "typed": {"type": "search_as_you_type"},
+        "only_stored": TEXT | {"store": True},
+        "lost": TEXT,
+        "values": TEXT,
+        "colour": {"type": "keyword"},
+        **NOTES,
+        "notes": {"type": "nested", "properties": {**NOTES, "deep": {"type": "nested", "properties": {"text": TEXT}}}},
+        "reviews": {"type": "nested", "properties": {"text": TEXT, "stars": {"type": "integer"}}},
+    },
+}
+
+
+def every_shape(opening, sentence):
+    return {
+        **dict.fromkeys(("body", "typed", "only_stored", "lost", *KINDS), opening + sentence),
+        "values": [opening, sentence],
+        "colour": "red",
+        "notes": [{**dict.fromkeys(KINDS, text), "deep": [{"text": text}]} for text in (opening, sentence)],
+        "reviews": [{"text": "This kettle is the wrong one.", "stars": 1}, {"text": opening + sentence, "stars": 5}],
+    }
+
+
+def nested(path, query):
+    return {"nested": {"path": path, "query": query}}
+
+
+def span(word):
+    return {"span_term": {"body": word}}
+
+
+QUERIES = {
+    "match": KETTLE,
+    "stop words": {"match": {"body.english": "the kettle"}},
+    "stemmed": {"multi_match": {"query": "kettles", "fields": ["body", "body.english"]}},
+    "edge n-grams": {"multi_match": {"query": "kett", "fields": ["body", "body.edges"]}},
+    "n-grams": {"match": {"body.triples": "ettl"}},
+    "accents": {"match": {"body.folded": "KÉTTLE"}},
+    "synonym": {"match": {"body.same": "samovar"}},
+    "as you type": {"multi_match": {"query": "kett", "type": "bool_prefix", "fields": ["typed", "typed._2gram"]}},
+    "alias": {"match": {"pointer": "kettle"}},
+    "only stored": {"match": {"only_stored": "kettle"}},
+    "several values": {"match": {"values": "kettle"}},
+    **{kind: {"match": {kind: "kettle"}} for kind in KINDS},
+    **{f"nested {kind}": nested("notes", {"match": {f"notes.{kind}": "kettle"}}) for kind in KINDS},
+    "nested twice": nested("notes", nested("notes.deep", {"match": {"notes.deep.text": "kettle"}})),
+    "nested and filtered": nested(
+        "reviews", {"bool": {"must": {"match": {"reviews.text": "kettle"}}, "filter": {"term": {"reviews.stars": 5}}}}
+    ),
+    "intervals": {"intervals": {"body": {"any_of": {"intervals": [{"match": {"query": "kettle"}}]}}}},
+    "span_term": span("kettle"),
+    "span_not": {"span_not": {"include": {"span_or": {"clauses": [span("kettle")]}}, "exclude": span("choir")}},
+    "span_multi": {"span_multi": {"match": {"prefix": {"body": {"value": "kett"}}}}},
+    "term": {"term": {"body": "kettle"}},
+    "prefix": {"prefix": {"body": "kett"}},
+    "wildcard": {"wildcard": {"body": {"value": "k?t*le"}}},
+    "leading wildcard": {"query_string": {"query": "body:*ettle"}},
+    "regexp": {"regexp": {"body": "ke[t]+le"}},
+    "fuzzy": {"fuzzy": {"body": "kattle"}},
+    "fuzziness": {"match": {"body": {"query": "kattle", "fuzziness": 1}}},
+    "beside a keyword": {"bool": {"must": [{"prefix": {"colour": "re"}}, {"prefix": {"body": "kett"}}]}},
+}
+
+
+@pytest.fixture(scope="module")
+def shapes(cluster):
+    with corpus.indexed(cluster, kettles.documents(every_shape), MAPPINGS, analysis=ANALYSIS) as index:
+        yield index
+
+
+@pytest.mark.parametrize("way", ["auto", "highlighter"])
+@pytest.mark.parametrize("name", QUERIES)
+def test_the_sentence_that_matched_is_read_and_no_opening(cluster, shapes, name, way):
+    worker = Worker(cluster, snippets=way)
+    for _ in ("in steps", "at once"):
+        fetched = worker.fetch(shapes, {"query": QUERIES[name]})
+        if (name, way) == ("as you type", "highlighter"):  # it matches in a hidden field, which cannot be highlighted
+            assert "could not be read" in fetched.gap
+        else:
+            assert (snippets(fetched), fetched.gap) == (SENTENCES, None)
+
+
+@pytest.mark.parametrize("name", QUERIES)
+def test_only_what_the_index_alone_knows_takes_the_highlighter(gate, shapes, name):
+    Worker(gate).fetch(shapes, {"query": QUERIES[name]})
+    highlighted = any(b"highlight" in record.body for record in gate.seen)
+    assert highlighted == (name in ("synonym", "regexp", "fuzzy", "fuzziness"))
+
+
+@pytest.mark.parametrize("name", ["stemmed", "edge n-grams", "intervals", "prefix", "wildcard", "fuzzy"])
+def test_the_topics_are_those_of_the_sentences(sidecar, shapes, name):
+    reply = sidecar.json(f"/{shapes}/_search?topics=true", {"query": QUERIES[name]})
+    assert reply["topics"]["status"] == "complete", reply["topics"]
+    assert {frozenset(hit.rstrip("012345") for hit in hits) for hits in groups(reply).values()} == {
+        frozenset([subject]) for subject in ("descale", "camp", "warranty")
+    }
+
+
+@pytest.mark.parametrize("way", ["auto", "highlighter"])
+@pytest.mark.parametrize("join", ["has_child", "has_parent"])
+def test_the_text_of_a_child_or_a_parent_is_read(cluster, join, way):
+    def member(key, role, body):
+        return {"family": {"name": role, **({"parent": key} if role == "child" else {})}, "body": body}
+
+    hit, other = ("parent", "child") if join == "has_child" else ("child", "parent")
+    mappings = {"properties": {"body": TEXT, "family": {"type": "join", "relations": {"parent": "child"}}}}
+    with corpus.indexed(cluster, {}, mappings) as index:
+        for key, one in kettles.documents().items():
+            parent = key if hit == "parent" else f"of-{key}"
+            cluster.json(f"/{index}/_doc/{key}?routing=a", member(parent, hit, OPENINGS[0]))
+            cluster.json(f"/{index}/_doc/of-{key}?routing=a", member(parent, other, one["body"]))
+        cluster.json(f"/{index}/_refresh")
+        query = {join: {"type" if join == "has_child" else "parent_type": other, "query": KETTLE, "inner_hits": {}}}
+        assert snippets(Worker(cluster, snippets=way).fetch(index, {"query": query})) == SENTENCES
+
+
+def test_a_short_value_is_read_with_the_one_that_matched(cluster):
+    with corpus.indexed(cluster, {"1": {"tags": ["blue kettle", "limescale filter"]}}, {}) as index:
+        [text] = Worker(cluster).fetch(index, {"query": {"match": {"tags": "kettle"}}}).texts
+    assert text.snippet == ("blue kettle", "limescale filter")
+
+
+def test_a_copy_to_field_costs_one_window_and_reads_the_fields_behind_it(cluster, gate):
+    mappings = {"properties": {"title": TEXT, "body": TEXT | {"copy_to": "all"}, "all": TEXT}}
+    documents = kettles.documents(lambda opening, sentence: {"title": "Note", "body": opening + sentence})
+    with corpus.indexed(cluster, documents, mappings) as index:
+        for fields in (["all"], ["title", "all"]):
+            worker = Worker(gate)
+            for _ in range(2):
+                gate.clear()
+                fetched = worker.fetch(index, {"query": {"multi_match": {"query": "kettle", "fields": fields}}})
+                assert (snippets(fetched), fetched.gap) == (SENTENCES, None)
+            assert len(gate.seen) == 1
+
+
+def test_with_no_source_the_highlighter_reads_stored_fields(cluster):
+    mappings = {"_source": {"enabled": False}, "properties": {"body": TEXT | {"store": True}}}
+    with corpus.indexed(cluster, kettles.documents(), mappings) as index:
+        fetched = Worker(cluster).fetch(index, {"query": KETTLE})
+    assert (snippets(fetched), fetched.way) == (SENTENCES, "highlighter")
+
+
+def test_text_that_cannot_be_read_is_not_complete(sidecar, cluster):
+    mappings = {"_source": {"excludes": ["body"]}, "properties": {"body": TEXT, "intro": TEXT}}
+    documents = kettles.documents(lambda opening, sentence: {"intro": opening, "body": sentence})
+    with corpus.indexed(cluster, documents, mappings) as index:
+        found = sidecar.json(f"/{index}/_search", {"query": KETTLE})["topics"]
+    assert found["status"] == "capped"
+    assert "neither in `_source` nor stored" in found["reason"]
+
+
+def test_a_match_in_a_keyword_or_an_optional_clause_is_no_gap(cluster, shapes):
+    optional = {"bool": {"filter": {"term": {"colour": "red"}}, "should": {"match": {"body": "zebra"}}}}
+    for query in ({"multi_match": {"query": "red", "fields": ["body", "colour"]}}, optional):
+        fetched = Worker(cluster).fetch(shapes, {"query": query})
+        assert fetched.gap is None
+        assert all(text.startswith(("The orchestra", "The football")) for text in snippets(fetched).values())
+
+
+def test_a_match_deep_in_a_text_is_read_or_said_to_be_out_of_reach(cluster):
+    documents = kettles.documents(lambda opening, sentence: {"body": opening * 30 + sentence})
+    with corpus.indexed(cluster, documents) as index:
+        assert snippets(Worker(cluster).fetch(index, {"query": KETTLE})) == SENTENCES
+        for settings in ({"snippets": "highlighter"}, {"highlight_chars": 1000}):
+            assert "could not be read in 18 of 18" in Worker(cluster, **settings).fetch(index, {"query": KETTLE}).gap
+
+
+NEURAL = {"neural": {"vector": {"query_text": "boiling water", "k": 50}}}
+STANDARD = {"standard": {"query": KETTLE}}
+KNN = {"knn": {"field": "vector", "query_vector": [1], "k": 50, "num_candidates": 50}}
+
+
+@pytest.mark.parametrize(
+    ("body", "size"),
+    [
+        ({"query": {"hybrid": {"queries": [KETTLE, NEURAL]}}}, 18),
+        ({"retriever": STANDARD}, 18),
+        ({"retriever": {"rrf": {"retrievers": [STANDARD, KNN]}}}, 10),
+        ({"retriever": {"linear": {"retrievers": [{"retriever": STANDARD}], "rank_window_size": 12}}}, 12),
+        ({"retriever": {"text_similarity_reranker": {"retriever": STANDARD, "rank_window_size": 500}}}, 18),
+        ({"sub_searches": [{"query": KETTLE}], "rank": {"rrf": {"window_size": 15}}}, 15),
+        ({"query": KETTLE, "knn": {"field": "vector", "query_vector": [1], "num_candidates": 50}}, 18),
+    ],
+    ids=["hybrid", "standard", "rrf", "linear", "reranker", "rank", "knn"],
+)
+def test_searches_by_text_and_meaning_are_fitted_and_read(gate, shapes, body, size):
+    def like_a_cluster_with_those_features(seen):
+        sent = json.loads(seen.body or "{}")
+        if sent.keys() & {"retriever", "rank", "knn"} or b"hybrid" in seen.body:
+            knn = sent.get("knn", {"k": 0, "num_candidates": 0})
+            if (size < 18 and sent["size"] > size) or knn.get("k", sent["size"]) > knn["num_candidates"]:
+                return seen.answer(400, {"error": {"type": "action_request_validation_exception"}})
+            kept = {key: sent[key] for key in sent.keys() - {"retriever", "rank", "knn", "sub_searches"}}
+            seen.body = json.dumps({**kept, "query": KETTLE}).encode()
+        return False
+
+    gate.fault = like_a_cluster_with_those_features
+    fetched = Worker(gate).fetch(shapes, body)
+    assert (len(fetched.ids), fetched.gap) == (size, None)
+    assert snippets(fetched).items() <= SENTENCES.items()
+
+
+@pytest.mark.parametrize("way", ["auto", "highlighter"])
+def test_a_semantic_text_field_is_read(gate, shapes, way):
+    def like_elasticsearch(seen):
+        if "_field_caps" in seen.path:
+            return seen.answer(200, {"fields": {"body": {"semantic_text": {}}}})
+        sent = json.loads(seen.body)
+        if sent.get("highlight", {}).get("highlight_query") == {"match_none": {}}:
+            del sent["highlight"]
+        seen.body = json.dumps({**sent, "query": KETTLE} if "semantic" in sent["query"] else sent).encode()
+        return False
+
+    gate.fault = like_elasticsearch
+    fetched = Worker(gate, snippets=way).fetch(shapes, {"query": {"semantic": {"field": "body", "query": "tea"}}})
+    assert [len(text) > 200 for text in snippets(fetched).values()] == [True] * 18
