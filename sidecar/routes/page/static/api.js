@@ -21,27 +21,21 @@ export async function call(target, body, signal) {
   const reply = await fetch(target, { ...(body && post), signal }).catch(() => {
     throw new Failure(0);
   });
-  const content = await reply.json().catch(() => null);
+  const content = await reply
+    .text()
+    .then((text) => JSON.parse(text, keepDigits))
+    .catch(() => null);
   if (!reply.ok || !content) throw new Failure(reply.status, content?.error);
   return content;
 }
 
-/** The names that can be searched. There are none for a viewer who may not list them. */
-export async function indices() {
-  const found = await call(url("", "_resolve/index/*")).catch(() => ({}));
-  const names = [found.indices, found.aliases, found.data_streams].flatMap((kind) => kind ?? []).map((one) => one.name);
-  return names.filter((name) => !name.startsWith(".")).sort();
-}
+/** A call that the page can do without: null if it is refused. It still fails if a search would fail as well. */
+export const lookUp = (target, body, signal) =>
+  call(target, body, signal).catch((failure) => {
+    if (signal.aborted || [0, 401, 502, 504].includes(failure.status)) throw failure;
+    return null;
+  });
 
-const knownFields = new Map();
-
-/** An index's text fields. There are none for a viewer who may not read mappings. */
-export async function textFields(index) {
-  if (!knownFields.has(index)) {
-    const found = await call(url(index, "_field_caps", { fields: "*" })).catch(() => null);
-    if (!found?.fields) return [];
-    const isText = (name) => Object.keys(found.fields[name]).some((type) => /text|search_as_you_type/.test(type));
-    knownFields.set(index, Object.keys(found.fields).filter(isText).sort());
-  }
-  return knownFields.get(index);
-}
+/** JavaScript would round a 64-bit id, so it stays as it was written. */
+const keepDigits = (_, value, written) =>
+  Number.isInteger(value) && !Number.isSafeInteger(value) ? (written?.source ?? value) : value;

@@ -6,6 +6,8 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+export const button = (href, text) => element("a", { href, className: "button" }, text);
+
 export const byId = (id) => document.getElementById(id);
 
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

@@ -6,18 +6,17 @@ const form = byId("search");
 
 export const box = form.elements.q;
 
-/** Returns the index to search by default. Without a list, the choice stays a text box. */
+/** Without a list, the choice stays a text box. */
 export function offerIndices(names) {
-  if (!names.length) return "";
+  if (!names.length) return;
   const options = [...names.map((name) => new Option(name, name)), new Option("all indices", "*")];
   form.elements.index.replaceWith(element("select", { name: "index" }, ...options));
-  return names[0];
 }
 
 export function showChoices(state) {
   const { index, algorithm } = form.elements;
   // A link may name a pattern, or an index that is not listed.
-  if (index.options && ![...index.options].some((one) => one.value === state.index)) {
+  if (index.options && state.index && ![...index.options].some((one) => one.value === state.index)) {
     index.add(new Option(state.index, state.index));
   }
   index.value = state.index;

@@ -1,49 +1,64 @@
 // What stands in place of results: a welcome, a wait, no hits, or an error.
 
-import { byId, element } from "./dom.js";
-import { link } from "./state.js";
+import { button, byId, element } from "./dom.js";
+import { again, link } from "./state.js";
+import { excerpt } from "./text.js";
 
 const DEMO_QUERIES = ["cell", "star", "bank", "wave", "power"];
 
+// The viewer may not be the one who runs the cluster, so these ask nothing that only an operator can do.
+const TELL = "Try again in a moment. If it goes on, tell whoever runs this search.";
 const ERRORS = {
-  0: ["The sidecar does not answer", "Check that it is running, and that you are online."],
+  0: ["The search cannot be reached", `Check that you are online. ${TELL}`],
   400: ["The search was refused", "Change the search, the index or the algorithm."],
-  401: ["Sign in to search", "The cluster asks for a user name and a password."],
-  403: ["You may not search here", "Choose an index that your account can read."],
+  401: ["Sign in to search", "This search needs a user name and a password, and has not been given the right ones."],
+  403: ["You may not search here", "Choose an index that your account can read, or ask for access to this one."],
   404: ["There is no such index", "Choose another index."],
-  429: ["The cluster is busy", "Wait a moment."],
-  502: ["The cluster cannot be reached", "Check that it is running. “antfacets check” says what to fix."],
-  503: ["The search cannot be answered now", "Wait a moment."],
-  504: ["The search took too long", "Wait a moment, or narrow the search."],
+  429: ["The search is busy", TELL],
+  502: ["The search is not available right now", TELL],
+  503: ["The search cannot be answered right now", TELL],
+  504: ["The search took too long", TELL],
 };
-
-const button = (href, text) => element("a", { href, className: "button" }, text);
 
 export function showWelcome(state) {
   const queries = state.index === "wikipedia" ? DEMO_QUERIES : [];
   show(
     "welcome",
     "See what your hits are about",
-    ["Search, and the top hits are sorted into labelled topics. Click a topic to narrow the hits to it."],
+    ["Search, and the hits are sorted into labelled topics. Click a topic to narrow the hits to it."],
     [...queries.map((q) => button(link(state, { q }), q)), button(link(state, { q: "" }), "Browse all documents")],
   );
 }
 
-export function showWait() {
-  show("wait", "Searching…", [], []);
+export function showWait(state) {
+  show("wait", state.q === null ? "Loading…" : "Searching…", [], []);
 }
 
-export function showNoHits(state) {
-  const place = state.index || "any index";
-  if (state.q.trim()) show("empty", `Nothing in ${place} matches “${state.q}”`, ["Try fewer or other words."], []);
+export function showSilence(state) {
+  const lines = [`This page will show the answer if one comes. ${TELL}`];
+  show("error", "The search is not answering", lines, [button(again(state), "Try again")]);
+}
+
+/** `gap` says what could not be searched, if anything. */
+export function showNoHits(state, gap) {
+  const place = ["", "*"].includes(state.index) ? "any index" : state.index;
+  if (gap)
+    show("error", "Results are missing", [`${gap} The rest gave no hit.`, TELL], [button(again(state), "Try again")]);
+  else if (state.q.trim()) show("empty", `Nothing in ${place} matches “${state.q}”`, ["Try fewer or other words."], []);
   else show("empty", `There are no documents in ${place}`, ["Choose another index."], []);
 }
 
 export function showError(failure, state) {
-  const [title, cure] = ERRORS[failure.status] ?? ["The search failed", failure.status && `Status ${failure.status}.`];
-  const reason = failure.message && element("code", {}, failure.message.slice(0, 500));
-  const again = button(link(state, { page: state.page }), "Try again");
-  show("error", title, [cure, reason], [again, state.topic && button(link(state, { topic: "" }), "Show all hits")]);
+  const [title, cure] = ERRORS[failure.status] ?? ["The search failed", TELL];
+  const reason = element("code", {}, excerpt(failure.message || `Status ${failure.status}`, 500));
+  // The viewer can act on the reason for a refusal. Any other is there to be passed on.
+  const folded = element("details", {}, element("summary", {}, "Technical details"), reason);
+  const details = [400, 403, 404].includes(failure.status) ? reason : failure.status !== 0 && folded;
+  const actions = [
+    button(again(state), failure.status === 401 ? "Sign in" : "Try again"),
+    state.topics.length > 0 && button(link(state, { topics: [] }), "Show all hits"),
+  ];
+  show("error", title, [cure, details], actions);
 }
 
 export function hideNotice() {
@@ -55,8 +70,8 @@ function show(kind, title, lines, actions) {
   byId("results").hidden = true;
   Object.assign(byId("notice"), { hidden: false, className: kind }).replaceChildren(
     element("img", { src: "ui/logo.svg", alt: "", width: 56, height: 56 }),
-    element("h1", {}, title),
-    ...lines.filter(Boolean).map((line) => element("p", {}, line)),
+    element("h1", { tabIndex: -1 }, title),
+    ...lines.filter(Boolean).map((line) => (typeof line === "string" ? element("p", {}, line) : line)),
     element("div", {}, ...actions),
   );
 }

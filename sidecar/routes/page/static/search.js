@@ -1,49 +1,54 @@
-// The page's one search. A frontend that wants topics needs no more than this.
+// The page's search. A frontend that wants topics needs no more than `MODES`.
 
-import { call, textFields, url } from "./api.js";
-import { isTitle, MARK_END, MARK_START } from "./text.js";
+import { call, url } from "./api.js";
+import { fieldsOf } from "./fields.js";
+import { MARK_END, MARK_START } from "./passage.js";
+import { contains, queryFor } from "./query.js";
 
 export const PAGE_SIZE = 10;
 
-const MAX_FIELDS = 100; // each word makes a clause for each field, and the cluster limits clauses
+const TOPICS_OFFERED = 12;
+const TOO_LONG_TO_HIGHLIGHT = /max_analy/;
+
+const MODES = {
+  // A `post_filter` narrows the hits, while the reply's `topics` still describe the search as it was before the click.
+  top: (query, [key]) => ({ query, ...(key && { post_filter: { term: { _topics: key } } }) }),
+  // A filter in `query` drills down: the buckets are the topics inside those that were chosen.
+  all: (query, keys) => ({
+    query: keys.length
+      ? { bool: { must: query, filter: keys.map((key) => ({ term: { "_topics.all": key } })) } }
+      : query,
+    aggs: { topics: { terms: { field: "_topics.all", size: TOPICS_OFFERED + keys.length } } },
+    track_total_hits: true,
+  }),
+};
 
 export async function search(state, signal) {
-  const known = await textFields(state.index);
-  const fields = [...known.filter(isTitle), ...known.filter((name) => !isTitle(name))].slice(0, MAX_FIELDS);
+  const fields = await fieldsOf(state.index, signal);
   const target = url(state.index, "_search", {
-    topics: true,
+    topics: state.mode === "top",
     ...(state.algorithm && { "topics.algorithm": state.algorithm }),
   });
-  const body = {
-    query: query(state.q, fields),
-    // Selects a topic. The reply's `topics` still describe the search as it was before the click.
-    ...(state.topic && { post_filter: { term: { _topics: state.topic } } }),
-    from: (state.page - 1) * PAGE_SIZE,
-    size: PAGE_SIZE,
-  };
-  const ask = async (request) => ({ target, request, reply: await call(target, request, signal) });
+  const page = { from: (state.page - 1) * PAGE_SIZE, size: PAGE_SIZE };
+  const run = (query) => send(target, { ...MODES[state.mode](query, state.topics), ...page }, fields, signal);
 
-  // One huge field makes the cluster refuse to highlight, for the whole search or for its shard.
-  const highlighted = await ask({ ...body, highlight: highlight(fields) }).catch((failure) => {
-    if (!/max_analy/.test(failure.message)) throw failure;
-  });
-  return highlighted && !highlighted.reply._shards?.failed ? highlighted : ask(body);
+  const found = await run(queryFor(state.q, fields));
+  if (found.reply.hits.total.value || fields.every((field) => field.isText)) return found;
+  // The slow look inside keywords is the last resort, and a cluster may forbid it.
+  const inside = await run(queryFor(state.q, fields, contains)).catch(() => null);
+  return inside?.reply.hits.total.value ? inside : found;
 }
 
-function query(text, fields) {
-  if (!text.trim()) return { match_all: {} };
-  const boosted = fields.map((name) => (isTitle(name) ? `${name}^2` : name));
-  const options = { default_operator: "and", lenient: true, ...(fields.length && { fields: boosted }) };
-  return { simple_query_string: { query: text, ...options } };
+/** One huge field makes the cluster refuse to highlight, for the whole search or for its shard. */
+async function send(target, body, fields, signal) {
+  const ask = async (request) => ({ target, request, reply: await call(target, request, signal) });
+  const found = await ask({ ...body, highlight: highlight(fields) }).catch((failure) => {
+    if (!TOO_LONG_TO_HIGHLIGHT.test(failure.message)) throw failure;
+  });
+  return found && !TOO_LONG_TO_HIGHLIGHT.test(JSON.stringify(found.reply._shards)) ? found : ask(body);
 }
 
 function highlight(fields) {
-  const named = fields.map((name) => [name, isTitle(name) ? { number_of_fragments: 0 } : {}]);
-  return {
-    pre_tags: [MARK_START],
-    post_tags: [MARK_END],
-    fragment_size: 240,
-    number_of_fragments: 2,
-    fields: named.length ? Object.fromEntries(named) : { "*": {} },
-  };
+  const names = fields.length ? fields.filter((field) => field.isText).map(({ name }) => name) : ["*"];
+  return { pre_tags: [MARK_START], post_tags: [MARK_END], fields: Object.fromEntries(names.map((name) => [name, {}])) };
 }

@@ -1,26 +1,28 @@
-// The `topics` object of a reply, as the nodes that the tree, the map and the hits all draw.
+// The topics of a reply, as the nodes that the tree, the map and the hits all draw.
 
 import { element } from "./dom.js";
 import { link } from "./state.js";
 
-export const OTHER = "_other";
+const OTHER = "_other";
 
 // Neighbours in this list are far apart on the colour wheel.
 const HUES = [255, 160, 55, 340, 205, 110, 300, 20, 180, 85, 275, 135];
 
 export const hitKey = (hit) => JSON.stringify([hit._index, hit._id]);
 
-export function nodesOf(topics) {
+export function nodesOf({ topics, aggregations }, state) {
   const node = (bucket, hue) => ({
     key: bucket.key,
     label: bucket.key === OTHER ? "Other" : bucket.key,
     count: bucket.doc_count,
     hue,
-    hits: new Set(bucket.hits.map(hitKey)),
+    hits: new Set(bucket.hits?.map(hitKey)), // known only for the top hits
     children: (bucket.topics ?? []).map((part) => node(part, hue)),
   });
-  const nodes = (topics?.buckets ?? []).map((bucket, at) => node(bucket, HUES[at % HUES.length]));
-  return nodes.length && topics.other.doc_count ? [...nodes, node({ key: OTHER, ...topics.other }, null)] : nodes;
+  // The facet repeats the chosen topics, which the page shows as a trail.
+  const buckets = topics?.buckets ?? aggregations?.topics.buckets.filter(({ key }) => !state.topics.includes(key));
+  const nodes = (buckets ?? []).map((bucket, at) => node(bucket, HUES[at % HUES.length]));
+  return nodes.length && topics?.other.doc_count ? [...nodes, node({ key: OTHER, ...topics.other }, null)] : nodes;
 }
 
 /** The nodes from the top down to the one with this key. Empty if there is none. */
@@ -34,8 +36,9 @@ export function pathTo(nodes, key) {
 
 /** A link in a topic's colour that selects it, or lets it go if it is selected. */
 export function topicLink(node, state, className, ...children) {
-  const selected = node.key === state.topic;
-  const href = link(state, { topic: selected ? "" : node.key });
+  const selected = state.topics.includes(node.key);
+  const kept = state.mode === "all" ? state.topics : [];
+  const href = link(state, { topics: selected ? [] : [...kept, node.key] });
   const made = element("a", { href, className: `topic ${className}` }, ...children);
   if (selected) made.ariaCurrent = "true";
   made.dataset.key = node.key;
@@ -47,5 +50,5 @@ export function topicLink(node, state, className, ...children) {
 export const labelAndCount = (node) => [
   element("span", { className: "label", dir: "auto" }, node.label),
   " ",
-  element("span", { className: "count" }, node.count),
+  element("span", { className: "count" }, node.count.toLocaleString("en")),
 ];

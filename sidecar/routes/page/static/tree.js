@@ -11,12 +11,10 @@ export function showTree(nodes, state) {
     ];
     return element("ul", {}, ...level.map((node) => element("li", {}, ...item(node))));
   };
-  const focused = byId("tree").querySelector(":focus")?.dataset.key;
-  byId("tree").replaceChildren(list(nodes));
-  byId("topics").hidden = !nodes.length;
-  rows()
-    .find((row) => row.dataset.key === focused)
-    ?.focus({ preventScroll: true });
+  const inside = state.mode === "all" && state.topics.at(-1);
+  byId("tree").replaceChildren(nodes.length ? list(nodes) : element("p", {}, "There are none."));
+  byId("topics").querySelector("summary").textContent = inside ? `Topics in “${inside}”` : "Topics";
+  byId("topics").hidden = !nodes.length && !inside;
 }
 
-export const rows = () => [...byId("tree").querySelectorAll("a")];
+export const rows = () => [...byId("tree").querySelectorAll("a")].filter((row) => row.checkVisibility());

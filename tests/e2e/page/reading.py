@@ -1,0 +1,29 @@
+"""Ways to read the page."""
+
+import re
+
+from playwright.sync_api import expect
+
+PAGE = "/_antfacets/ui"
+ALL_HITS = "75 hits"  # of `jaguar` in the index `web`
+PHONE = {"width": 340, "height": 700}
+
+
+def settled(page):
+    expect(page.locator("main")).to_have_attribute("aria-busy", "false")
+    return page
+
+
+def topic(page, place, key):
+    return page.locator(f"{place} a").filter(has=page.get_by_text(key, exact=True))
+
+
+def shown_ids(page):
+    return [text.rpartition(" / ")[2] for text in settled(page).locator(".source").all_text_contents()]
+
+
+def buckets_of(page, action):
+    with page.expect_response(re.compile("/_search")) as reply:
+        action()
+    settled(page)
+    return reply.value.json()["topics"]

@@ -1,0 +1,92 @@
+"""What the page says when the cluster or the topics fail."""
+
+import itertools
+import re
+import threading
+import uuid
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.e2e.page.reading import ALL_HITS
+from tests.support import corpus
+from tests.support.sidecar import eventually
+
+
+def test_no_hits_and_no_index(visit, web):
+    expect(visit(f"?q=zzz&index={web}").locator("#notice")).to_contain_text(f"Nothing in {web} matches “zzz”")
+    expect(visit("?q=a&index=nowhere").locator("#notice")).to_contain_text("no such index [nowhere]")
+
+
+def test_a_missing_shard_is_told_with_hits_and_without(visit, cluster):
+    name = f"test-{uuid.uuid4().hex[:8]}"
+    # The one node may hold only one of the two shards.
+    settings = {"number_of_shards": 2, "number_of_replicas": 0, "routing.allocation.total_shards_per_node": 1}
+    cluster.json(f"/{name}?wait_for_active_shards=0", {"settings": settings, "mappings": corpus.MAPPINGS}, "PUT")
+    try:
+        path = f"/{name}/_doc?refresh&timeout=100ms&routing="
+        routes = itertools.count()
+        eventually(lambda: cluster.post(f"{path}{next(routes)}", {"title": "Kettle"}).status == 201)
+        page = visit(f"?q=kettle&index={name}")
+        expect(page.locator("#remarks")).to_contain_text("Results are missing. Part of the index could not be searched")
+        expect(page.locator("#hits h2")).to_have_text("Kettle")
+        expect(visit(f"?q=toaster&index={name}").get_by_role("heading")).to_have_text("Results are missing")
+    finally:
+        cluster.request("DELETE", f"/{name}")
+
+
+def test_a_cluster_that_is_down_is_told_in_a_visitors_words_and_can_be_tried_again(visit, gate, web):
+    gate.fault = lambda seen: seen.reset()
+    page = visit(f"?q=jaguar&index={web}")
+    expect(page.get_by_role("heading")).to_have_text("The search is not available right now")
+    assert not re.search("cluster|sidecar|antfacets", page.locator("#notice").inner_text())
+    gate.clear()
+    page.get_by_role("link", name="Try again").click()
+    expect(page.locator("#heading")).to_have_text(ALL_HITS)
+    expect(page.get_by_role("combobox", name="Index")).to_have_value(web)
+
+
+@pytest.mark.parametrize("silent", ["_resolve", "_field_caps", "_search"])
+def test_silence_is_told_within_seconds_and_a_late_answer_is_still_shown(visit, gate, web, silent):
+    released = threading.Event()
+    gate.fault = lambda seen: silent in seen.path and not released.wait(60)
+    page = visit(f"?q=jaguar&index={web}", prepare=lambda page: page.clock.install())
+    eventually(lambda: any(silent in record.path for record in gate.seen))
+    page.clock.fast_forward(5000)
+    expect(page.get_by_role("heading")).to_have_text("The search is not answering", timeout=3000)
+    released.set()
+    expect(page.locator("#heading")).to_have_text(ALL_HITS)
+
+
+@pytest.mark.parametrize("mode", ["top", "all"])
+def test_hits_are_shown_when_topics_fail_and_topics_can_be_asked_for_again(visit, gate, web, mode):
+    gate.fault = lambda seen: seen.is_window and seen.answer(500)
+    page = visit(f"?q=jaguar | unseen&index={web}&mode={mode}")  # no other test's topics are remembered for it
+    expect(page.locator("#status")).to_contain_text("failed the window query got 500")
+    expect(page.locator("#heading")).to_have_text(ALL_HITS)
+    expect(page.locator("#map")).to_be_hidden()
+    gate.clear()
+    page.get_by_role("link", name="Try again for topics").click()
+    expect(page.locator("#tree a").first).to_be_visible()
+    expect(page.locator("#remarks")).to_have_text("")
+
+
+def test_a_chosen_topic_that_cannot_be_had_offers_all_hits(visit, gate, web):
+    gate.fault = lambda seen: seen.is_window and seen.answer(500)
+    page = visit(f"?q=jaguar&index={web}&topic=cars")
+    expect(page.get_by_role("link", name="Try again")).to_be_visible()
+    page.get_by_role("link", name="Show all hits").click()
+    expect(page.locator("#heading")).to_have_text(ALL_HITS)
+
+
+def test_a_slow_search_shows_a_wait_and_gives_way_to_a_newer_one(visit, gate, web):
+    released = threading.Event()
+    gate.fault = lambda seen: b"jaguar" in seen.body and not released.wait(60)
+    page = visit(f"?q=jaguar&index={web}&mode=top")
+    expect(page.locator("#notice")).to_have_text("Searching…")
+    eventually(gate.windows)
+    with page.expect_event("requestfailed"):
+        page.get_by_role("searchbox").fill("kettle")
+        page.keyboard.press("Enter")
+    released.set()
+    expect(page.locator("#heading")).to_have_text("6 hits")
