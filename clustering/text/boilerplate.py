@@ -1,4 +1,4 @@
-"""Text that hits share because of where they come from: footers, menus and site names."""
+"""Text that hits share because of where they come from: footers, menus, site names, stock headings and quotes."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.compiled import Flags, Hashes, Ints, intern, kernel, mix, spread
-from clustering.text.lexicon import CHARACTER, QUERY
+from clustering.text import headings
+from clustering.text.lexicon import CHARACTER, NUMBER, QUERY
 from clustering.text.terms import Corpus
 from clustering.text.tokens import FIELD, SENTENCE
 
 FEWEST_TEXTS = 5  # what fewer share may well be their subject
 RUN = 4  # tokens, for boilerplate that is neither a sentence nor at the edge of a field
+LONG_SENTENCE = 8  # tokens; one so long is the same sentence with another date or number in it
 FOOTER_SHARE = 0.05  # of the texts; a rarer footer does little harm
 MOST_FOOTERS = 50  # with more, the texts are simply made of stock sentences, and testing each would be slow
 COHERENCE = 1.5  # texts that are this much more alike than others, a sentence aside, share it for its subject
@@ -27,8 +29,8 @@ class Repeats(NamedTuple):
 
 def find(corpus: Corpus) -> Repeats:
     term, role, tokens = corpus.term, corpus.role, corpus.tokens
-    starts, sentence, holders = _sentences(term, tokens.gap, tokens.text)
-    repeated, title_tail, trailing = _describe(starts, holders, role, tokens.gap, tokens.in_title)
+    starts, sentence, holders = _sentences(term, role, tokens.gap, tokens.text)
+    repeated, title_tail, trailing = _describe(starts, holders, role, tokens.gap, tokens.in_title, tokens.text)
     # The odd hit in another language has the same footer, but with other stems.
     most = max(Counter(corpus.languages).values())
     most = most if most >= 0.9 * corpus.size else corpus.size
@@ -37,20 +39,30 @@ def find(corpus: Corpus) -> Repeats:
     if ((spread(term, tokens.text)[term] >= nearly_all) & (role < QUERY)).any():
         _mark_runs(term, tokens.gap, tokens.text, nearly_all, boilerplate)
     suspect = trailing & (holders >= max(FEWEST_TEXTS, FOOTER_SHARE * corpus.size))
+    if suspect.any():
+        # Fragments of a quote start at different sentences, so its first ones are in fewer texts than its last.
+        long = np.bincount(sentence)[sentence] >= LONG_SENTENCE * holders
+        ends_so = np.zeros(corpus.size, bool)
+        ends_so[tokens.text[suspect & (tokens.in_title == 0)]] = True
+        suspect |= trailing & ends_so[tokens.text] & (holders >= headings.FEWEST_TEXTS) & long
     _mark_footers(term, role, tokens.text, sentence, suspect, boilerplate)
+    headings.mark(corpus, boilerplate)
     return Repeats(boilerplate, repeated, title_tail)
 
 
 @kernel
-def _sentences(term: Ints, gap: Ints, text: Ints) -> tuple[Ints, Ints, Ints]:
+def _sentences(term: Ints, role: Ints, gap: Ints, text: Ints) -> tuple[Ints, Ints, Ints]:
     """Where each sentence starts; and for each token, its sentence's number and how many texts have that sentence."""
     starts, texts = np.empty(len(term) + 1, np.int32), np.empty(len(term), np.int32)
     hashes, place, count = np.zeros(len(term), np.uint64), np.empty(len(term), np.int32), 0
     for i in range(len(term)):
         if gap[i] >= SENTENCE:
             starts[count], texts[count], count = i, text[i], count + 1
-        hashes[count - 1], place[i] = mix(hashes[count - 1], term[i]), count - 1
+        place[i] = count - 1
     starts[count] = len(term)
+    for i in range(len(term)):
+        if role[i] != NUMBER or starts[place[i] + 1] - starts[place[i]] < LONG_SENTENCE:
+            hashes[place[i]] = mix(hashes[place[i]], term[i])
     numbers = intern(hashes[:count])[0]
     counts, sentence, holders = spread(numbers, texts[:count]), np.empty_like(place), np.empty_like(place)
     for i in range(len(term)):
@@ -59,8 +71,13 @@ def _sentences(term: Ints, gap: Ints, text: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 @kernel
-def _describe(starts: Ints, holders: Ints, role: Ints, gap: Ints, in_title: Ints) -> tuple[Ints, Flags, Flags]:
-    """`repeated`, `title_tail`, and whether a token is in repeated sentences that end a field but do not fill it."""
+def _describe(
+    starts: Ints, holders: Ints, role: Ints, gap: Ints, in_title: Ints, text: Ints
+) -> tuple[Ints, Flags, Flags]:
+    """`repeated`, `title_tail`, and whether a token is in repeated sentences that end a field.
+
+    They may fill it only if they are several and there is a title, as when a search matched nothing but a quote.
+    """
     repeated = np.zeros(len(role), np.int32)
     title_tail, trailing = np.zeros(len(role), np.bool_), np.zeros(len(role), np.bool_)
     for s in range(len(starts) - 2, -1, -1):
@@ -68,11 +85,13 @@ def _describe(starts: Ints, holders: Ints, role: Ints, gap: Ints, in_title: Ints
         for i in range(start, end):
             words += role[i] <= CHARACTER
             has_query |= role[i] == QUERY
-        at_end = end == len(role) or gap[end] == FIELD or trailing[end]
+        below_title = start > 0 and in_title[start - 1] and not in_title[start] and text[start - 1] == text[start]
+        last = end == len(role) or gap[end] == FIELD
+        at_end = last or trailing[end]
         for i in range(start, end):
             repeated[i] = words if holders[i] > 1 else 0
             title_tail[i] = in_title[i] and gap[start] == SENTENCE and not has_query
-            trailing[i] = at_end and gap[start] == SENTENCE and holders[i] > 1
+            trailing[i] = at_end and (gap[start] == SENTENCE or (below_title and not last)) and holders[i] > 1
     return repeated, title_tail, trailing
 
 

@@ -1,18 +1,16 @@
-"""Hits to plain text: bounded, free of markup, distinct and in a canonical order."""
+"""Hits to plain text: bounded, free of markup and quoted mail, distinct and in a canonical order."""
 
-import html
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 
+from clustering.text import broken_words, mail, markup
+from clustering.text.signs import Signs
+from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
 from clustering.values import MAX_CHARS, Hit
 
-END_OF_TITLE = "\x1e"
-_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|mark|span|strong|sub|sup|font|code)(?:\s[^<>]*)?>", re.I)
-_OTHER_MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1>|$)|</?[a-z][^<>]*>|</?[a-z]+(?:\s[^<>]*)?$", re.I | re.S)
-_URL = re.compile(r"\b(?:https?|ftp)://\S+")
+_SIGNS = Signs([*markup.SIGNS, *mail.SIGNS, "  ", "\n ", " \n", "\n\n"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,17 +23,19 @@ class Texts:
 
 
 def read(hits: Sequence[str | Hit]) -> Texts:
+    fields = list(map(_fields, hits))
+    titles, _ = _clean_all([title for title, _ in fields])
+    snippets, cleaned = _clean_all([snippet for _, snippet in fields])
+    if any(map(mail.has_quote, cleaned)):
+        snippets = [list(filter(None, map(_tidy, own))) for own in mail.without_quotes(snippets)]
+    join = END_OF_VALUE.join
+    whole = broken_words.mend([f"{join(a)}{END_OF_TITLE}{join(b)}" for a, b in zip(titles, snippets, strict=True)])
+
     positions: dict[str, list[int]] = {}
     hints: dict[str, str] = {}
-    for position, hit in enumerate(hits):
-        title, snippet, hint = (hit.title, hit.snippet, hit.language) if isinstance(hit, Hit) else ("", hit, None)
-        if not (isinstance(title, str) and isinstance(snippet, str) and len(title) + len(snippet) <= MAX_CHARS):
-            title, snippet = _join(title), _join(snippet)
-            title = title[: max(MAX_CHARS // 2, MAX_CHARS - len(snippet))]
-            snippet = snippet[: MAX_CHARS - len(title)]
-        text = f"{title and clean(title)}{END_OF_TITLE}{clean(snippet)}"
-        if isinstance(hint, str):
-            hints[text] = min(hints.get(text, hint), hint)
+    for position, (hit, text) in enumerate(zip(hits, whole, strict=True)):
+        if isinstance(hit, Hit) and isinstance(hit.language, str):
+            hints[text] = min(hints.get(text, hit.language), hit.language)
         positions.setdefault(text, []).append(position)
     texts = sorted(positions)
     return Texts(texts, [positions[text] for text in texts], [hints.get(text) for text in texts])
@@ -43,26 +43,46 @@ def read(hits: Sequence[str | Hit]) -> Texts:
 
 def clean(text: str) -> str:
     """Plain composed text with single spaces. A line break stands wherever a phrase must not continue."""
-    if "&" in text and ";" in text:
-        text = html.unescape(html.unescape(text))  # snippets are often escaped twice
-    if "<" in text:
-        text = _OTHER_MARKUP.sub("\n", _INLINE_TAG.sub("", text))
-    if "://" in text:
-        text = _URL.sub("\n", text)
+    text = markup.strip(text)
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text.replace("\xad", ""))
-    if "  " in text or not text.isprintable():
-        lines = text.replace("\t", "\n").splitlines()  # at END_OF_TITLE too
+        text = unicodedata.normalize("NFC", text.replace("\xad\n", "").replace("\xad", ""))
+    return _tidy(text)
+
+
+def _clean_all(fields: list[list[str]]) -> tuple[list[list[str]], list[str]]:
+    """The fields with each value cleaned, and those of the values that had anything to look into."""
+    values = [mail.subject(value) if ":" in value[:5] else value for field in fields for value in field]
+    holders = _SIGNS.holders(values)
+    for at in holders:
+        values[at] = clean(values[at])
+    ends = [0, *accumulate(map(len, fields))]
+    return [values[start:end] for start, end in pairwise(ends)], [values[at] for at in holders]
+
+
+def _tidy(text: str) -> str:
+    flat = text.replace("\n", " ")
+    if "  " in flat or not flat.isprintable():
+        lines = text.replace("\t", "\n").splitlines()  # at END_OF_VALUE and END_OF_TITLE too
         return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
     return text.strip()
 
 
-def _join(field: object) -> str:
-    """A field's values, one a line. Anything but text, such as null or a number, says nothing about a topic."""
-    if isinstance(field, str):
-        return field[:MAX_CHARS]
-    if isinstance(field, Sequence):
-        return "\n".join([value[:MAX_CHARS] for value in islice(field, MAX_CHARS) if isinstance(value, str)])[
-            :MAX_CHARS
-        ]
-    return ""
+def _fields(hit: str | Hit) -> tuple[list[str], list[str]]:
+    """The values of a hit's title and snippet, up to `MAX_CHARS` in all."""
+    title, snippet = (hit.title, hit.snippet) if isinstance(hit, Hit) else ("", hit)
+    if isinstance(title, str) and isinstance(snippet, str) and len(title) + len(snippet) <= MAX_CHARS:
+        return [title] if title else [], [snippet]
+    titles = _values(title, max(MAX_CHARS // 2, MAX_CHARS - sum(map(len, _values(snippet, MAX_CHARS)))))
+    return titles, _values(snippet, MAX_CHARS - sum(map(len, titles)))
+
+
+def _values(field: object, room: int) -> list[str]:
+    """Anything but text, such as null or a number, says nothing about a topic."""
+    values = []
+    for value in [field] if isinstance(field, str) else islice(field, MAX_CHARS) if isinstance(field, Sequence) else ():
+        if room <= 0:
+            break
+        if isinstance(value, str) and value:
+            values.append(value[:room])
+            room -= len(value) + 1
+    return values

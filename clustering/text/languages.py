@@ -22,12 +22,6 @@ _STEMMER_NAMES = {"dutch": "dutch_porter"}  # the newer one parts more plurals f
 _SEGMENTED = ("ja", "ko", "zh")  # parts of speech tell their stop words, so what the lists add is only vague
 _STOP_LIST_CODES = {"iw": "he", "no": "nb"}
 
-# Nouns that the published lists drop, but that name things: Estados Unidos, force de Coriolis, чемпионат мира.
-_NOT_STOP_WORDS = {
-    "es": "cuenta estado estados fuerza mayor nueva nuevo tiempo trabajo valor verdad vía",
-    "fr": "droite essai état force mine nom nouveau parole personne pièce point sujet valeur voie",
-    "ru": "время времени день жизнь люди мира человек",
-}
 # The stop words that may stand inside a label.
 _LINKS = {
     "en": "of and the for in on at to de",
@@ -131,7 +125,7 @@ def _plainly_english(texts: Sequence[str]) -> list[bool]:
 @cache
 def _foreign_stop_words() -> frozenset[str]:
     codes = ("da", "de", "es", "fi", "fr", "id", "it", "nl", "no", "pl", "pt", "sv", "tr")
-    words = frozenset(word for code in codes for word in _language(code).stop_words if len(word) > 1)
+    words = frozenset(word for code in codes for word in _stop_words(code) if len(word) > 1)
     return words - english().stop_words - english().vague_words
 
 
@@ -141,7 +135,7 @@ def _detect(text: str, chars: int = _SAMPLE_CHARS) -> Language | None:
         sample = "".join(filter(str.isprintable, sample))
     reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
     code = _CODES.get(guesses[0][1].partition("-")[0]) if reliable else None
-    return _language(code) if code and (code in _SEGMENTED or _language(code).stop_words) else None
+    return _language(code) if code and (code in _SEGMENTED or _stop_words(code)) else None
 
 
 def _script(text: str) -> str:
@@ -167,21 +161,32 @@ def _language(code: str) -> Language:
 
 
 def _load(code: str) -> Language:
-    # The `stop-words` package's list, except where ours replaces one that drops content words or is garbled.
-    stop = _word_list(code) or frozenset(stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code)))
-    stop -= frozenset(_NOT_STOP_WORDS.get(code, "").split())
+    stop, vague = _stop_words(code), _word_list(f"{code}.vague")
+    if code in _SEGMENTED:
+        stop, vague = _stop_words("en"), stop
+    # Pages in any language have bits of English.
+    borrowed = {word for word in _stop_words("en") if len(word) > 2 and f"-{word}" not in _word_list(f"{code}.changes")}
     return Language(
         code=code,
         name=_NAMES[code],
-        stop_words=frozenset() if code in _SEGMENTED else stop,
+        stop_words=(stop - vague) | borrowed,
         links=frozenset(_LINKS.get(code, "").split()),
-        vague_words=stop if code in _SEGMENTED else _word_list(f"{code}.vague"),
+        vague_words=vague,
         verb_endings=_VERB_ENDINGS.get(code, ()),
         stem=_japanese_stems if code == "ja" else _stemmer("english" if code in _SEGMENTED else _NAMES[code].lower()),
         salt=int.from_bytes(code.encode()),
     )
 
 
+@cache
+def _stop_words(code: str) -> frozenset[str]:
+    """The `stop-words` package's list with our changes, or ours where that one is beyond repair."""
+    published = _word_list(code) or stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code))
+    changes = _word_list(f"{code}.changes")
+    return frozenset(word for word in (*published, *changes) if word[:1] != "-" and f"-{word}" not in changes)
+
+
+@cache
 def _word_list(name: str) -> frozenset[str]:
     path = files("clustering.text") / "stop_words" / f"{name}.txt"
     return frozenset(re.sub("#.*", "", path.read_text("utf8")).split() if path.is_file() else ())

@@ -1,5 +1,6 @@
 """What is known of a word: its stem, role, usage and pieces in the model. Remembered in a table of fixed size."""
 
+import re
 import threading
 import unicodedata
 from collections.abc import Callable
@@ -12,7 +13,7 @@ import numpy as np
 from clustering.budget import Budget
 from clustering.compiled import Hashes, Ints
 from clustering.text import usage
-from clustering.text.languages import Language, english, fold
+from clustering.text.languages import Language, fold
 from clustering.text.tokens import is_unspaced
 
 # What a word is good for, from the most telling to the least.
@@ -30,6 +31,10 @@ SLOTS = 1 << 18  # 64 bytes each: 16 MB in all
 
 _SYLLABIC = "\u0900"  # from here on, one character can be a syllable or a word
 _SEGMENTED = "\u3005"  # from here on, a segmenter finds the words of a script without spaces, and their roles
+# A dot between words is in a file's name or in code (cards.html, os.path), but for names such as node.js and ASP.NET.
+_DOTTED = re.compile(r"\w\.[a-z]{2}")
+_DOTTED_NAME = re.compile(r"(?!www\.)\w+\.(?:js|net|io|ai|com|org)")
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|er|e|ème)")
 _WORDS_PER_SLICE = 2000
 _ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("facts", "i2", 3), ("pieces", "i4", MOST_PIECES)], align=True)
 _ROLE, _FREQUENCY, _PART = range(3)  # the facts
@@ -93,7 +98,8 @@ def _all_at_once(change: Callable[[str], str], words: list[str]) -> list[str]:
 
 
 def _normalise(text: str) -> str:
-    """Full-width letters and ligatures to plain ones."""
+    """Full-width letters and ligatures to plain ones, and "32 gb" to "32gb"."""
+    text = text.replace(" ", "")
     return text if text.isascii() else unicodedata.normalize("NFKC", text).lower()
 
 
@@ -127,6 +133,12 @@ def _unusual_role(word: str) -> int:
     if len(word) > LONGEST_WORD:
         return STOP
     if word < _SYLLABIC:
+        if "." in word and _DOTTED.search(word) and not _DOTTED_NAME.fullmatch(word):
+            return STOP
+        if _ORDINAL.fullmatch(word):
+            return VAGUE
+        if "_" in word:  # an identifier
+            return VAGUE
         return WORD if len(word) > 1 and any(map(str.isalpha, word)) else NUMBER
     if is_unspaced(word[0]):
         return CHARACTER if word < _SEGMENTED else WORD
@@ -135,6 +147,5 @@ def _unusual_role(word: str) -> int:
 
 @cache
 def _listed(language: Language) -> dict[str, int]:
-    borrowed = [word for word in english().stop_words if len(word) > 2]  # pages in any language have bits of English
-    roles = dict.fromkeys(language.vague_words, VAGUE) | dict.fromkeys([*borrowed, *language.stop_words], STOP)
+    roles = dict.fromkeys(language.vague_words, VAGUE) | dict.fromkeys(language.stop_words, STOP)
     return roles | dict.fromkeys(language.links, LINK)

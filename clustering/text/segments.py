@@ -64,7 +64,7 @@ def _words(text: str, segment: Segmenter, offset: int) -> list[list[int]]:
     joins_pieces = segment is not morphemes.chinese  # there, one character is often a whole word
     previous, previous_end = -1, -1
     for start, end, kind in segment(text):
-        if not _LETTER.match(text, start):  # the tokeniser knows better what to do with C++ or XR-200
+        if text[start] < "々" or text[start] == "，":  # the tokeniser knows better what to do with C++ or XR-200
             continue
         if start != previous_end:
             previous = -1

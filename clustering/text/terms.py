@@ -8,10 +8,10 @@ import numpy as np
 
 from clustering.budget import Budget
 from clustering.compiled import Flags, Ints, intern
-from clustering.text import lexicon, segments
+from clustering.text import code, lexicon, quantities, segments
 from clustering.text.languages import Language
 from clustering.text.lexicon import LINK, LONGEST_WORD, QUERY, STOP, Cut, Entries
-from clustering.text.tokens import Tokens, tokenise
+from clustering.text.tokens import Characters, Tokens, tokenise
 from clustering.values import MAX_CHARS
 
 # Time and memory grow with the tokens, so the texts of a long list share a fixed number of them.
@@ -34,6 +34,7 @@ class Corpus:
     role: Ints  # for each token
     words: Entries
     phrases: list[tuple[Language, Ints, Ints]]  # the terms and roles of each phrase asked for, in each language
+    characters: Characters  # of `source`
 
 
 def analyse(
@@ -50,29 +51,34 @@ def analyse(
     # The caller's words follow the texts, once in each of their languages, and so get the same numbers.
     present = list(dict.fromkeys(languages))
     extras = [query, "\n".join(stop_words), *phrases]
-    every_text = [*texts, *(extra for extra in extras for _ in present)]
+    every_text = [f"{text}\n\n" for text in (*texts, *(extra for extra in extras for _ in present))]
     every_language = languages + present * len(extras)
     source = "".join(every_text)
     lengths = list(map(len, every_text))
     segmented = segments.find(every_text, every_language, budget)
     limits = [most] * len(texts) + lengths[len(texts) :]
-    tokens, hashes, lower = tokenise(source, lengths, every_language, limits, segmented.length)
+    tokens, hashes, characters = tokenise(source, lengths, every_language, limits, segmented.length)
+    tokens, hashes, by_place = quantities.read(characters, tokens, hashes, present)
+    by_place = np.maximum(by_place, segmented.role[tokens.start])  # the role that a token has from its surroundings
+    by_place[code.find(characters, tokens)] = STOP
     word, first = intern(hashes)
 
     def spell(new: Ints) -> tuple[list[str], list[Language]]:
-        places = first[new]
+        places, lower = first[new], str(characters)
         starts = tokens.start[places]
         ends = np.minimum(tokens.end[places], starts + LONGEST_WORD + 1)
-        spellings = [lower[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        spellings = [
+            lower[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
+        ]
         return spellings, [every_language[text] for text in tokens.text[places].tolist()]
 
     words = lexicon.of(cut).look_up(hashes[first], spell, budget)
-    term, role = intern(words.stem)[0][word], np.maximum(words.role[word], segmented.role[tokens.start])
+    term, role = intern(words.stem)[0][word], np.maximum(words.role[word], by_place)
 
     bounds = np.searchsorted(tokens.text, np.arange(len(texts), len(every_text) + 1)).tolist()
     end, after_query, after_stop_words = bounds[0], bounds[len(present)], bounds[2 * len(present)]
     given = np.zeros(len(first), np.int32)  # the role that the caller gives each term
-    given[term[end:after_query][role[end:after_query] < LINK]] = QUERY
+    given[term[end:after_query][words.role[word[end:after_query]] < LINK]] = QUERY
     given[term[after_query:after_stop_words]] = STOP
     role = np.maximum(role, given[term])
 
@@ -80,7 +86,7 @@ def analyse(
     spans = [_without_last(particle, start, stop) for start, stop in pairwise(bounds[2 * len(present) :])]
     asked = [(language, term[span], role[span]) for language, span in zip(present * len(extras), spans, strict=False)]
     own = Tokens(*(column[:end] for column in tokens))
-    return Corpus(len(texts), source, languages, own, word[:end], term[:end], role[:end], words, asked)
+    return Corpus(len(texts), source, languages, own, word[:end], term[:end], role[:end], words, asked, characters)
 
 
 def _without_last(particle: Flags, start: int, stop: int) -> slice:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.compiled import Flags, Hashes, Ints, kernel, mix, step
-from clustering.text.cleaning import END_OF_TITLE
 from clustering.text.languages import Language
+
+END_OF_VALUE = "\x1d"
+END_OF_TITLE = "\x1e"
 
 # Kinds of character. The first four make up words. UNSPACED ones are a token each, unless a segmenter found words.
 LOWER, UPPER, DIGIT, MARK, UNSPACED, BLANK, PUNCTUATION, TERMINAL = range(8)
@@ -23,15 +25,24 @@ _UNSPACED_SCRIPTS = (
     (0xF900, 0xFAFF),  # more Han
     (0xFF66, 0xFF9F),  # half-width kana
 )
-_TERMINALS = "\n\r\t|!?;…•·»«›。！？；｜؟।" + END_OF_TITLE
+_TERMINALS = "\n\r\t|!?;…•·»«›。！？；｜؟।" + END_OF_VALUE + END_OF_TITLE
 
 # What lies before a token, from the tightest bond to the loosest. A phrase may run over the first three.
 NOTHING, HYPHEN, SPACE, PAUSE, SENTENCE, FIELD = range(6)
 
 _DOT, _DASH, _AMPERSAND, _PLUS, _HASH, _CAPITAL_O, _END_OF_TITLE = map(ord, ".-&+#O" + END_OF_TITLE)
-_SLASH, _CAPITAL_I, _DOTLESS_I = map(ord, "/Iı")
+_SLASH, _CAPITAL_I, _DOTLESS_I, _UNDERSCORE, _S, _COMMA = map(ord, "/Iı_s,")
+_ELIDING = ("ca", "fr", "it")  # the languages in which a word follows an apostrophe: l'eau, dell'acqua
 _APOSTROPHES = (ord("'"), ord("’"))
 _DASHES = (ord("-"), ord("–"), ord("—"), ord(":"))
+
+
+class Characters(NamedTuple):
+    points: Ints  # those of tokens are in lower case
+    kinds: Ints  # as they were written
+
+    def __str__(self) -> str:
+        return codecs.utf_32_le_decode(self.points.data, "surrogatepass")[0]
 
 
 class Tokens(NamedTuple):
@@ -45,20 +56,21 @@ class Tokens(NamedTuple):
 
 def tokenise(
     joined: str, lengths: list[int], languages: list[Language], limits: list[int], words: Ints
-) -> tuple[Tokens, Hashes, str]:
+) -> tuple[Tokens, Hashes, Characters]:
     """Tokenise texts that were joined with nothing between them, each up to its limit of tokens.
 
     `words` has the length of each word that a segmenter found, at its first character. Also returns a hash of each
-    token's language and lower-case letters, and all the text in lower case.
+    token's language and lower-case letters.
     """
-    points = code_points(f"{joined}\n\n\n")  # the kernels look ahead
+    points = code_points(f"{joined}\n\n\n\n")  # the kernels look ahead
     kinds = _classify(points, _kinds())
-    columns = _scan(points, kinds, np.array(lengths, np.int32), np.array(limits, np.int32), words)
+    eliding = np.array([language.code in _ELIDING for language in languages], bool)
+    columns = _scan(points, kinds, np.array(lengths, np.int32), np.array(limits, np.int32), words, eliding)
     tokens = Tokens(*columns)
     salts = np.array([language.salt for language in languages], np.int64)
     turkish = np.array([language.code == "tr" for language in languages], bool)
     hashes = _lower_and_hash(points, _lower_case(), tokens.start, tokens.end, tokens.text, salts, turkish)
-    return tokens, hashes, codecs.utf_32_le_decode(points.data, "surrogatepass")[0]
+    return tokens, hashes, Characters(points, kinds)
 
 
 def code_points(text: str) -> Ints:
@@ -97,7 +109,7 @@ def _classify(points: Ints, table: Ints) -> Ints:
 
 
 @kernel
-def _scan(points: Ints, kinds: Ints, lengths: Ints, limits: Ints, words: Ints) -> Ints:
+def _scan(points: Ints, kinds: Ints, lengths: Ints, limits: Ints, words: Ints, eliding: Flags) -> Ints:
     """The columns of `Tokens`."""
     found = np.empty((len(points), 6), np.int32)
     count = stop = 0
@@ -112,8 +124,8 @@ def _scan(points: Ints, kinds: Ints, lengths: Ints, limits: Ints, words: Ints) -
                 for column, value in enumerate((i, end, gap, text, in_title, int(capital))):
                     found[count, column] = value
                 count += 1
-                i = previous = _after_clitic(points, kinds, i, end, stop)
-                gap = NOTHING
+                i = previous = _after_clitic(points, kinds, i, end, stop, eliding[text])
+                gap = SPACE if eliding[text] and points[i] in _APOSTROPHES else NOTHING
             elif points[i] == _END_OF_TITLE:
                 i, in_title, gap = i + 1, 0, FIELD
             else:
@@ -169,10 +181,13 @@ def _token_end(points: Ints, kinds: Ints, start: int, stop: int) -> int:
         return i
     while i < stop and (kinds[i] <= MARK or (i + 1 < stop and _joins(points, kinds, start, i))):
         i += 1
+    while points[i - 1] == _UNDERSCORE:  # _emphasis_
+        i -= 1
     suffix = i
-    while suffix < min(stop, i + 2) and (points[suffix] == _PLUS or points[suffix] == _HASH):  # C++, C#
-        suffix += 1
-    return suffix if suffix == stop or kinds[suffix] > MARK else i
+    while suffix < min(stop, i + 2) and (points[suffix] == _PLUS or (points[suffix] == _HASH and i == start + 1)):
+        suffix += 1  # C++, GTK+, C#
+    underlined = suffix == i + 1 and (points[start - 1] == _PLUS or (kind == LOWER and i > start + 3))  # +two words+
+    return suffix if (suffix == stop or kinds[suffix] > MARK) and not underlined else i
 
 
 @step
@@ -185,6 +200,8 @@ def _joins(points: Ints, kinds: Ints, start: int, i: int) -> bool:
         return bool(i == start + 1 or (after == DIGIT and before != LOWER))
     if points[i] == _DOT:  # node.js, ASP.NET, 3.5, but not a sentence with no space after it
         return bool(after != UPPER or before == UPPER or kinds[i + 2] == UPPER)
+    if points[i] == _COMMA:  # 5,000
+        return bool(kinds[start] == before == after == DIGIT)
     if points[i] == _SLASH:  # F/A-18, I/O
         return bool(i == start + 1 and before == UPPER and after == UPPER)
     if points[i] == _AMPERSAND:  # AT&T
@@ -193,7 +210,7 @@ def _joins(points: Ints, kinds: Ints, start: int, i: int) -> bool:
 
 
 @step
-def _after_clitic(points: Ints, kinds: Ints, start: int, end: int, stop: int) -> int:
+def _after_clitic(points: Ints, kinds: Ints, start: int, end: int, stop: int, eliding: bool) -> int:
     """Skip the ending of Rice's, don't or İzmir'de, but not the noun of l'eau or dell'acqua."""
     if end == stop or points[end] not in _APOSTROPHES:
         return end
@@ -201,4 +218,6 @@ def _after_clitic(points: Ints, kinds: Ints, start: int, end: int, stop: int) ->
     while i < stop and kinds[i] <= UPPER:
         i += 1
     letters = i - end - 1
+    if eliding:
+        return i if letters == 1 and points[end + 1] == _S else end
     return i if letters <= 2 or (end - start > 2 and kinds[start] == UPPER and kinds[end + 1] == LOWER) else end

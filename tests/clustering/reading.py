@@ -1,7 +1,7 @@
 """What the text stages make of some hits, before any clustering."""
 
 from clustering.text import boilerplate, cleaning, languages, terms
-from clustering.text.lexicon import STOP, WORD
+from clustering.text.lexicon import WORD
 from clustering.vectors import embeddings
 
 
@@ -19,7 +19,3 @@ def label_words(hits, query="", language=None, up_to=WORD):
         for position in positions:
             found[position] = words
     return found
-
-
-def all_words(hit):
-    return label_words([hit], up_to=STOP)[0]

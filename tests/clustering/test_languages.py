@@ -12,6 +12,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from clustering import Hit, cluster, matching
 from clustering.text import languages, lexicon, terms
 from clustering.vectors import embeddings
+from tests.clustering.reading import label_words
 from tests.clustering.samples import member_sets, mixture
 
 # A sentence, a word of it in another inflection, and one of its stop words.
@@ -104,3 +105,17 @@ def test_a_broken_model_is_named(tmp_path):
     write_model(tmp_path, ["apple", "pear"], [[1, 0]])
     with pytest.raises(ValueError, match=f"{tmp_path.name}.*3 pieces"):
         cluster(["apple"], model=str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("fr", "L'outil d’images qu'il faut lorsqu'on n'a plus d'IP, jusqu'à aujourd'hui", "outil images IP"),
+        ("fr", "Ainsi, le but de celui-ci est également le mot de passe d'une personne", "but mot passe personne"),
+        ("it", "Dell'acqua e un'ancora di lavoro, però", "acqua lavoro"),
+        ("de", "Dabei wurde bereits die Not der Stadt außerdem immer größer", "Not Stadt größer"),
+        ("es", "Quizás el empleo cuyo valor sube", "empleo valor sube"),
+    ],
+)
+def test_elisions_and_stop_words_leave_the_nouns(language, text, words):
+    assert label_words([text], language=language) == [words]

@@ -1,0 +1,118 @@
+"""Numbers with their units, and dates. "32 GB" can name something, but "GB", "mln" and "March 5" cannot."""
+
+from functools import cache
+
+import numpy as np
+from babel import Locale, UnknownLocaleError
+
+from clustering.compiled import Flags, Hashes, Ints, intern, kernel, mix, step
+from clustering.text.languages import Language
+from clustering.text.lexicon import NUMBER, STOP, VAGUE
+from clustering.text.tokens import DIGIT, LOWER, UPPER, Characters, Tokens, tokenise
+
+# The symbols that make one word with a number, as they are written both ways: 32GB and 32 GB.
+_SYMBOLS = """kb mb gb tb pb kib mib gib tib kbps mbps gbps hz khz mhz ghz w kw mw wh kwh v kv mah mp dpi ppi fps rpm
+    psi btu nm mm cm m km ft mg mcg g kg oz lb lbs ml cl l"""
+_LOCAL_SYMBOLS = {"fr": "ko mo go", "ru": "кб мб гб тб вт квт мм см км мг кг мл"}
+_OTHER, _SYMBOL, _DATE = range(3)
+_SPACE, _SLASH = map(ord, " /")
+_VOWELS = tuple(map(ord, "aeiouy"))
+
+
+def read(
+    characters: Characters, tokens: Tokens, hashes: Hashes, languages: list[Language]
+) -> tuple[Tokens, Hashes, Ints]:
+    """The tokens and their hashes with each number joined to its symbol, and the best role that each may have."""
+    known = [_known(language) for language in languages] or [(hashes[:0], hashes[:0])]
+    symbols, dates = (np.sort(np.concatenate(kind)) for kind in zip(*known, strict=True))
+    role, joined = _read(*characters, tokens.start, tokens.end, tokens.in_title, hashes, symbols, dates)
+    if joined.any():
+        kept = ~joined
+        return Tokens(*(column[kept] for column in tokens)), hashes[kept], role[kept]
+    return tokens, hashes, role
+
+
+@cache
+def _known(language: Language) -> tuple[Hashes, Hashes]:
+    """The hashes of its symbols, and of its names for months and days."""
+    try:
+        locale = Locale(language.code)
+        tables = [table["format"][width] for table in (locale.months, locale.days) for width in ("wide", "abbreviated")]
+    except UnknownLocaleError:
+        tables = []
+    names = [name for table in tables for name in table.values() if " " not in name and not name[0].isdigit()]
+    symbols, dates = (
+        tokenise(text, [len(text)], [language], [len(text)], np.zeros(len(text), np.int16))[1]
+        for text in (f"{_SYMBOLS} {_LOCAL_SYMBOLS.get(language.code, '')}", " ".join(names))
+    )
+    return symbols, dates
+
+
+@kernel
+def _read(
+    points: Ints, kinds: Ints, start: Ints, end: Ints, in_title: Ints, hashes: Hashes, symbols: Hashes, dates: Hashes
+) -> tuple[Ints, Flags]:
+    """Each token's best role, and whether it joins the number before it, whose end and hash are then changed."""
+    word, first = intern(hashes)
+    role, joined = np.zeros(len(start), np.int32), np.zeros(len(start), np.bool_)
+    uses, as_unit, in_date = np.zeros(len(first), np.int32), np.zeros(len(first), np.int32), np.zeros_like(first)
+    measuring = False  # whether the token before is a number, or a unit after one: 5 mln dlrs, 2 mg/kg
+    for i in range(len(start)):
+        uses[word[i]] += 1
+        after_number = i > 0 and kinds[start[i - 1]] == DIGIT and start[i] - end[i - 1] <= 2
+        before_number = i + 1 < len(start) and kinds[start[i + 1]] == DIGIT and start[i + 1] - end[i] <= 2
+        if (after_number or before_number) and _holds(dates, hashes[i]):
+            role[i] = STOP
+            in_date[word[i]] += 1
+        measuring = measuring and start[i] == end[i - 1] + 1 and points[end[i - 1]] in (_SPACE, _SLASH)
+        if measuring:
+            symbol = _holds(symbols, hashes[i])
+            joined[i] = symbol and points[end[i - 1]] == _SPACE and _is_number(kinds, start[i - 1], end[i - 1])
+            measuring = symbol or _could_be_unit(points, kinds, start[i], end[i])
+            as_unit[word[i]] += measuring
+        measuring |= _is_number(kinds, start[i], end[i])
+
+    for i in range(len(start) - 1, -1, -1):
+        if joined[i]:
+            end[i - 1] = end[i]
+            for at in range(start[i], end[i]):
+                hashes[i - 1] = mix(hashes[i - 1], points[at])
+        elif as_unit[word[i]] > 1 and 2 * as_unit[word[i]] > uses[word[i]]:
+            role[i] = max(role[i], NUMBER)
+        elif 2 * in_date[word[i]] > uses[word[i]]:  # as a month's name can be another word too: Mars, march
+            role[i] = max(role[i], VAGUE)
+        elif kinds[start[i]] == DIGIT and not (in_title[i] or _has(kinds, start[i], end[i], UPPER)):
+            role[i] = VAGUE if _has(kinds, start[i], end[i], LOWER) else NUMBER  # 5 mg in passing is no subject
+    return role, joined
+
+
+@step
+def _holds(ascending: Hashes, key: np.uint64) -> bool:
+    low, high = 0, len(ascending)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ascending[middle] < key else (low, middle)
+    return bool(low < len(ascending) and ascending[low] == key)
+
+
+@step
+def _has(kinds: Ints, start: int, end: int, kind: int) -> bool:
+    while start < end and kinds[start] != kind:
+        start += 1
+    return start < end
+
+
+@step
+def _is_number(kinds: Ints, start: int, end: int) -> bool:
+    return bool(kinds[start] == DIGIT and not _has(kinds, start, end, LOWER) and not _has(kinds, start, end, UPPER))
+
+
+@step
+def _could_be_unit(points: Ints, kinds: Ints, start: int, end: int) -> bool:
+    """Whether a word looks cut short, as "min", "dlrs" and the "mmol" of mmol/l do, and "cats" does not."""
+    if kinds[start] != LOWER or end - start > 5:
+        return False
+    spoken = False
+    for i in range(start, end):
+        spoken |= points[i] in _VOWELS or points[i] > 127
+    return bool(end - start <= 3 or not spoken or points[end] == _SLASH)

@@ -1,0 +1,53 @@
+"""Which texts need cleaning at all. Most do not, and one compiled pass is quicker than a search for each sign."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from clustering.compiled import Flags, Ints, kernel
+from clustering.text.tokens import code_points
+
+_ASCII = 128
+_NEWLINE, _SPACE, _DELETE, _SOFT_HYPHEN, _COMBINING = map(ord, "\n \x7f\xad\u0300")
+
+
+class Signs:
+    """A set of short ASCII strings."""
+
+    def __init__(self, signs: Iterable[str]) -> None:
+        distinct = sorted(set(signs))
+        self._signs = np.zeros((len(distinct), 1 + max(map(len, distinct))), np.int32)  # each ends in a 0
+        self._begins = np.zeros((_ASCII, _ASCII), bool)  # whether a sign can begin with two characters
+        for row, sign in zip(self._signs, distinct, strict=True):
+            row[: len(sign)] = code_points(sign)
+            self._begins[row[0], row[1] or slice(None)] = True
+
+    def holders(self, texts: list[str]) -> list[int]:
+        """The positions of the texts with a sign, or with a character that is not simply printed as it is.
+
+        A text is read as if it had a line break on either side.
+        """
+        points, lengths = code_points("\n".join(["", *texts, ""])), np.array(list(map(len, texts)), np.int32)
+        holders: list[int] = np.flatnonzero(_search(points, lengths, self._signs, self._begins)).tolist()
+        return holders
+
+
+@kernel
+def _search(points: Ints, lengths: Ints, signs: Ints, begins: Flags) -> Flags:
+    found, end = np.zeros(len(lengths), np.bool_), 0
+    for text in range(len(lengths)):
+        start, end, holds = end, end + lengths[text] + 1, False
+        for i in range(start, end):
+            point = points[i]
+            if point >= _DELETE or (point < _SPACE and point != _NEWLINE):
+                holds = point <= _SOFT_HYPHEN or point >= _COMBINING
+            elif begins[point, min(points[i + 1], _DELETE)]:
+                for sign in range(len(signs)):
+                    same = 0
+                    while signs[sign, same] and i + same <= end and points[i + same] == signs[sign, same]:
+                        same += 1
+                    holds |= signs[sign, same] == 0
+            if holds:
+                found[text] = True
+                break
+    return found
