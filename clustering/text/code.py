@@ -94,7 +94,11 @@ def _shape(points: Ints, kinds: Ints, low: int, high: int) -> int:
 @step
 def _is_id(points: Ints, kinds: Ints, start: int, end: int) -> bool:
     """Masks (XXXX), hashes (3f2a9c1), numbered machines (mw01), tickets (INC0012345) and dates (2021-03-05)."""
-    if points[start] != _X and kinds[end - 1] != DIGIT and (end - start < 7 or points[end - 1] > _F or points[start] > _F):
+    if (
+        points[start] != _X
+        and kinds[end - 1] != DIGIT
+        and (end - start < 7 or points[end - 1] > _F or points[start] > _F)
+    ):
         return False
     if end == start + 2 and points[start] == _H and kinds[start] == LOWER and points[end] == _DOT:  # Jira's "h3."
         return True

@@ -67,9 +67,7 @@ def analyse(
         places, lower = first[new], str(characters)
         starts = tokens.start[places]
         ends = np.minimum(tokens.end[places], starts + LONGEST_WORD + 1)
-        spellings = [
-            lower[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-        ]
+        spellings = [lower[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
         return spellings, [every_language[text] for text in tokens.text[places].tolist()]
 
     words = lexicon.of(cut).look_up(hashes[first], spell, budget)
