@@ -115,7 +115,7 @@ def test_a_word_is_found_in_nested_keyword_and_new_fields(visit, cluster):
             expect(search_for(page, words).locator("#heading"), words).to_have_text("1 hit")
             expect(page.locator("#hits h2")).to_have_text("Steel kettle")
             expect(page.locator("#hits mark").first, words).to_be_visible()
-        for words in ("glass vinegar", "hobb", 'a.*["'):
+        for words in ("glass vinegar", "steel -vinegar", "hobb", 'a.*["'):
             expect(search_for(page, words).locator("#notice")).to_contain_text("Nothing in")
         cluster.json(f"/{name}/_doc/3?refresh", {"title": "Pot", "manual": "Whistles when ready."})
         expect(search_for(page, "whistles").locator("#hits h2")).to_have_text("Pot")

@@ -3,7 +3,7 @@
 import { isTitle } from "./title.js";
 
 const MAX_CLAUSES = 1000; // the cluster's default limit is 1,024
-const OPERATOR = /["|()*~]|(^|\s)[-+]/;
+const OPERATOR = /["|()]/; // these join words, which then cannot be looked for one by one
 
 /** Whether a keyword field's whole value is the text, in any case. */
 const equals = (name, value) => ({ term: { [name]: { value, case_insensitive: true } } });
@@ -28,10 +28,15 @@ export function queryFor(typed, fields, inKeyword = equals) {
         return path ? { nested: { path, query, ignore_unmapped: true } } : query;
       }),
     );
-  // In `bosch kettle`, one word may be a keyword and the other in a title, so each is also looked for by itself.
   const words = text.split(/\s+/);
-  const canSplit = words.length > 1 && !OPERATOR.test(text) && 2 * words.length * fields.length <= MAX_CLAUSES;
-  return canSplit ? anyOf([anywhere(text), { bool: { must: words.map(anywhere) } }]) : anywhere(text);
+  if (OPERATOR.test(text) || 2 * words.length * fields.length > MAX_CLAUSES) return anywhere(text);
+
+  // In `bosch kettle`, one word may be a keyword and the other in a title, so each is also looked for by itself.
+  // The whole text is still needed: a stop word by itself matches nothing.
+  const { wanted = [], unwanted = [] } = Object.groupBy(words, (word) => (/^-./.test(word) ? "unwanted" : "wanted"));
+  const each = wanted.length > 1 ? [{ bool: { must: wanted.map(anywhere) } }] : [];
+  const found = wanted.length ? anyOf([anywhere(wanted.join(" ")), ...each]) : { match_all: {} };
+  return unwanted.length ? { bool: { must: found, must_not: unwanted.map((word) => anywhere(word.slice(1))) } } : found;
 }
 
 /** With no fields, the cluster takes the index's default ones. */
