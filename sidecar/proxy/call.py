@@ -99,7 +99,10 @@ class Call:
         if self.caller is None:
             return False
         poll = select.poll()
-        poll.register(self.caller, getattr(select, "POLLRDHUP", select.POLLHUP))
+        try:
+            poll.register(self.caller, getattr(select, "POLLRDHUP", select.POLLHUP))
+        except ValueError:  # we have closed it: a window can outlast its request
+            return True
         return bool(poll.poll(0))
 
     def with_headers(self, changes: Mapping[str, str | None]) -> Self:

@@ -1,8 +1,8 @@
 """Answers to the caller: the cluster's reply relayed or edited, or JSON of our own."""
 
 import errno
-import gzip
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import flask
@@ -39,18 +39,26 @@ def for_editing(call: Call) -> Call:
     return call.with_headers({"accept-encoding": "gzip" if parse_accept_header(accepted)["gzip"] else "identity"})
 
 
-def edited(reply: Reply, content: bytes) -> flask.Response:
-    """The reply's status and headers around another body."""
+def edited(reply: Reply, content: bytes | Iterator[bytes]) -> flask.Response:
+    """The reply's status and headers around another body, which is streamed if it comes in pieces."""
     headers = [(name, value) for name, value in reply.headers if name.lower() not in ABOUT_THE_BODY]
     if reply.header("content-encoding") == "gzip":
-        content = gzip.compress(content, compresslevel=1)
+        content = b"".join(_gzipped([content])) if isinstance(content, bytes) else _gzipped(content)
         headers.append(("content-encoding", "gzip"))
-    return _Verbatim(content, _status_line(reply), headers)
+    if isinstance(content, bytes):
+        return _Verbatim(content, _status_line(reply), headers)
+    return _Verbatim(_rest(b"", filter(None, content)), _status_line(reply), headers, direct_passthrough=True)
 
 
 def own(value: jsontext.Json, status: int = 200) -> flask.Response:
     content = jsontext.dumps(value, pretty=asks_for_pretty(flask.request.args))
     return flask.Response(content, status, {"X-Content-Type-Options": "nosniff"}, mimetype="application/json")
+
+
+def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    stream = zlib.compressobj(level=1, wbits=16 + zlib.MAX_WBITS)
+    yield from map(stream.compress, pieces)
+    yield stream.flush()
 
 
 def _status_line(reply: Reply) -> str:

@@ -1,6 +1,7 @@
 """The cluster: its nodes, failing over between them, and what a failed call means."""
 
 import contextlib
+import itertools
 import ssl
 import time
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ from sidecar.settings import Settings, SettingsError
 
 @dataclass(frozen=True)
 class Reply:
-    """A reply whose body is still to be read, once, by one of the two methods."""
+    """A reply whose body is still to be read, once, by one of its methods."""
 
     response: urllib3.BaseHTTPResponse
 
@@ -45,6 +46,15 @@ class Reply:
         """The whole body, inflated."""
         with self._reading():
             return self.response.read(decode_content=True)
+
+    def content_or_chunks(self, limit: int) -> bytes | Iterator[bytes]:
+        """The whole body if it ends within `limit` bytes, or else all of it as it arrives. Both are inflated."""
+        chunks, head, size = self.chunks(inflated=True), [], 0
+        for chunk in chunks:
+            head.append(chunk)
+            if (size := size + len(chunk)) > limit:
+                return itertools.chain(head, chunks)
+        return b"".join(head)
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[None]:
@@ -90,7 +100,7 @@ class Upstream:
                 return node.open(call, payload, timeout)
             except (NotConnected, HTTPError) as error:
                 # Our own calls get little time, so their timeout says more of the query than of the node.
-                if purpose not in ("window", "lookup") or not _timed_out(error):
+                if purpose not in ("window", "lookup", "trial") or not _timed_out(error):
                     self._current = (first + tried) % count
                 if tried == count or not isinstance(error, NotConnected):
                     raise

@@ -1,10 +1,10 @@
 """Puts the topics into the cluster's reply. All else in it stays byte for byte."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from sidecar import jsontext, log
+from sidecar import jsonstream, jsontext, log
 from sidecar.facet import buckets, other_facets
 from sidecar.facet.plan import Plan
 from sidecar.facet.resolution import Resolution
@@ -40,6 +40,29 @@ def attach(call: Call, batch: Batch, answers: Sequence[Resolution], reply: bytes
             raise
         log.failure("topics not attached", error)  # a fault of ours never costs a search
         return reply
+
+
+def attach_to_stream(
+    call: Call, batch: Batch, answers: Sequence[Resolution], chunks: Iterator[bytes], added: Added
+) -> bytes | Iterator[bytes]:
+    """For a large reply. Its hits are passed on as they come, unless the edit needs all of it at once."""
+    compares_items = batch.is_multi and any(answer.plan.all.is_aggregated for answer in answers)
+    is_replaced = any(answer.refusal for answer in answers)
+    if compares_items or is_replaced or needs_whole_reply(call, batch, (answer.plan for answer in answers)):
+        return attach(call, batch, answers, b"".join(chunks), added)
+    seconds = added()  # the time that the rest takes to come is the cluster's
+    paths = "" if batch.is_multi else filter_path.keeping_topics(call.params.get("filter_path", ""), "topics")
+
+    def edit(number: int, reply: bytes) -> bytes:
+        is_error = batch.is_multi and jsontext.first_child(reply)[0] == "error"
+        if is_error or number >= len(answers) or not reply.rstrip().endswith(b"}"):
+            return reply
+        [answer] = _beside_other_facets([answers[number]], [reply])
+        return _to_one(answer, reply, lambda: seconds, paths, pretty=call.is_pretty)
+
+    if batch.is_multi or answers[0].plan.has_facets:
+        return jsonstream.edit_each(chunks, edit, is_multi=batch.is_multi)
+    return jsonstream.edit_the_end(chunks, lambda end: edit(0, end))
 
 
 def _to_one(answer: Resolution, reply: bytes, added: Added, paths: str = "", *, pretty: bool) -> bytes:

@@ -1,28 +1,34 @@
 """The one path of a search: parse, plan, window, cluster, rewrite, forward, attach."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import flask
 
 from sidecar import jsontext, log
 from sidecar.errors import ApiError
 from sidecar.facet import guard, mentions
-from sidecar.facet.plan import Plan, plan
+from sidecar.facet.plan import Plan, TopicsKey, plan
+from sidecar.facet.resolution import Resolution
+from sidecar.outcome import Outcome, Trouble
 from sidecar.proxy import clients, responses
 from sidecar.proxy.body import Body, Payload
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Reply, Upstream
 from sidecar.routes import attach, report
+from sidecar.routes.templates import Templates
 from sidecar.search import request, topic_params
 from sidecar.search.endpoints import Route
 from sidecar.search.request import Batch
 from sidecar.settings import Settings
+from sidecar.topics.job import Job
 from sidecar.topics.resolver import Resolver
 from sidecar.topics.scheduler import Scheduler
 
 _BODY_IN_THE_URL = ("source", "source_content_type")
+_HELD_BYTES = 1 << 20  # a reply up to this size is edited whole, so that one that breaks off can still become a 502
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,12 @@ class Exchange:
     """The cluster's reply. `content` takes the place of its body, unless it is None."""
 
     reply: Reply
-    content: bytes | None = None
+    content: bytes | Iterator[bytes] | None = None
+
+    def whole(self) -> bytes:
+        if self.content is None:
+            return self.reply.content()
+        return self.content if isinstance(self.content, bytes) else b"".join(self.content)
 
     def response(self) -> flask.Response:
         return responses.relay(self.reply) if self.content is None else responses.edited(self.reply, self.content)
@@ -42,9 +53,9 @@ class SearchHandler:
     upstream: Upstream
     scheduler: Scheduler
     resolver: Resolver
+    templates: Templates
 
-    def run(self, call: Call, route: Route, body: Body) -> Exchange:
-        started = time.monotonic()
+    def run(self, call: Call, route: Route, body: Body, started: float) -> Exchange:
         topic_params.parse(call.params)  # a malformed parameter gets 400, whatever the body is
         guard.check_url(call)
         onward = call.without_params(topic_params.is_ours)
@@ -53,7 +64,40 @@ class SearchHandler:
         batch, plans = self._plan(call, route, body)
         if all(one.passes_untouched for one in plans):
             return Exchange(self._send(onward, body.payload()))
-        return self._with_topics(onward, batch, body, plans, started)
+        return self._with_topics(onward, batch, body, plans, self.resolver.start(onward, plans, started), started)
+
+    def run_template(self, call: Call, route: Route, body: Body, started: float) -> Exchange:
+        """The cluster gets the caller's own request, unless what it renders to uses a virtual field."""
+        assert route.renders_to
+        route = replace(route, kind=route.renders_to)
+        asked = topic_params.parse(call.params).topics in ("true", "")
+        guard.check_url(call)
+        onward = call.without_params(topic_params.is_ours)
+        content = None if body.too_large else _json_content(call, body)
+        try:
+            deadline = Job(self.settings, started, urgent=True).deadline
+            rendered = self.templates.render(call, route, content, deadline) if content else None
+        except jsontext.TooDeep:
+            rendered = None
+        if rendered is None:
+            return Exchange(self._send(onward, guard.screen_query(call, body, writes=False)))
+
+        plain = Body(rendered.content, None, "", rendered.content, too_large=False)
+        batch, plans = self._plan(rendered.call, route, plain)
+        plans = [Plan(one.search) if at in rendered.failures else one for at, one in enumerate(plans)]
+        failures: Mapping[int, ApiError] = rendered.failures if plans else {}
+        if any(one.rewrites for one in plans):
+            plans = [replace(one, refusal=failures.get(at, one.refusal)) for at, one in enumerate(plans)]
+            onward, body, failures = rendered.call.without_params(topic_params.is_ours), plain, {}
+        elif failures:
+            guard.screen_query(call, body, writes=False)
+        if all(one.passes_untouched for one in plans) and not (asked and failures):
+            return Exchange(self._send(onward, body.payload()))
+        resolve = self.resolver.start(onward, plans, started)
+        for at, error in failures.items() if asked else ():
+            outcome = Outcome.of(Trouble("failed", error.reason), self.settings.algorithm)
+            resolve[at] = partial(Resolution, replace(plans[at], key=TopicsKey.ASKED), outcome)
+        return self._with_topics(onward, batch, body, plans, resolve, started)
 
     def _plan(self, call: Call, route: Route, body: Body) -> tuple[Batch, list[Plan]]:
         content = _json_content(call, body)
@@ -75,14 +119,21 @@ class SearchHandler:
             log.failure("search not planned", error)  # a fault of ours never costs a search
         return Batch(()), []
 
-    def _with_topics(self, call: Call, batch: Batch, body: Body, plans: Sequence[Plan], started: float) -> Exchange:
+    def _with_topics(
+        self,
+        call: Call,
+        batch: Batch,
+        body: Body,
+        plans: Sequence[Plan],
+        resolve: Sequence[Callable[[], Resolution]],
+        started: float,
+    ) -> Exchange:
         in_the_cluster = 0.0
 
         def added() -> float:
             return time.monotonic() - started - in_the_cluster
 
         # A search that uses a virtual field needs its topics first. Any other runs beside its window.
-        resolve = self.resolver.start(call, plans, started)
         early = {at: resolve[at]() for at, one in enumerate(plans) if one.rewrites}
         for one in early.values():
             # An item is refused in its place in the reply, if that is JSON.
@@ -95,13 +146,15 @@ class SearchHandler:
         reply = self._send(*outgoing)
         if reply.status != 200:
             return Exchange(reply)
-        content = reply.content() if "json" in reply.header("content-type") else None
+        content = reply.content_or_chunks(_HELD_BYTES) if "json" in reply.header("content-type") else None
         in_the_cluster = time.monotonic() - sent
 
         answers = [early.get(at) or resolve[at]() for at in range(len(plans))]
         try:
             if not batch.is_multi and answers[0].refusal:  # the cluster found no fault of the caller's
                 raise answers[0].refusal
+            if isinstance(content, Iterator):
+                return Exchange(reply, attach.attach_to_stream(call, batch, answers, content, added))
             return Exchange(reply, content and attach.attach(call, batch, answers, content, added))
         finally:
             report.searches(answers, added())

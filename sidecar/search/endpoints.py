@@ -12,7 +12,7 @@ class Kind(StrEnum):
     CARROT2 = "carrot2"
     ALGORITHMS = "algorithms"
     WRITE_BY_QUERY = "write_by_query"  # changes documents that a query finds
-    OTHER_QUERY = "other_query"  # takes a query, but gets no topics
+    OTHER_QUERY = "other_query"  # takes a query, but gets no topics unless it is a template
     PASS = "pass"
 
 
@@ -20,8 +20,10 @@ class Kind(StrEnum):
 class Route:
     kind: Kind
     indices: tuple[str, ...] = ()
+    renders_to: Kind | None = None  # for a search template
 
 
+_TEMPLATES = {"_search/template": Kind.SEARCH, "_msearch/template": Kind.MSEARCH}
 _ENDPOINTS = {
     "_search": Kind.SEARCH,
     "_msearch": Kind.MSEARCH,
@@ -31,8 +33,7 @@ _ENDPOINTS = {
     "_delete_by_query": Kind.WRITE_BY_QUERY,
     "_update_by_query": Kind.WRITE_BY_QUERY,
     "_reindex": Kind.WRITE_BY_QUERY,
-    "_search/template": Kind.OTHER_QUERY,
-    "_msearch/template": Kind.OTHER_QUERY,
+    **dict.fromkeys(_TEMPLATES, Kind.OTHER_QUERY),
     "_async_search": Kind.OTHER_QUERY,
     "_plugins/_asynchronous_search": Kind.OTHER_QUERY,
     "_validate/query": Kind.OTHER_QUERY,
@@ -53,7 +54,7 @@ def recognise(method: str, path: str) -> Route:
     kind = Kind.OTHER_QUERY if endpoint[:1] == ["_explain"] else _ENDPOINTS.get("/".join(endpoint), Kind.PASS)
     if kind is Kind.ALGORITHMS and start:
         kind = Kind.PASS
-    return Route(kind, tuple(segments[0].split(",")) if start else ())
+    return Route(kind, tuple(segments[0].split(",")) if start else (), _TEMPLATES.get("/".join(endpoint)))
 
 
 def names_indices(segment: str) -> bool:

@@ -1,5 +1,11 @@
 """The Flask application: it hands each request to the part that answers it."""
 
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+from wsgiref.types import WSGIEnvironment
+
 import flask
 from werkzeug.exceptions import HTTPException
 
@@ -13,6 +19,7 @@ from sidecar.proxy.upstream import Upstream
 from sidecar.routes import own
 from sidecar.routes.carrot2 import handler as carrot2
 from sidecar.routes.search import SearchHandler
+from sidecar.routes.templates import Templates
 from sidecar.search.endpoints import Kind, recognise
 from sidecar.settings import Settings, SettingsError
 from sidecar.topics.resolver import Resolver
@@ -28,7 +35,8 @@ def create_app(settings: Settings) -> flask.Flask:
 def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
     """An application that remembers nothing yet. It is quick, and loads no file."""
     scheduler = Scheduler(settings, upstream)
-    searches = SearchHandler(settings, upstream, scheduler, Resolver(settings, scheduler))
+    searches = SearchHandler(settings, upstream, scheduler, Resolver(settings, scheduler), Templates(upstream))
+    places = threading.BoundedSemaphore(settings.threads)
     app = flask.Flask(__name__, static_folder=None)
     app.register_blueprint(own.blueprint(searches))
 
@@ -37,6 +45,7 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
     @app.before_request
     def proxy() -> flask.Response | None:
         environ = flask.request.environ
+        flask.g.started = time.monotonic()
         if wsgi.target(environ).startswith(f"{own.PREFIX}/"):
             return None
         call = Call.from_environ(environ)
@@ -44,9 +53,14 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
         flask.g.route = route.kind
         match route.kind:
             case Kind.SEARCH | Kind.MSEARCH | Kind.COUNT:
-                return searches.run(call, route, body.read(environ)).response()
+                with _in_a_place(places, environ) as (read, since):
+                    return searches.run(call, route, read, since).response()
+            case Kind.OTHER_QUERY if route.renders_to:
+                with _in_a_place(places, environ) as (read, since):
+                    return searches.run_template(call, route, read, since).response()
             case Kind.CARROT2:
-                return carrot2.search_with_clusters(searches, call, route, body.read(environ))
+                with _in_a_place(places, environ) as (read, _):
+                    return carrot2.search_with_clusters(searches, call, route, read)
             case Kind.ALGORITHMS:
                 return carrot2.algorithms(settings, body.read(environ))
             case Kind.WRITE_BY_QUERY | Kind.OTHER_QUERY:
@@ -70,6 +84,21 @@ def warm_up(settings: Settings) -> None:
         raise SettingsError(str(error)) from None
 
 
+@contextlib.contextmanager
+def _in_a_place(places: threading.BoundedSemaphore, environ: WSGIEnvironment) -> Iterator[tuple[body.Body, float]]:
+    """A search's body and when its budget began, once it has one of the `threads` places, which bound the memory.
+
+    A small body is read first, so that a caller who is slow to send it holds no place.
+    """
+    is_small = "HTTP_TRANSFER_ENCODING" not in environ and int(environ.get("CONTENT_LENGTH") or 0) <= body.CHUNK
+    read = body.read(environ) if is_small and "HTTP_CONTENT_ENCODING" not in environ else None
+    asked = time.monotonic()
+    with places:
+        waited = time.monotonic() - asked
+        read = read or body.read(environ)
+        yield read, time.monotonic() - waited
+
+
 def _error(error: Exception) -> flask.Response:
     if isinstance(error, ApiError):
         answer = error
@@ -86,5 +115,7 @@ def _error(error: Exception) -> flask.Response:
 
 
 def _count(response: flask.Response) -> flask.Response:
-    metrics.REQUESTS.labels(flask.g.get("route", "own"), f"{response.status_code // 100}xx").inc()
+    route = flask.g.get("route", "own")
+    metrics.REQUESTS.labels(route, f"{response.status_code // 100}xx").inc()
+    metrics.REQUEST_SECONDS.labels(route).observe(time.monotonic() - flask.g.started)
     return response

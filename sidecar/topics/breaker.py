@@ -1,13 +1,12 @@
-"""Stops window queries while the cluster rejects them or is slow."""
+"""Stops an index's window queries while the cluster rejects them or is slow."""
 
 import threading
 import time
 from collections.abc import Callable
 
-from sidecar import metrics
-
 FAILURES_TO_OPEN = 5
 SECONDS_TO_NEXT_TRY = 3.0
+_SECONDS_TO_FORGET = 60
 
 
 class Breaker:
@@ -19,6 +18,11 @@ class Breaker:
         self._failed: set[object] = set()
         self._is_open = False
         self._next_try = 0.0
+
+    @property
+    def holds_back(self) -> bool:
+        """It is open, and its index is still being searched."""
+        return self._is_open and self._clock() < self._next_try + _SECONDS_TO_FORGET
 
     def allows(self) -> bool:
         with self._lock:
@@ -37,11 +41,8 @@ class Breaker:
                 self._next_try = self._clock() + SECONDS_TO_NEXT_TRY
                 self._is_open = True
                 self._failed.clear()
-                metrics.BREAKER_OPEN.set(1)
 
     def worked(self) -> None:
         with self._lock:
             self._failed.clear()
-            if self._is_open:
-                self._is_open = False
-                metrics.BREAKER_OPEN.set(0)
+            self._is_open = False

@@ -14,7 +14,7 @@ from sidecar import jsontext, metrics
 from sidecar.jsontext import Json
 from sidecar.outcome import Keys, Outcome
 from sidecar.settings import Settings
-from sidecar.topics.hits import Fetched, Given
+from sidecar.topics.hits import Given
 from sidecar.topics.queue import Turns
 
 _OPTIONS = ("algorithm", "budget", "language", "model", "stop_words", "blocked_labels")
@@ -33,9 +33,19 @@ class Clusterer:
         self._cache: LRUCache[bytes, Outcome] = LRUCache(cached_hits, getsizeof=_size)
 
     def cluster(
-        self, hits: Fetched | Given, query: str, settings: Settings, deadline: float, *, urgent: bool
+        self,
+        hits: Given,
+        query: str,
+        settings: Settings,
+        deadline: float,
+        *,
+        urgent: bool,
+        before: Callable[[], None] = lambda: None,
     ) -> Outcome:
+        """`before` is called when its turn has come, and may raise Trouble."""
+
         def run() -> Outcome:
+            before()
             result = clustering.cluster(hits.texts, query, deadline=deadline, **library_options(settings))
             metrics.ITERATIONS.observe(result.iterations)
             return Outcome(
@@ -61,7 +71,7 @@ class Clusterer:
     def _once(
         self,
         run: Callable[[], Outcome],
-        hits: Fetched | Given,
+        hits: Given,
         question: Json,
         settings: Settings,
         deadline: float,

@@ -19,8 +19,8 @@ from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.topics.all_matches.memory import KeyMemory
 from sidecar.topics.all_matches.scope import Scope, look_up
+from sidecar.topics.job import Job
 from sidecar.topics.scheduler import Scheduler
-from sidecar.topics.window_steps import Job
 
 Awaited = Callable[[], Outcome]  # waits no longer than the budget, and never raises
 

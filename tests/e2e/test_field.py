@@ -301,12 +301,9 @@ def test_other_routes_that_take_a_query_refuse_it(sidecar, web):
     query = {"query": topic("Cars")}
     for path, body in [
         ("/_reindex", {"source": {"index": web, **query}, "dest": {"index": "absent"}}),
-        (f"/{web}/_search/template", {"source": query}),
-        (f"/{web}/_search/template", {"source": json.dumps(query)}),
         (f"/{web}/_explain/1", query),
     ]:
         assert error_of(sidecar.post(path, body))[0] == 400
-    assert error_of(sidecar.post("/_msearch/template", body=lines({}, {"source": query}), headers=NDJSON))[0] == 400
 
 
 def test_other_writes_by_query_work(sidecar, cluster):

@@ -19,7 +19,7 @@ def test_a_full_queue_sheds_topics_but_still_takes_selections(cluster, web, topi
         ThreadPoolExecutor() as pool,
     ):
         gate.fault = lambda seen: seen.is_window and "held" in seen.headers and not release.wait(30)
-        held = [pool.submit(sidecar.json, path, {"query": JAGUAR}, headers={"held": "1"}) for _ in range(2)]
+        held = [pool.submit(sidecar.json, path, {"query": JAGUAR}, headers={"held": user}) for user in "ab"]
         eventually(lambda: len(gate.windows()) == 2)
 
         shed = sidecar.json(path, {"query": JAGUAR})

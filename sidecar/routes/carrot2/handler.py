@@ -38,7 +38,7 @@ def search_with_clusters(searches: SearchHandler, call: Call, route: Route, body
     found = _search(searches, call, route, asked)
     if found.reply.status != 200:
         return found.response()
-    content = found.content or found.reply.content()
+    content = found.whole()
     searched = time.monotonic()
 
     document = jsontext.loads(content)
@@ -89,7 +89,8 @@ def _search(searches: SearchHandler, call: Call, route: Route, asked: PluginRequ
     target = f"{path}/_search?{kept.query}{'&' if kept.query else ''}topics=false"
     search = responses.for_editing(replace(call, method="POST", target=target).as_json())
     content = jsontext.dumps(asked.search_request)
-    return searches.run(search, replace(route, kind=Kind.SEARCH), Body(content, None, "", content, too_large=False))
+    body = Body(content, None, "", content, too_large=False)
+    return searches.run(search, replace(route, kind=Kind.SEARCH), body, time.monotonic())
 
 
 def _info(asked: PluginRequest, outcome: Outcome, searching: float, clustering: float) -> Object:
