@@ -13,6 +13,7 @@ from cachetools import LRUCache, TTLCache
 from sidecar.jsontext import Json, Object
 from sidecar.outcome import HitId
 from sidecar.search import joins
+from sidecar.search.text import Clause
 from sidecar.topics.own_calls import Oversized
 from sidecar.topics.passages import Values
 from sidecar.topics.window_query import Page, WindowQuery
@@ -56,13 +57,16 @@ class Sizes:
 
 
 class Reader:
-    """For one window. `inner` are the joins whose inner hits hold its text."""
+    """For one window."""
 
     def __init__(
-        self, query: WindowQuery, sizes: Sizes, indices: Sequence[str], inner: Sequence[Object], *, forced: bool
+        self, query: WindowQuery, sizes: Sizes, indices: Sequence[str], clauses: Sequence[Clause], *, forced: bool
     ) -> None:
-        self._query, self._sizes, self._indices, self._inner = query, sizes, tuple(indices), inner
-        self._forced = forced
+        self._query, self._sizes, self._indices, self._forced = query, sizes, tuple(indices), forced
+        # The joins whose inner hits hold the text.
+        self._inner = [join for join in joins.around(clauses) if not joins.is_only_text(join, clauses)]
+        # What is searched by meaning was short enough for a model to read, so it needs no sample first.
+        self._is_by_meaning = not all(clause.query for clause in clauses)
         self._page: Page | None = None
         self._page_holds: set[str] = set()
 
@@ -70,7 +74,8 @@ class Reader:
         """Raises NoSource. `likely_next` are fields to get with the same search, if that is safe."""
         key = hash((self._indices, tuple(names)))
         expects_long = self._sizes.expects_long(key)
-        if expects_long is False and self._page is None and not self._inner:
+        expects_short = expects_long is False or (expects_long is None and self._is_by_meaning)
+        if expects_short and self._page is None and not self._inner:
             if likely_next and self._sizes.expects_long(hash((self._indices, tuple(likely_next)))) is False:
                 self._read_at_once([*names, *(name for name in likely_next if name not in names)])
             else:

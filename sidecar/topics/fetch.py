@@ -44,9 +44,7 @@ class Fetcher:
         types = self.lookups.types(call, window, indices, deadline)
         text = window.text.given(lambda name: fields.is_text(name, types))
         query = WindowQuery(self._upstream, self._forms, call, window, indices, settings, deadline)
-        around = joins.around(text.clauses)
-        inner = [join for join in around if not joins.is_only_text(join, text.clauses)]
-        reader = Reader(query, self._sizes, indices, inner, forced=settings.snippets == "source")
+        reader = Reader(query, self._sizes, indices, text.clauses, forced=settings.snippets == "source")
         snippets = _Snippets(query, reader, text, types, settings)
 
         names = fields.choose(types, settings.fields, text.fields)
