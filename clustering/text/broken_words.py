@@ -14,6 +14,8 @@ _KOREAN_WORD = re.compile("[가-힣]++")
 _TO_SPACES = str.maketrans(string.punctuation, " " * len(string.punctuation))
 _LONGEST_HEAD = 40
 _LONGEST_ENDING = 4
+_MOST_CUTS = 25  # in a text, which has no more lines than that
+_MOST_KOREAN = 200_000  # characters, shared among the texts; a segmenter is given no more
 
 
 def mend(texts: list[str]) -> list[str]:
@@ -21,7 +23,7 @@ def mend(texts: list[str]) -> list[str]:
     if _CUT.search(everything):
         texts = _mend_hyphens(texts, everything)
     if any(not text.isascii() and _HANGUL.search(text) for text in texts):
-        texts = _mend_korean(texts, everything)
+        texts = _mend_korean(texts)
     return texts
 
 
@@ -36,11 +38,13 @@ def _mend_hyphens(texts: list[str], everything: str) -> list[str]:
             return tail
         return f"-{tail}" if at_line_end else cut[0]  # well-known
 
-    return [_CUT.sub(mended, text) for text in texts]
+    return [_CUT.sub(mended, text, _MOST_CUTS) for text in texts]
 
 
-def _mend_korean(texts: list[str], everything: str) -> list[str]:
+def _mend_korean(texts: list[str]) -> list[str]:
     """Korean breaks a line anywhere and without a hyphen. Two pieces are one word if the list mostly has them so."""
+    share = _MOST_KOREAN // len(texts)
+    everything = "\n".join(text[:share] for text in texts)
     words = Counter(_KOREAN_WORD.findall(everything))
     pairs = Counter(pair for phrase in _KOREAN_PHRASE.findall(everything) for pair in pairwise(phrase.split()))
     cut = {pair for pair, count in pairs.items() if words["".join(pair)] >= count}
@@ -49,4 +53,4 @@ def _mend_korean(texts: list[str], everything: str) -> list[str]:
         pieces = phrase[0].split()
         return pieces[0] + "".join(pair[1] if pair in cut else f" {pair[1]}" for pair in pairwise(pieces))
 
-    return [_KOREAN_PHRASE.sub(mended, text) for text in texts]
+    return [_KOREAN_PHRASE.sub(mended, text[:share]) + text[share:] for text in texts]

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 import pycld2
@@ -19,7 +19,12 @@ _NAMES = {code: name.title() for name, code in pycld2.LANGUAGES if len(code) == 
 _CODES = {name.lower(): code for code, name in _NAMES.items()} | {code: code for code in _NAMES}
 _CODES |= {"he": "iw", "nb": "no", "nn": "no", "jv": "jw"}
 _STEMMER_NAMES = {"dutch": "dutch_porter"}  # the newer one parts more plurals from their singulars
-_SEGMENTED = ("ja", "ko", "zh")  # parts of speech tell their stop words, so what the lists add is only vague
+# The languages that have a segmenter, each with its way to give a word one spelling.
+_SEGMENTED: dict[str, Callable[[list[str]], list[str]]] = {
+    "ja": morphemes.japanese_spellings,
+    "ko": list,
+    "zh": morphemes.chinese_spellings,
+}
 _STOP_LIST_CODES = {"iw": "he", "no": "nb"}
 
 # The stop words that may stand inside a label.
@@ -162,7 +167,7 @@ def _language(code: str) -> Language:
 
 def _load(code: str) -> Language:
     stop, vague = _stop_words(code), _word_list(f"{code}.vague")
-    if code in _SEGMENTED:
+    if code in _SEGMENTED:  # parts of speech tell their stop words, so what their lists add is only vague
         stop, vague = _stop_words("en"), stop
     # Pages in any language have bits of English.
     borrowed = {word for word in _stop_words("en") if len(word) > 2 and f"-{word}" not in _word_list(f"{code}.changes")}
@@ -173,7 +178,7 @@ def _load(code: str) -> Language:
         links=frozenset(_LINKS.get(code, "").split()),
         vague_words=vague,
         verb_endings=_VERB_ENDINGS.get(code, ()),
-        stem=_japanese_stems if code == "ja" else _stemmer("english" if code in _SEGMENTED else _NAMES[code].lower()),
+        stem=partial(_segmented_stems, _SEGMENTED[code]) if code in _SEGMENTED else _stemmer(_NAMES[code].lower()),
         salt=int.from_bytes(code.encode()),
     )
 
@@ -204,8 +209,8 @@ def _stemmer(name: str) -> Stems:
     return stems
 
 
-def _japanese_stems(words: list[str]) -> list[str]:
-    """Latin words in a Japanese text are mostly English."""
+def _segmented_stems(spellings: Callable[[list[str]], list[str]], words: list[str]) -> list[str]:
+    """The Latin words among them are mostly English."""
     native = [word for word in words if not word.isascii()]
-    spelled = dict(zip(native, morphemes.japanese_spellings(native), strict=True)) if native else {}
+    spelled = dict(zip(native, spellings(native), strict=True)) if native else {}
     return english().stem([spelled.get(word, word) for word in words])

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 _REPLY_PREFIX = re.compile(r"(?:(?:re|fwd?|aw|wg|tr|sv|rv) ?: *+)++", re.I)
 _FIELD = r"(?:From|Sent|Date|To|Cc|Subject|Von|Gesendet|An|Betreff|De|Envoyé|À|Objet|Enviado|Para|Asunto) ?:"
@@ -15,6 +16,7 @@ _HEADER = re.compile(
 )
 _BEFORE_VERB = re.compile(r"(?s:.*)\b(?P<date>(?:On|Le|Am|El|Il|Em|Op) (?:[^\d\n]{0,20}+\d|\w{3,6}day\b))")
 _LONGEST_HEADER = 200
+_MOST_TRIES = 3  # keeps a text that is full of "wrote:" quick
 _HEADER_FIELDS = re.compile(rf"^ ?{_FIELD}[^\n]*+\n", re.M)
 _QUOTED_LINE = re.compile(r"^(?<!<\n)>[> ]*+(?![,.)]).*", re.M)
 _SIGNATURE = re.compile(
@@ -86,7 +88,7 @@ def _split(text: str) -> tuple[str, str]:
 
 def _header(text: str) -> tuple[int, int]:
     """Where the first quote's header starts and ends, or (0, 0). "Darwin wrote:" needs a date to be one."""
-    for found in _HEADER.finditer(text):
+    for found in islice(_HEADER.finditer(text), _MOST_TRIES):
         if not found["verb"]:
             return found.span()
         if before := _BEFORE_VERB.match(text, max(0, found.start() - _LONGEST_HEADER), found.start()):
