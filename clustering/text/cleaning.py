@@ -26,8 +26,8 @@ def read(hits: Sequence[str | Hit]) -> Texts:
     fields = list(map(_fields, hits))
     titles, _ = _clean_all([title for title, _ in fields])
     snippets, cleaned = _clean_all([snippet for _, snippet in fields])
-    if any(map(mail.has_quote, cleaned)):
-        snippets = [list(filter(None, map(_tidy, own))) for own in mail.without_quotes(snippets)]
+    own_words = zip(snippets, mail.without_quotes(snippets, cleaned), strict=True)
+    snippets = [own if own == before else list(filter(None, map(_tidy, own))) for before, own in own_words]
     join = END_OF_VALUE.join
     whole = broken_words.mend([f"{join(a)}{END_OF_TITLE}{join(b)}" for a, b in zip(titles, snippets, strict=True)])
 
@@ -72,14 +72,19 @@ def _fields(hit: str | Hit) -> tuple[list[str], list[str]]:
     title, snippet = (hit.title, hit.snippet) if isinstance(hit, Hit) else ("", hit)
     if isinstance(title, str) and isinstance(snippet, str) and len(title) + len(snippet) <= MAX_CHARS:
         return [title] if title else [], [snippet]
-    titles = _values(title, max(MAX_CHARS // 2, MAX_CHARS - sum(map(len, _values(snippet, MAX_CHARS)))))
-    return titles, _values(snippet, MAX_CHARS - sum(map(len, titles)))
+    snippets = _values(snippet, MAX_CHARS)
+    length = sum(map(len, snippets))
+    titles = _values(title, max(MAX_CHARS // 2, MAX_CHARS - length))
+    room = MAX_CHARS - sum(map(len, titles))
+    return titles, snippets if length <= room else _values(snippets, room)
 
 
 def _values(field: object, room: int) -> list[str]:
     """Anything but text, such as null or a number, says nothing about a topic."""
+    if isinstance(field, str):
+        return [field[:room]] if field else []
     values = []
-    for value in [field] if isinstance(field, str) else islice(field, MAX_CHARS) if isinstance(field, Sequence) else ():
+    for value in islice(field, MAX_CHARS) if isinstance(field, Sequence) else ():
         if room <= 0:
             break
         if isinstance(value, str) and value:

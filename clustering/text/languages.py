@@ -61,6 +61,7 @@ class Language:
     code: str
     name: str
     stop_words: frozenset[str]  # lower case
+    borrowed: frozenset[str]  # English stop words, as pages in any language have bits of English
     links: frozenset[str]
     vague_words: frozenset[str]
     verb_endings: tuple[str, ...]
@@ -169,12 +170,12 @@ def _load(code: str) -> Language:
     stop, vague = _stop_words(code), _word_list(f"{code}.vague")
     if code in _SEGMENTED:  # parts of speech tell their stop words, so what their lists add is only vague
         stop, vague = _stop_words("en"), stop
-    # Pages in any language have bits of English.
     borrowed = {word for word in _stop_words("en") if len(word) > 2 and f"-{word}" not in _word_list(f"{code}.changes")}
     return Language(
         code=code,
         name=_NAMES[code],
-        stop_words=(stop - vague) | borrowed,
+        stop_words=stop - vague,
+        borrowed=frozenset(borrowed),
         links=frozenset(_LINKS.get(code, "").split()),
         vague_words=vague,
         verb_endings=_VERB_ENDINGS.get(code, ()),

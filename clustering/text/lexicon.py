@@ -147,5 +147,5 @@ def _unusual_role(word: str) -> int:
 
 @cache
 def _listed(language: Language) -> dict[str, int]:
-    roles = dict.fromkeys(language.vague_words, VAGUE) | dict.fromkeys(language.stop_words, STOP)
+    roles = dict.fromkeys(language.vague_words, VAGUE) | dict.fromkeys(language.stop_words | language.borrowed, STOP)
     return roles | dict.fromkeys(language.links, LINK)

@@ -9,7 +9,7 @@ _FIELD = r"(?:From|Sent|Date|To|Cc|Subject|Von|Gesendet|An|Betreff|De|Envoyé|À
 # The line with which a mail program introduces a quote. An index often has it with its line breaks gone.
 _HEADER = re.compile(
     r"""(?P<verb>\b(?:wrote|a\ écrit\ ?|escribió|ha\ scritto|escreveu|(?:schrieb|schreef)\ [^:\n]{1,80}+):)
-    | (?<!-)-{2,}+\ ?(?:Original|Forwarded|Ursprüngliche|Weitergeleitete|Message|Mensaje)\ [\w' ]{1,20}-{2,}+
+    | (?<!-)-{3,}+\ ?(?:Original|Forwarded|Ursprüngliche|Weitergeleitete|Message|Mensaje)\ [\w' ]{1,20}-{2,}+
     | Begin\ forwarded\ message:
     | \b(?:From|Von|De)\ ?:[^:\n]{1,100}?\s(?:Sent|Date|Gesendet|Envoyé|Enviado)\ ?:""",
     re.X,
@@ -29,20 +29,9 @@ _SIGNATURE = re.compile(
     re.M | re.X,
 )
 # The patterns are slow beside a search for a plain string, and every match of theirs holds one of these.
-_HEADER_SIGNS: tuple[str, ...] = (
-    "wrote:",
-    "crit:",
-    "crit :",
-    "schrieb",
-    "schreef",
-    "escribi",
-    "scritto:",
-    "escreveu:",
-    "--",
-    "message:",
-)
-_HEADER_SIGNS += ("From:", "Von:", "De :", "De:")
-_SIGNATURE_SIGNS = ("gards", "cerely", "hfully", "freundlichen", "Cordialement", "Saludos", "Sent from", ",\n", "--")
+_VERBS = ("wrote:", "crit:", "crit :", "schrieb", "schreef", "escribi", "scritto:", "escreveu:")
+_HEADER_SIGNS = (*_VERBS, "---", "message:", "From:", "Von:", "De :", "De:")
+_SIGNATURE_SIGNS = ("gards", "cerely", "hfully", "freundlichen", "Cordialement", "Saludos", "Sent from", ",\n", "\n--")
 SIGNS = (*_HEADER_SIGNS, *_SIGNATURE_SIGNS, "\n>")
 _SENTENCE = re.compile(r"[^.!?\n]++[.!?]*+")
 _DIGITS = re.compile(r"\d+")
@@ -54,18 +43,19 @@ def subject(title: str) -> str:
     return title[prefix.end() :] if prefix else title
 
 
-def has_quote(text: str) -> bool:
-    """Or a signature."""
-    return any(map(f"\n{text}".__contains__, SIGNS)) and _split(text)[0] != text
+def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[str]]:
+    """Each body is a hit's values or fragments, of which only `suspects` can hold `SIGNS`.
 
-
-def without_quotes(bodies: list[list[str]]) -> list[list[str]]:
-    """Each body is a hit's values or fragments. One that is nothing but a quote keeps the quote."""
-    parts = [[_split(value) for value in body] for body in bodies]
+    A body that is nothing but a quote keeps the quote.
+    """
+    split = {value: parts for value, parts in zip(suspects, map(_split, suspects), strict=True) if parts[0] != value}
+    if not split:
+        return bodies
+    parts = [[split.get(value, (value, "")) for value in body] for body in bodies]
     quoted = Counter(
         sentence
         for body in parts
-        for sentence in {_key(each) for _, quote in body for each in _SENTENCE.findall(quote)}
+        for sentence in {_key(each) for _, quote in body if quote for each in _SENTENCE.findall(quote)}
     )
     # A fragment from the middle of a quote has no header, but other hits show that it is quoted.
     known = {sentence for sentence, hits in quoted.items() if hits > 1 and len(sentence) >= _SHORTEST_QUOTE}
@@ -75,7 +65,9 @@ def without_quotes(bodies: list[list[str]]) -> list[list[str]]:
 def _split(text: str) -> tuple[str, str]:
     """What the writer says, and the rest."""
     rest = ""
-    start, end = _header(text) if any(map(text.__contains__, _HEADER_SIGNS)) else (0, 0)
+    start, end = (
+        _header(text) if (":" in text or "---" in text) and any(map(text.__contains__, _HEADER_SIGNS)) else (0, 0)
+    )
     if ">" in text and (lines := _QUOTED_LINE.findall(text)):  # the answer may be below the quote, or within it
         rest = "\n".join(line.lstrip("> ") for line in lines)
         text = _QUOTED_LINE.sub("", text[:start] + text[end:])

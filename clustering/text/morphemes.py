@@ -89,13 +89,16 @@ def japanese_spellings(words: list[str]) -> list[str]:
 def korean(text: str) -> Iterator[Morpheme]:
     with _mecab_lock:
         fields = _mecab().parse(text).split()
-    end = 0
+    end, kind = 0, GRAMMAR
     for word, tags in zip(fields[::2], fields[1::2], strict=False):
         start = text.find(word, end)
+        after_noun = kind == NOUN and start == end
         end, tag = start + len(word), tags.partition("+")[0]
         kind = _KOREAN.get(tag, GRAMMAR)
         if kind == NOUN and tag != tags:  # fused with an ending
             kind = GRAMMAR
+        elif tag == "NNP" and after_noun:  # no name ends a compound: a loanword that the dictionary lacks, 디렉토리
+            kind = SUFFIX
         elif tag == "NNB" and not text[start - 1 : start].isalnum():  # before a noun, it is that noun's first syllable
             kind = PREFIX
         yield start, end, _KOREAN_SUFFIXES.get(word, kind) if kind == SUFFIX else kind

@@ -74,7 +74,7 @@ def tokenise(
 
 
 def code_points(text: str) -> Ints:
-    return np.frombuffer(bytearray(text, "utf-32", "surrogatepass"), np.int32)[1:]  # past the byte order mark
+    return np.array([text]).view(np.int32)[: len(text)]
 
 
 def is_unspaced(character: str) -> bool:
@@ -126,6 +126,8 @@ def _scan(points: Ints, kinds: Ints, lengths: Ints, limits: Ints, words: Ints, e
                 count += 1
                 i = previous = _after_clitic(points, kinds, i, end, stop, eliding[text])
                 gap = SPACE if eliding[text] and points[i] in _APOSTROPHES else NOTHING
+                if kinds[i] == BLANK and i < stop:  # by far the commonest gap, so it is spared the tests below
+                    i, gap = i + 1, SPACE
             elif points[i] == _END_OF_TITLE:
                 i, in_title, gap = i + 1, 0, FIELD
             else:
