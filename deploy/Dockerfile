@@ -1,6 +1,8 @@
 # Build from the project's root:  docker build -f deploy/Dockerfile -t antfacets .
 
 FROM python:3.11-slim AS build
+# pycld2 has no wheel for arm64 or Python 3.14, so pip compiles it there. The compiler stays in this stage.
+RUN apt-get update && apt-get install --yes --no-install-recommends g++
 WORKDIR /src
 COPY pyproject.toml README.md ./
 COPY clustering clustering
