@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import ssl
 import time
 import tomllib
@@ -43,6 +44,7 @@ def test_it_reports_what_the_sidecar_then_does_and_only_reads(cluster, gate, sid
     assert f"OpenSearch {cluster.get('/').json()['version']['number']}" in output
     assert f"warn  Sniffing  the nodes publish 127.0.0.1:{cluster.port}" in output
     assert "title, body will be read" in output
+    assert re.search(r"cut by the sidecar from `_source`; a window costs the cluster \d+ ms and [1-9]\d* kB", output)
     assert "English (detected)" in output
     assert "ms added" in output
     buckets = sidecar.json(f"/{web}/_search?q=jaguar")["topics"]["buckets"]
@@ -138,10 +140,21 @@ def test_an_account_that_may_only_search_one_index(gate, web):
 
 
 def test_slow_highlighting(gate, web):
-    gate.fault = lambda seen: seen.is_window and time.sleep(1)
-    output = run(gate.url, "--index", web, "--query", "jaguar", "--budget", "1", code=1)
+    gate.fault = lambda seen: b"highlight" in seen.body and time.sleep(1)
+    output = run(gate.url, "--index", web, "--query", "jaguar", "--budget", "1", "--snippets", "highlighter", code=1)
+    assert "cut by the cluster's highlighter, as the setting `snippets` says so" in output
     assert "highlighting is slow" in output
     assert "a search would get no topics" in output
+
+
+def test_long_documents_are_read_by_the_highlighter(cluster):
+    documents = {n: {"body": "Words and more words. " * 2000 + "A jaguar."} for n in range(5)}
+    with corpus.indexed(cluster, documents) as index:
+        findings = json.loads(run(cluster.url, "--index", index, "--query", "jaguar", "--json"))["findings"]
+    [found] = [one for one in findings if one["subject"] == "Snippets"]
+    assert found["level"] == "warn"
+    assert "highlighter, as the documents are long" in found["text"]
+    assert "past `highlight_chars`" in found["text"]
 
 
 def test_good_topics_get_no_warning(cluster, web):

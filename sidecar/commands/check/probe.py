@@ -67,6 +67,10 @@ class Probe:
         except Trouble as trouble:
             raise Failure("Window", trouble.reason, f"See to the cluster's health. {FASTER}") from None
 
+    def fetch_with_cost(self, planned: Plan) -> tuple[Fetched, Cost]:
+        self._meter.take()
+        return self.fetch(planned), self._meter.take()
+
     def cluster(self, fetched: Fetched, query: str) -> Outcome:
         far_off = time.monotonic() + 3600
         return Clusterer(0).cluster(fetched, query, self.settings, far_off, urgent=False)
@@ -75,11 +79,10 @@ class Probe:
         planned = self.plan(text)
         assert planned.window
         plain = self.client.ask(self.target.path("_search"), {"query": planned.window.body["query"]})
-        self._meter.take()
         started = time.monotonic()
-        fetched = self.fetch(planned)
+        fetched, cost = self.fetch_with_cost(planned)
         outcome = self.cluster(fetched, planned.window.words)
-        seconds, cost = time.monotonic() - started, self._meter.take()
+        seconds = time.monotonic() - started
         odd = [name for name in self.kinds.odd if name in fetched.fields and outcome.topics]
         odd_texts = {name: self._texts_in(name, planned, fetched) for name in odd}
         return Tried(text, outcome, fetched.texts, odd_texts, seconds, cost, plain.body.get("took", 0))

@@ -31,6 +31,7 @@ def run(probe: Probe, queries: Sequence[str], report: Report) -> None:
     if not answered:
         raise Failure("Query", "no query finds anything", "Give the index that your frontend searches with --index.")
     figures = _usefulness(probe, found, report) | _time_and_cost(probe, answered, report)
+    report.finding(trial.snippets(*probe.fetch_with_cost(probe.plan(answered[0].query))))
     again = recurring.find(searches)
     everywhere = [label for label, count in again.labels.items() if count > max(2, _EVERYWHERE * again.searches)]
     report.finding(_recurrence(again, everywhere))

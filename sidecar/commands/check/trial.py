@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from sidecar.commands.check import flaws, language
 from sidecar.commands.check.findings import Failure, Finding, ms, warning
 from sidecar.commands.check.hit_text import text_of
+from sidecar.commands.check.meter import Cost
 from sidecar.commands.check.probe import FASTER, Probe, require_text
 from sidecar.commands.check.report import Report
 from sidecar.facet.plan import Plan
+from sidecar.topics.hits import Fetched
 from sidecar.topics.scheduler import Scheduler
 
 _SLOW = 0.25  # of the budget, for the window query
+_WHOLE_WINDOWS = "Such a search is `capped`. For text out of reach, raise `highlight_chars` or store the field."
 _CHEAPER_HIGHLIGHTS = "Long fields highlight faster if mapped with `index_options: offsets`."
 
 
@@ -20,7 +23,7 @@ def run(probe: Probe, query: str | None, report: Report) -> None:
     planned = probe.plan(text)
     probe.fetch(planned)  # the first time, the cluster's caches are cold
     started = time.monotonic()
-    fetched = probe.fetch(planned)
+    fetched, cost = probe.fetch_with_cost(planned)
     seconds = time.monotonic() - started
     if not fetched.ids:
         raise Failure("Query", f"“{text}” finds nothing", "Give a word that many documents hold with --query.")
@@ -31,7 +34,8 @@ def run(probe: Probe, query: str | None, report: Report) -> None:
         report.finding(warning("Query", found, "Topics need more hits. Try a commoner word with --query."))
     else:
         report.finding(Finding("Query", found))
-    report.finding(_window_time(probe, planned, seconds))
+    report.finding(snippets(fetched, cost))
+    report.finding(_window_time(probe, planned, fetched, seconds))
     report.finding(_added_time(probe, planned))
     tried = probe.search(text)
     report.finding(language.judge(tried.texts, tried.outcome.languages, probe.settings.language))
@@ -53,17 +57,31 @@ def fields_read(probe: Probe, read: Sequence[str]) -> Finding:
     return Finding("Fields", f"{names} will be read{others}")
 
 
+def snippets(fetched: Fetched, cost: Cost) -> Finding:
+    """Which way the index is read, and what that costs."""
+    if fetched.way == "highlighter":
+        way = f"cut by the cluster's highlighter, as {fetched.why}"
+    else:
+        way = "cut by the sidecar from `_source`" + (
+            f", and by the highlighter as {fetched.why}" if fetched.why else ""
+        )
+    text = f"{way}; a window costs the cluster {cost.ms:,} ms and {cost.size / 1000:,.0f} kB"
+    return warning("Snippets", f"{text}; {fetched.gap}", _WHOLE_WINDOWS) if fetched.gap else Finding("Snippets", text)
+
+
 def _own_query(probe: Probe) -> str:
     """Something that the documents speak of, in whatever language: the largest topic of a sample."""
     topics = probe.cluster(probe.sample, "").topics
     return topics[0].label if topics else " ".join(max(map(text_of, probe.sample.texts), key=len)[:60].split())
 
 
-def _window_time(probe: Probe, planned: Plan, seconds: float) -> Finding:
+def _window_time(probe: Probe, planned: Plan, fetched: Fetched, seconds: float) -> Finding:
     assert planned.window
     text = f"each search gets one more query, which took {ms(seconds)}"
     if seconds < _SLOW * probe.settings.budget:
         return Finding("Window", text)
+    if fetched.way == "source" and not fetched.why:
+        return warning("Window", f"{text}; the cluster is slow even with no highlights", f"See to its load. {FASTER}")
     started = time.monotonic()
     probe.client.ask(probe.target.path("_search"), {**planned.window.body, "size": probe.settings.window})
     plain = time.monotonic() - started
