@@ -64,14 +64,11 @@ def find(*queries: Json, is_text_field: Callable[[str], bool] = lambda _: False)
 
     Several queries are alternatives, as those of a retriever are.
     """
-    found = [
-        clause
-        for query in queries
-        for clause in _clauses(query, scores=True, join=None)
-        if not clause.is_term_level or is_text_field(clause.fields[0])
-    ]
+    every = [clause for query in queries for clause in _clauses(query, scores=True, join=None)]
+    usable = [clause for clause in every if not clause.is_term_level or is_text_field(clause.fields[0])]
+    found = [clause for clause in usable if not _may_only_filter(clause)]
     scoring = [clause for clause in found if clause.scores]
-    chosen = scoring or found
+    chosen = scoring or found or [replace(clause, fields=("*",)) for clause in usable]
     bodies = {id(dsl.split(clause.query)[1]) for clause in chosen if clause.query}
     return Text(
         words=" ".join(dict.fromkeys(word for clause in chosen for word in clause.words))[:_MAX_QUERY_CHARS],
@@ -81,6 +78,11 @@ def find(*queries: Json, is_text_field: Callable[[str], bool] = lambda _: False)
         is_in_every_hit=bool(bodies) and all(_requires(query, bodies) for query in queries),
         queries=queries,
     )
+
+
+def _may_only_filter(clause: Clause) -> bool:
+    """As `term` on a category does that was mapped as text by default. Such a clause never narrows the fields read."""
+    return clause.is_term_level and (not clause.scores or dsl.split(clause.query)[0] in ("term", "terms"))
 
 
 def _clauses(query: Json, *, scores: bool, join: Object | None) -> Iterator[Clause]:

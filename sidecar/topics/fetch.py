@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from cachetools import LRUCache
 
@@ -48,14 +49,15 @@ class Fetcher:
         snippets = _Snippets(query, reader, text, types, settings)
 
         names = fields.choose(types, settings.fields, text.fields)
-        everything = fields.choose(types, settings.fields, ["*"])
+        everything = partial(fields.choose, types, settings.fields, ["*"])
         key = hash((tuple(indices), tuple(names)))
         with self._lock:
             was_widened = self._widened.get(key, False)
-        read = snippets.read(names, everything if was_widened else ())
+        read = snippets.read(names, everything() if was_widened else ())
         # A field that is only the target of `copy_to` has no text of its own. Its text is in the others.
-        if widens := everything != names and read.lacks_a_field and len(read.unmatched()) > _FEW * len(read.passages):
-            read = replace(snippets.read(everything), lacks_a_field=True)
+        lacks_text = read.lacks_a_field and len(read.unmatched) > _FEW * len(read.passages)
+        if widens := lacks_text and everything() != names:
+            read = replace(snippets.read(everything()), lacks_a_field=True)
         if read.passages:
             with self._lock:
                 self._widened[key] = widens
@@ -81,6 +83,7 @@ class _Read:
     way: Way = "source"
     why: str | None = None
 
+    @cached_property
     def unmatched(self) -> list[HitId]:
         """The hits in which no match was found, and which may have one in text that was left out."""
         return [
@@ -109,7 +112,7 @@ class _Snippets:
         try:
             documents = self.reader.read(self._sources(names), self._sources(likely_next))
         except NoSource:
-            return self._highlighted(names, None, "`_source` is disabled")
+            return self._highlighted(names, None, "the cluster cannot give the fields from `_source`")
         if documents.is_long:
             plain = not documents.values or highlights.need_plain(documents.values.values())
             read = self._highlighted(names, documents.ids, "the documents are long", plain=plain)
@@ -125,7 +128,7 @@ class _Snippets:
 
     def complete(self, read: _Read) -> _Read:
         """Only the index knows its synonyms, and what a fuzzy word stands for. It is asked about the hits we missed."""
-        missed = read.unmatched()
+        missed = read.unmatched
         if (
             read.way != "source"
             or self.settings.snippets == "source"
@@ -142,19 +145,19 @@ class _Snippets:
 
     def unread(self, read: _Read, names: Sequence[str]) -> str | None:
         """Why the passages are not those that matched, if that is so for most hits."""
-        missed, searched = len(read.unmatched()), fields.searched(self.types, self.text.fields)
+        missed, searched = len(read.unmatched), fields.searched(self.types, self.text.fields)
         if not self.text.is_in_every_hit or 2 * missed <= len(read.passages) or not any(read.passages.values()):
             return None
         # A hit may have matched in a keyword, or in a field that the settings leave out. Then its start is right.
         sources = self._sources(names)
         if not searched or any(fields.source_of(name, self.types) not in sources for name in searched):
             return None
-        if read.lacks_a_field:
-            cause = "a field that was searched is neither in `_source` nor stored"
-        elif read.way == "highlighter":
-            cause = "it may lie past `highlight_chars`, or the index's own limit for highlighting"
-        else:
-            cause = "their text does not hold the query's words"
+        causes = {
+            "past `highlight_chars` or the index's own limit for highlighting": read.way == "highlighter",
+            "in a field that is neither in `_source` nor stored": read.lacks_a_field,
+        }
+        where = ", or ".join(cause for cause, is_possible in causes.items() if is_possible)
+        cause = f"it may lie {where}" if where else "the query's words were not found in their text"
         return f"the passage that matched could not be read in {missed} of {len(read.passages)} hits: {cause}"
 
     def _highlighted(

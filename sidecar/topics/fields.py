@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 MAX_FIELDS = 32
 
@@ -42,6 +43,7 @@ def rank(name: str) -> tuple[bool, bool]:
     return not is_title(name), not _BODY.search(name)
 
 
+@lru_cache(1024)
 def is_title(name: str) -> bool:
     return bool(_TITLE.search(name))
 

@@ -1,6 +1,7 @@
 """The hits to cluster: fetched from the cluster, or given by the caller."""
 
 import hashlib
+import marshal
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -20,7 +21,8 @@ class Given:
     @property
     def digest(self) -> bytes:
         parts = [(hit.title, hit.snippet, hit.language) for hit in self.texts]
-        return hashlib.sha256(repr((list(map(tuple, self.ids)), parts, self.gap)).encode()).digest()
+        # Version 2 writes equal values alike, whether or not they are the same object.
+        return hashlib.sha256(marshal.dumps((list(map(tuple, self.ids)), parts, self.gap), 2)).digest()
 
 
 @dataclass(frozen=True, kw_only=True)

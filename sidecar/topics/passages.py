@@ -19,10 +19,11 @@ _SHORT_VALUE = 200  # a tag or a line, which belongs with the value that matched
 _TOO_LITTLE = 40  # characters, to tell what a hit is about
 
 _NEXT_VALUE = "\x1f"
-# A full stop that is not the last of `e.g.`, its like in other scripts, or an empty line.
-_STOP = r"""(?:[.!?؟।](?<!\.\w\.)["'”’)\]]{0,2}\s|[。！？\x1f]|\n\r?\n)"""
-_UP_TO_THE_LAST_STOP = re.compile(f".*{_STOP}", re.DOTALL)
-_UP_TO_THE_FIRST_STOP = re.compile(f".*?{_STOP}", re.DOTALL)
+# A full stop that is not the last of `e.g.`, its like in other scripts, or an empty line. It begins with one set of
+# characters, which is much faster to search for than alternatives.
+_STOP = re.compile(
+    r"""[.!?؟।。！？\x1f\n] (?: (?<=[。！？\x1f]) | (?<=\n)\r?\n | (?<!\n)(?<!\.\w\.)["'”’)\]]{0,2}\s )""", re.VERBOSE
+)
 _GAP = rf"[\s{UNSPACED}、，]"
 _UP_TO_THE_LAST_GAP = re.compile(f".*{_GAP}", re.DOTALL)
 _FIRST_GAP = re.compile(_GAP)
@@ -46,7 +47,7 @@ class Cutter:
     def cut(self, values: Values) -> dict[str, Passages]:
         texts = [_NEXT_VALUE.join(field)[: self.reach] for field in values.values()]
         found = self.matcher.find(texts)
-        return {name: self._passages(name, *pair) for name, *pair in zip(values, texts, found, strict=True)}  # type: ignore[arg-type]
+        return dict(zip(values, map(self._passages, values, texts, found), strict=True))
 
     def _passages(self, name: str, text: str, matches: Sequence[Match]) -> Passages:
         if len(text) <= _TITLE_CHARS and fields.is_title(name) and name not in self.nested:
@@ -98,7 +99,7 @@ def _spans(text: str, matches: Iterable[Match]) -> dict[tuple[int, int], set[int
 
 def _start(text: str, earliest: int, position: int) -> int:
     """Of the sentence; or in a very long one, of a word half a passage back."""
-    if stop := _UP_TO_THE_LAST_STOP.match(text, max(earliest, position - PASSAGE_CHARS), position):
+    if stop := _last_stop(text, max(earliest, position - PASSAGE_CHARS), position):
         return stop.end()
     if position - earliest <= PASSAGE_CHARS:
         return earliest
@@ -115,12 +116,17 @@ def _end(text: str, start: int, position: int) -> int:
         value_end = len(text)
     if value_end <= fitting:
         return max(value_end, position + 1)
-    stop = _UP_TO_THE_LAST_STOP.match(text, position, fitting + 1) or _UP_TO_THE_FIRST_STOP.match(
-        text, position, min(latest, value_end)
-    )
+    stop = _last_stop(text, position, fitting + 1) or _STOP.search(text, position, min(latest, value_end))
     if stop:
         return stop.end()
     return value_end if value_end <= latest else _word_end(text, position, latest)
+
+
+def _last_stop(text: str, start: int, end: int) -> re.Match[str] | None:
+    """Most sentences end in a full stop and a space, so the slower search begins just before the last of those."""
+    likely = text.rfind(". ", start, end)
+    stops = (likely > start and [*_STOP.finditer(text, likely, end)]) or [*_STOP.finditer(text, start, end)]
+    return stops[-1] if stops else None
 
 
 def _word_end(text: str, start: int, latest: int) -> int:

@@ -25,7 +25,8 @@ _TRIES = 8
 _CAP_NAMES: tuple[str | None, ...] = ("max_analyzer_offset", "max_analyzed_offset", None)
 _SIZE_LIMIT = re.compile(rb"Result window is too large[^[]*\[(\d+)\] but was \[(\d+)\]")
 _OFFSET_LIMIT = re.compile(rb"(?:has exceeded|max_analyzed_offset\] limit) \[(\d+)\]")
-_NO_SOURCE = b"_source is disabled"
+# Elasticsearch before 7.10 has no `fields`, which comes to the same.
+_NO_SOURCE = re.compile(rb"_source is disabled|START_ARRAY in \[fields\]|\[fields\] is no longer supported")
 _NEEDED_BY_ANY_QUERY = ("pit", "derived", "runtime_mappings", "_source")
 _ALL_BUT_THE_SOURCE = "took,timed_out,_shards,_clusters,hits.total," + ",".join(
     f"hits.hits.{key}" for key in ("_index", "_id", "fields", "highlight", "inner_hits")
@@ -115,8 +116,7 @@ class WindowQuery:
             try:
                 reply = self._ask(body, limit)
             except Rejected as error:
-                unknown_cap = f"unknown field [{cap_names[0]}]".encode() in error.content
-                if unknown_cap and tries_left:
+                if tries_left and len(cap_names) > 1 and "highlight" in body and _refuses(error, cap_names[0]):
                     cap_names.pop(0)
                 elif not tries_left or not (self._learn(error.content) or self._guess(error, body, ids)):
                     raise
@@ -172,7 +172,7 @@ class WindowQuery:
             self._form = replace(before, max_size=max(1, self.size * int(found[1]) // int(found[2])))
         elif b"max_analyzed_offset" in refusal and (found := _OFFSET_LIMIT.search(refusal)):
             self._form = replace(before, max_offset=max(1, int(found[1]) - 1))
-        elif _NO_SOURCE in refusal:
+        elif _NO_SOURCE.search(refusal):
             self._form = replace(before, lacks_source=True)
         return self._form != before
 
@@ -192,6 +192,15 @@ class WindowQuery:
         if counts_hits and count < min(total["value"], self.size):
             return f"a search pipeline cut the window to {count} hits, as a truncate_hits processor does"
         return None
+
+
+def _refuses(error: Rejected, cap_name: str | None) -> bool:
+    """Whether the cluster wants another name for the cap, or wants one at all."""
+    if cap_name is None:
+        return error.cluster_status == 400 and b"max_analyze" in error.content
+    return (
+        error.cluster_status == 400 and cap_name.encode() in error.content and not _OFFSET_LIMIT.search(error.content)
+    )
 
 
 def _hits(reply: Json) -> dict[HitId, Object]:

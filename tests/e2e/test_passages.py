@@ -86,7 +86,6 @@ QUERIES = {
     "span_term": span("kettle"),
     "span_not": {"span_not": {"include": {"span_or": {"clauses": [span("kettle")]}}, "exclude": span("choir")}},
     "span_multi": {"span_multi": {"match": {"prefix": {"body": {"value": "kett"}}}}},
-    "term": {"term": {"body": "kettle"}},
     "prefix": {"prefix": {"body": "kett"}},
     "wildcard": {"wildcard": {"body": {"value": "k?t*le"}}},
     "leading wildcard": {"query_string": {"query": "body:*ettle"}},
@@ -147,6 +146,17 @@ def test_the_text_of_a_child_or_a_parent_is_read(cluster, join, way):
         cluster.json(f"/{index}/_refresh")
         query = {join: {"type" if join == "has_child" else "parent_type": other, "query": KETTLE, "inner_hits": {}}}
         assert snippets(Worker(cluster, snippets=way).fetch(index, {"query": query})) == SENTENCES
+
+
+def test_a_term_finds_its_passage_and_a_filter_on_a_text_field_leaves_the_others_to_be_read(cluster):
+    documents = kettles.documents(lambda opening, sentence: {"body": opening + sentence, "aisle": "home"})
+    with corpus.indexed(cluster, documents, {}) as index:
+        for query in ({"term": {"body": "kettle"}}, {"bool": {"filter": {"fuzzy": {"body": "kattle"}}}}):
+            read = snippets(Worker(cluster).fetch(index, {"query": query}))
+            assert read == {key: f"{sentence} home" for key, sentence in SENTENCES.items()}
+        assert Worker(cluster).fetch(index, {"query": {"term": {"aisle": "home"}}}).fields == ["body", "aisle"]
+        beside = {"bool": {"must": [KETTLE, {"term": {"aisle": "home"}}]}}
+        assert snippets(Worker(cluster).fetch(index, {"query": beside})) == SENTENCES
 
 
 def test_a_short_value_is_read_with_the_one_that_matched(cluster):

@@ -141,8 +141,17 @@ def test_every_search_for_a_window_goes_through_the_pipeline(cluster, gate):
 
 
 def test_a_default_pipeline_that_reads_the_query_gets_it(gate, web):
+    expected = Worker(gate).fetch(web, {"query": JAGUAR})
     gate.fault = lambda seen: seen.is_window and b"multi_match" not in seen.body and seen.answer(400, {})
-    assert Worker(gate).fetch(web, {"query": JAGUAR}).texts == Worker(gate).fetch(web, {"query": JAGUAR}).texts != []
+    assert Worker(gate).fetch(web, {"query": JAGUAR}) == expected
+
+
+def test_a_cluster_too_old_for_fields_is_read_with_the_highlighter(gate, web):
+    refusal = {"error": {"type": "parsing_exception", "reason": "Unknown key for a START_ARRAY in [fields]."}}
+    gate.fault = lambda seen: seen.body and "fields" in json.loads(seen.body) and seen.answer(400, refusal)
+    fetched = Worker(gate).fetch(web, {"query": JAGUAR})
+    assert fetched.way == "highlighter"
+    assert all("jaguar" in text for text in snippets(fetched).values())
 
 
 def without_ext(seen):
