@@ -1,6 +1,7 @@
-"""What the sidecar costs, beside the bare cluster in the same run: python -m bench.load [CASE ...]
+"""What the sidecar costs, beside the bare cluster in the same run: python -m bench.load [CASE ...] [--data DATA]
 
 It starts an OpenSearch with the demo's Wikipedia index, sends only to loopback, and stops by itself in a few minutes.
+The cases cost, same, steady and replies run with DATA, which is as for `bench.all_matches`.
 """
 
 import argparse
@@ -13,10 +14,11 @@ import string
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from statistics import mean, median, quantiles
 
-import psutil
-
+from bench import window_load
+from bench.caller import Caller, resident_mb
 from sidecar.commands.demo import wikipedia
 from sidecar.commands.demo.opensearch import opensearch
 from tests.support.gate import Gate
@@ -29,39 +31,15 @@ QUERIES = ["cell", "star", "bank", "wave", "power", "field", "plant"]  # each ha
 BROAD = ["world", "century", "used", "known", "first", "state", "include", "also"]  # each has 1,000 or more
 
 
-class Caller:
-    """One kept-alive connection, with as little cost of its own as Python allows."""
-
-    def __init__(self, server):
-        self._connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=120)
-
-    def send(self, method, path, body=None, headers=JSON):
-        """The milliseconds taken, and the reply."""
-        started = time.perf_counter()
-        self._connection.request(method, path, body, headers)
-        reply = self._connection.getresponse()
-        content = reply.read()
-        took = (time.perf_counter() - started) * 1000
-        if reply.status != 200:
-            raise RuntimeError(f"{path} got {reply.status}: {content[:300]}")
-        return took, content
-
-    def ms(self, *request):
-        return self.send(*request)[0]
-
-
 def match(words):
     return {"multi_match": {"query": words, "fields": ["title", "text"]}}
 
 
-def resident_mb(sidecar):
-    return max(worker.memory_info().rss for worker in psutil.Process(sidecar.process.pid).children()) / 1e6
-
-
 def upstream_calls(cluster, path, bodies):
     """For each search, its window query and its own query exactly as the sidecar sends them."""
-    with Gate(cluster) as gate, serving(gate.url, "--budget", 30) as sidecar:
+    with Gate(cluster) as gate, serving(gate.url, "--workers", 1, "--budget", 30) as sidecar:
         for body in bodies:
+            sidecar.post(path, body=body, headers=JSON)  # a worker reads its first window of an index in steps
             gate.clear()
             sidecar.post(path, body=body, headers=JSON)
             calls = [next(one for one in gate.seen if one.is_window), *gate.callers()]
@@ -202,20 +180,30 @@ def start(cluster):
 
 
 CASES = {case.__name__: case for case in (start, passing, bulk, topics, selection, overload, soak)}
+WITH_DATA = {name: getattr(window_load, name) for name in ("cost", "same", "steady", "replies")}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}; by default all")
+    parser.add_argument(
+        "cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES | WITH_DATA)}; by default all"
+    )
     parser.add_argument("--port", type=int, help="use the OpenSearch that `antfacets demo` runs on this local port")
+    parser.add_argument("--data", type=Path, help="the folder that holds corpora/ohsumed.jsonl.xz")
     arguments = parser.parse_args()
-    if unknown := set(arguments.cases) - set(CASES):
+    cases = arguments.cases or [*CASES, *(WITH_DATA if arguments.data else ())]
+    if unknown := set(cases) - {*CASES, *WITH_DATA}:
         parser.error(f"unknown case {min(unknown)}")
+    if not arguments.data and (needy := WITH_DATA.keys() & cases):
+        parser.error(f"the case {min(needy)} needs --data")
     with contextlib.nullcontext(f"http://127.0.0.1:{arguments.port}") if arguments.port else opensearch() as url:
-        if not arguments.port:
+        if not arguments.port and CASES.keys() & cases:
             wikipedia.load(url)
-        for name in arguments.cases or CASES:
-            CASES[name](Server(url))
+        for name in cases:
+            if name in CASES:
+                CASES[name](Server(url))
+            else:
+                WITH_DATA[name](Server(url), arguments.data)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ groups:
 
       # Not antfacets_breaker_open: a breaker stays open until the next search, so an idle worker would keep alerting.
       - alert: AntfacetsBreakerOpen
-        expr: sum by (job) (rate(antfacets_shed_total{cause="breaker"}[2m])) > 0
+        expr: sum by (job) (rate(antfacets_shed_total{cause=~"breaker|cluster"}[2m])) > 0
         for: 5m
         labels: {severity: warning}
         annotations:

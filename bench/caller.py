@@ -1,0 +1,36 @@
+"""Sends timed requests, and weighs the workers that answer them."""
+
+import http.client
+import time
+
+import psutil
+
+from tests.support.searches import JSON
+
+
+class Caller:
+    """One kept-alive connection, with as little cost of its own as Python allows."""
+
+    def __init__(self, server):
+        self._connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=120)
+
+    def send(self, method, path, body=None, headers=JSON):
+        """The milliseconds taken, and the reply."""
+        started = time.perf_counter()
+        self._connection.request(method, path, body, headers)
+        reply = self._connection.getresponse()
+        content = reply.read()
+        took = (time.perf_counter() - started) * 1000
+        if reply.status != 200:
+            raise RuntimeError(f"{path} got {reply.status}: {content[:300]}")
+        return took, content
+
+    def close(self):
+        self._connection.close()
+
+    def ms(self, *request):
+        return self.send(*request)[0]
+
+
+def resident_mb(sidecar):
+    return max(worker.memory_info().rss for worker in psutil.Process(sidecar.process.pid).children()) / 1e6
