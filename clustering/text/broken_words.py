@@ -5,13 +5,16 @@ import string
 from collections import Counter
 from itertools import pairwise
 
+from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
+
 # Not "pre- and postoperative" or "Wasser- und Kaffeekocher".
 _CUT = re.compile(r"-(?<=[^\W\d_]-)[ \n](?!(?:and|or|to|und|oder|bzw|en|of|och|og|et|ou)\b)([a-zß-öø-žа-яё]++)")
 _HEAD = re.compile(r"[^\W\d_]*+")
 _HANGUL = re.compile("[가-힣]")
 _KOREAN_PHRASE = re.compile("[가-힣]++(?: [가-힣]++)++")
 _KOREAN_WORD = re.compile("[가-힣]++")
-_TO_SPACES = str.maketrans(string.punctuation, " " * len(string.punctuation))
+_SEPARATORS = f"{string.punctuation}{END_OF_VALUE}{END_OF_TITLE}".encode()
+_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _LONGEST_HEAD = 40
 _LONGEST_ENDING = 4
 _MOST_CUTS = 25  # in a text, which has no more lines than that
@@ -28,13 +31,15 @@ def mend(texts: list[str]) -> list[str]:
 
 
 def _mend_hyphens(texts: list[str], everything: str) -> list[str]:
-    words = set(_CUT.sub(" ", everything).lower().translate(_TO_SPACES).split())
+    # As bytes, since translating a string is ten times as slow once one character of it is not ASCII.
+    words = set(_CUT.sub(" ", everything).lower().encode(errors="replace").translate(_TO_SPACES).split())
 
     def mended(cut: re.Match[str]) -> str:
         backwards = cut.string[max(0, cut.start() - _LONGEST_HEAD) : cut.start()][::-1]
         head, tail = _HEAD.findall(backwards)[0][::-1].lower(), cut[1]
         at_line_end = "\n" in cut[0]
-        if head + tail in words or (tail not in words and (at_line_end or len(tail) <= _LONGEST_ENDING)):
+        is_ending = tail.encode() not in words and (at_line_end or len(tail) <= _LONGEST_ENDING)
+        if is_ending or (head + tail).encode() in words:
             return tail
         return f"-{tail}" if at_line_end else cut[0]  # well-known
 

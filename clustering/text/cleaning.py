@@ -84,7 +84,7 @@ def _values(field: object, room: int) -> list[str]:
     if isinstance(field, str):
         return [field[:room]] if field else []
     values = []
-    for value in islice(field, MAX_CHARS) if isinstance(field, Sequence) else ():
+    for value in islice(field, MAX_CHARS) if isinstance(field, (tuple, Sequence)) else ():
         if room <= 0:
             break
         if isinstance(value, str) and value:
