@@ -1,6 +1,9 @@
 """What every compiled kernel shares: the decorator, array types, random numbers and interning."""
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -28,9 +31,18 @@ def step(function: Function) -> Function:
 def _compile(function: Function, **options: Any) -> Function:
     options |= {"nogil": True, "error_model": "numpy"}
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no writable cache folder
         return cast(Function, numba.njit(**options)(function))
+    # numba checks only the kernel's own file, but builds in the functions and constants that it takes from others.
+    compiled._cache._cache_file._source_stamp = _source_digest()
+    return cast(Function, compiled)
+
+
+@cache
+def _source_digest() -> bytes:
+    files = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
 
 
 def can_cache() -> bool:
