@@ -5,6 +5,7 @@ bits    How far a click narrows the list. A reader who wants a hit clicks the la
 true    The share of a topic's hits that its label describes: they hold all its words but the query's, or, in English,
         are as near to it as the lower quartile of the hits that do.
 whole   The share of the hits that hold a label as a phrase and are in its topic.
+apt     How much nearer in meaning a label is to its hits than to the average hit. Dull labels lower it.
 ami     Adjusted mutual information between people's categories and each hit's smallest topic.
 cover   The share of the hits that are in a topic.
 giant   Whether one topic holds over 60% of the hits.
@@ -20,8 +21,8 @@ import Stemmer
 from sklearn.metrics import adjusted_mutual_info_score
 
 from bench import judge
-from bench.measures import FILLER, SHOWN, Gold
-from bench.suites import Case
+from bench.measures import FILLER, SHOWN
+from bench.suites import Case, Gold
 from clustering import Hit, Topic
 
 GIANT = 0.6
@@ -51,6 +52,7 @@ def measure(case: Case, topics: Sequence[Topic]) -> dict[str, float]:
         near = judge.nearness(labels, texts)
         clicked = near.argmax(axis=0)
         figures["bits"] = np.mean(inside[clicked, range(count)] * np.log2(count / sizes[clicked]))
+        figures["apt"] = near[inside].mean()
         for row, nearness in zip(described, near, strict=True):
             if row.any():
                 row |= nearness >= np.quantile(nearness[row], 0.25)
@@ -77,11 +79,12 @@ def _text(hit: Hit) -> str:
     return f"{title}. {snippet}".lstrip(". ")
 
 
-def _holding(label: str, query: str, texts: Sequence[str], language: str) -> tuple[list[bool], list[bool]]:
+@cache
+def _holding(label: str, query: str, texts: tuple[str, ...], language: str) -> np.ndarray:
     """Which texts hold all of a label's own words, and which hold it as a phrase."""
     phrase, words = _stems(label, language)
     own, stemmed = words - _stems(query, language)[1], [_stems(text, language) for text in texts]
-    return [own <= held for _, held in stemmed], [phrase in run for run, _ in stemmed]
+    return np.array([[own <= held for _, held in stemmed], [phrase in run for run, _ in stemmed]])
 
 
 @cache

@@ -7,11 +7,27 @@ from statistics import fmean
 
 from sklearn.metrics import adjusted_rand_score
 
-Gold = dict[int, list[str]]  # a judged document's position, to its groups
+from bench.suites import Case, Gold
+from clustering import Topic
+
 Found = Sequence[set[int]]  # topics, in the order shown
 
 SHOWN = 10
 FILLER = {"the", "and", "for", "from", "with", "that", "was", "his", "her", "also", "known"}
+
+
+def against_groups(case: Case, topics: Sequence[Topic]) -> dict[str, float]:
+    found, labels = [set(topic.members) for topic in topics], [topic.label for topic in topics]
+    figures = {"ari": adjusted_rand(case.gold, found), "f10": best_f(case.gold, found)}
+    if any(map(_word_starts, case.names.values())):
+        figures["label"] = label_match(case.gold, found, labels, case.names, case.query)
+    return figures
+
+
+def means(rows: Sequence[dict[str, float]]) -> dict[str, float]:
+    """Each measure's mean over the rows that have it."""
+    keys = dict.fromkeys(key for row in rows for key in row)
+    return {key: fmean(row[key] for row in rows if key in row) for key in keys}
 
 
 def adjusted_rand(gold: Gold, found: Found) -> float:

@@ -3,6 +3,7 @@
 python -m bench.quality DATA [--algorithm NAME] [--model M] [--plot FILE]
 """
 
+import contextlib
 import random
 import time
 from collections.abc import Callable
@@ -10,8 +11,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 from statistics import fmean, median
+from unittest import mock
 
 import click
+import numpy as np
 import psutil
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -20,6 +23,7 @@ from threadpoolctl import threadpool_limits
 from bench import measures, suites
 from bench.suites import Case
 from clustering import ALGORITHMS, MAX_CHARS, MAX_HITS, Hit, Result, cluster, warm_up
+from clustering.algorithms import ants
 
 Cluster = Callable[[list[Hit], str], Result]
 
@@ -54,6 +58,11 @@ def main(data: Path, algorithm: str, model: str | None, plot: Path | None) -> No
         report_memory([case for cases in loaded.values() for case in cases], run)
     if plot:
         draw({**PEERS, algorithm: aris}, plot)
+
+
+def without_ants() -> contextlib.AbstractContextManager:
+    """Within this, the ants leave each text in a heap of its own."""
+    return mock.patch.object(ants, "partition", lambda cosines, *_, **__: np.arange(len(cosines), dtype=np.int32))
 
 
 def k_means(hits: list[Hit]) -> list[str]:

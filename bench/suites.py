@@ -8,8 +8,9 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.measures import Gold
 from clustering import Hit, Result
+
+Gold = dict[int, list[str]]  # a judged document's position, to its groups
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,15 @@ class Case:
     gold: Gold
     names: dict[str, str]
     language: str = "en"
+
+
+def paths(data: Path) -> list[Path]:
+    """The suites of ordinary searches, which are in the folder `searches`, and then those with people's groups."""
+    return sorted(data.glob("searches/*.jsonl")) + sorted(data.glob("*.jsonl"))
+
+
+def is_ordinary(path: Path) -> bool:
+    return path.parent.name == "searches"
 
 
 def read(path: Path) -> list[Case]:

@@ -6,8 +6,9 @@
 Importing this package is cheap: numpy, numba and the models load on first use.
 """
 
-from clustering.api import check_options, cluster, cluster_vectors, matching, warm_up
-from clustering.values import ALGORITHMS, MAX_CHARS, MAX_HITS, Hit, Result, Topic
+from clustering.algorithms.registry import ALGORITHMS
+from clustering.api import check_options, cluster, cluster_vectors, key_phrases, matching, warm_up
+from clustering.values import MAX_CHARS, MAX_HITS, Hit, Result, Topic
 
 __all__ = [
     "ALGORITHMS",
@@ -19,6 +20,7 @@ __all__ = [
     "check_options",
     "cluster",
     "cluster_vectors",
+    "key_phrases",
     "matching",
     "warm_up",
 ]

@@ -1,10 +1,15 @@
 """The public functions. They import the heavy modules when called, so that importing the package stays instant."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
+from clustering.algorithms.registry import ALGORITHMS, REGISTRY
 from clustering.budget import Budget
-from clustering.values import ALGORITHMS, MAX_HITS, Hit, Result
+from clustering.values import MAX_HITS, Hit, Result
+
+if TYPE_CHECKING:
+    from clustering.pipeline import Request
 
 
 def cluster(
@@ -18,6 +23,7 @@ def cluster(
     model: str | None = None,
     stop_words: Iterable[str] = (),
     blocked_labels: Iterable[str] = (),
+    vocabulary: Mapping[str, Iterable[str]] | None = None,
     clock: Callable[[], float] = time.monotonic,
 ) -> Result:
     """Group hits into labelled topics. The same hits give the same topics, in any order and in any process.
@@ -33,27 +39,63 @@ def cluster(
         model: A model2vec folder or Hugging Face id, in place of the built-in English embeddings.
         stop_words: Words to ignore, in any inflection.
         blocked_labels: Words or phrases that no label may contain, in any case or inflection.
+        vocabulary: Your own names for topics, each with its phrases. A name holds the hits that have any of its
+            phrases, and is offered if three or more do, unless nearly all do.
 
     Raises:
-        ValueError: For an unknown algorithm, a model that cannot be loaded, or more than `MAX_HITS` hits.
+        ValueError: For an unknown algorithm, a model that cannot be loaded, an empty or repeated entry in the
+            vocabulary, or more than `MAX_HITS` hits.
     """
-    _check_algorithm(algorithm)
-    if len(hits) > MAX_HITS:
-        raise ValueError(f"{len(hits)} hits are too many: the limit is {MAX_HITS}")
+    request = _request(hits, query, algorithm, language, model, stop_words, blocked_labels, vocabulary)
     from clustering import pipeline
 
-    embeddings = pipeline.prepare(algorithm, model)
-    options = pipeline.Options(algorithm, language, embeddings, _strings(stop_words), _strings(blocked_labels))
-    return pipeline.run(
-        hits, query or "", options, Budget(budget, clock() + budget if deadline is None else deadline, clock)
-    )
+    return pipeline.cluster(hits, request, Budget(budget, clock() + budget if deadline is None else deadline, clock))
 
 
-def matching(hits: Sequence[str | Hit], description: str, query: str = "", *, language: str | None = None) -> list[int]:
-    """The positions of the hits that hold all of a description's content words, other than the query's."""
-    from clustering.topics.matching import match
+def key_phrases(
+    hits: Sequence[str | Hit],
+    query: str = "",
+    *,
+    count: int = 30,
+    algorithm: str = "ants",
+    budget: float = 2.0,
+    deadline: float | None = None,
+    language: str | None = None,
+    model: str | None = None,
+    stop_words: Iterable[str] = (),
+    blocked_labels: Iterable[str] = (),
+    vocabulary: Mapping[str, Iterable[str]] | None = None,
+    clock: Callable[[], float] = time.monotonic,
+) -> list[str]:
+    """Labels for a caller who finds a topic's hits by searching for its label. The arguments are those of `cluster`.
 
-    return match(hits, description, query or "", language)
+    The vocabulary's names that would be offered come first. Then come up to `count` phrases of the hits, best first,
+    which between them cover the hits and differ in meaning.
+    """
+    request = _request(hits, query, algorithm, language, model, stop_words, blocked_labels, vocabulary)
+    from clustering import pipeline
+
+    allowed = Budget(budget, clock() + budget if deadline is None else deadline, clock)
+    return pipeline.key_phrases(hits, request, allowed, count)
+
+
+def matching(
+    hits: Sequence[str | Hit],
+    description: str,
+    query: str = "",
+    *,
+    language: str | None = None,
+    model: str | None = None,
+    stop_words: Iterable[str] = (),
+    vocabulary: Mapping[str, Iterable[str]] | None = None,
+) -> list[int]:
+    """The positions of the hits that hold all of a description's content words, other than the query's.
+
+    If the description is a name in the vocabulary, they are the hits that hold any of its phrases.
+    """
+    from clustering import pipeline
+
+    return pipeline.match(hits, description, _request((), query, "ants", language, model, stop_words, (), vocabulary))
 
 
 def cluster_vectors(rows: Sequence[Sequence[float]], *, iterations: int = 1_000_000, seed: int = 0) -> list[int]:
@@ -65,14 +107,18 @@ def cluster_vectors(rows: Sequence[Sequence[float]], *, iterations: int = 1_000_
 
 def warm_up(model: str | None = None) -> None:
     """Load the model and all kernels now, not in the first call. Starts no thread, so it may precede a fork."""
-    from clustering import pipeline, precompile
+    from clustering import precompile, rehearsal
 
-    precompile.load_kernels(lambda: pipeline.prepare_all(model))
+    precompile.load_kernels(lambda: rehearsal.prepare_all(model))
 
 
 def check_options(algorithm: str = "ants", model: str | None = None, language: str | None = None) -> None:
-    """Raise a ValueError that names the option, if one is bad."""
+    """Raise a ValueError that names the option, if one is bad. What the options need is loaded."""
     _check_algorithm(algorithm)
+    if REGISTRY[algorithm].as_in_2007:
+        from clustering.text import languages
+
+        languages.with_porter(languages.english())
     if language:
         from clustering.text.languages import named
 
@@ -82,6 +128,26 @@ def check_options(algorithm: str = "ants", model: str | None = None, language: s
         from clustering.vectors.embeddings import load
 
         load(model)
+
+
+def _request(
+    hits: Sequence[str | Hit],
+    query: str,
+    algorithm: str,
+    language: str | None,
+    model: str | None,
+    stop_words: Iterable[str],
+    blocked_labels: Iterable[str],
+    vocabulary: Mapping[str, Iterable[str]] | None,
+) -> "Request":
+    _check_algorithm(algorithm)
+    if len(hits) > MAX_HITS:
+        raise ValueError(f"{len(hits)} hits are too many: the limit is {MAX_HITS}")
+    from clustering import pipeline, rehearsal
+    from clustering.topics.vocabulary import checked
+
+    words = _strings(stop_words), _strings(blocked_labels), checked(vocabulary)
+    return pipeline.Request(query or "", algorithm, language, rehearsal.prepare(algorithm, model), *words)
 
 
 def _check_algorithm(algorithm: str) -> None:

@@ -106,3 +106,14 @@ def spread(numbers: Ints, text: Ints) -> Ints:
             last[numbers[i]] = text[i]
             counts[numbers[i]] += 1
     return counts
+
+
+@kernel
+def renumber(home: Ints) -> Ints:
+    """Number heaps from 0, in order of appearance."""
+    number, result, count = np.full(home.max() + 1, -1, np.int32), np.empty(len(home), np.int32), 0
+    for i, heap in enumerate(home):
+        if number[heap] < 0:
+            number[heap], count = count, count + 1
+        result[i] = number[heap]
+    return result

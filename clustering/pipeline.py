@@ -1,94 +1,144 @@
-"""text → terms → relation → heaps → overlap and noise → labels → subtopics."""
+"""The stages in order: hits → terms → relation → heaps → subjects → labels → subtopics."""
 
-import math
-import time
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
-from clustering.algorithms import ants, ants_2007, csabc
+import numpy as np
+
+from clustering import tuning as tunings
+from clustering.algorithms import division
+from clustering.algorithms.registry import REGISTRY
 from clustering.budget import Budget
+from clustering.compiled import Ints
 from clustering.text import boilerplate, cleaning, languages, terms
-from clustering.topics import groups, labels, tree
-from clustering.values import ALGORITHMS, MAX_CHARS, Hit, Result, Topic
-from clustering.vectors import embeddings
+from clustering.topics import blocking, drafts, matching, paper_labels, phrases
+from clustering.topics.facet import Facet, Material
+from clustering.topics.vocabulary import Names, Vocabulary
+from clustering.tuning import Tuning
+from clustering.values import MAX_CHARS, Hit, Result, Topic
+from clustering.vectors import similarity
+from clustering.vectors.embeddings import Model
 
 _QUICK_TOKENS = 20_000  # with no more, a first rough result takes a few milliseconds, and is worth it even when late
-_PARTITIONS: dict[str, groups.Partition] = {"ants": ants.partition, "csabc": csabc.partition}
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class Request:
+    """What a caller asks for, besides the hits."""
+
+    query: str
     algorithm: str
     language: str | None
-    model: embeddings.Model
+    model: Model
     stop_words: tuple[str, ...] = ()
     blocked_labels: tuple[str, ...] = ()
+    vocabulary: Vocabulary = ()
 
 
-@lru_cache(maxsize=16)
-def prepare(algorithm: str, model: str | None) -> embeddings.Model:
-    if algorithm == "ants-2007":
-        languages.with_porter(languages.english())  # imports nltk
-    return _rehearse(algorithm, model)
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A list after the text stages, which no tuning changes."""
+
+    texts: cleaning.Texts
+    corpus: terms.Corpus
+    repeats: boilerplate.Repeats
+    earliest: Ints  # see `blocking`
+
+    @property
+    def copies(self) -> Ints:
+        return np.array([len(each) for each in self.texts.positions])
+
+    @property
+    def seed(self) -> int:
+        return zlib.crc32(self.corpus.term.tobytes())
 
 
-def _rehearse(algorithm: str, model: str | None) -> embeddings.Model:
-    """Load a model, and load or compile an algorithm's kernels by running them."""
-    loaded = embeddings.load(model)
-    # Boilerplate and a second language each have a kernel that only they reach. English would import nltk.
-    subjects = (("vin rouge", "fr"), ("schnelle Autos", "de"))
-    sample = [Hit("Acme", f"{subject} {n}", language) for subject, language in subjects for n in range(10)]
-    run(sample, "", Options(algorithm, None, loaded), Budget(2.0, math.inf, time.monotonic))
-    return loaded
-
-
-@lru_cache(maxsize=4)
-def prepare_all(model: str | None) -> None:
-    for algorithm in ALGORITHMS:
-        loaded = _rehearse(algorithm, model)
-    # Analysing a new word is the dearest step, so the commonest are done now, once for all the workers of a server.
-    terms.analyse(loaded.common_words, [languages.english()] * len(loaded.common_words), loaded.cut)
-
-
-def run(hits: Sequence[str | Hit], query: str, options: Options, budget: Budget) -> Result:
-    texts = cleaning.read(hits)
-    spoken = languages.detect(texts.texts, texts.hints, options.language)
-    topics = _topics(texts, spoken, cleaning.clean(query[:MAX_CHARS]), options, budget)
+def cluster(hits: Sequence[str | Hit], request: Request, budget: Budget) -> Result:
+    texts, corpus = analyse(hits, request, request.blocked_labels, budget)
+    reading = read(texts, corpus, budget)
+    found = topics(reading, request, budget, tuning_for(corpus, request.model)) if reading else ()
 
     status: Literal["complete", "capped", "skipped"] = "complete"
     reason = None
     counts: Counter[str] = Counter()
-    for each, language, positions in zip(texts.texts, spoken, texts.positions, strict=True):
-        if not each.isspace():
+    for text, language, positions in zip(texts.texts, corpus.languages, texts.positions, strict=True):
+        if not text.isspace():
             counts[language.name] += len(positions)
     if hits and not counts:
         status, reason = "skipped", "the hits have no text to read"
     elif budget.capped:
         status, reason = "capped", "the deadline struck before the clustering was finished"
-    other = set(range(len(hits))).difference(*(topic.members for topic in topics))
+    other = set(range(len(hits))).difference(*(topic.members for topic in found))
     names = tuple(name for name, _ in counts.most_common())
-    return Result(topics, tuple(sorted(other)), status, reason, options.algorithm, budget.iterations, names)
+    return Result(found, tuple(sorted(other)), status, reason, request.algorithm, budget.iterations, names)
 
 
-def _topics(
-    texts: cleaning.Texts, spoken: list[languages.Language], query: str, options: Options, budget: Budget
-) -> tuple[Topic, ...]:
-    if options.algorithm == "ants-2007":
-        spoken = [languages.with_porter(language) for language in spoken]
-    stop_words, blocked = map(cleaning.clean, options.stop_words), map(cleaning.clean, options.blocked_labels)
-    corpus = terms.analyse(texts.texts, spoken, options.model.cut, query, stop_words, blocked, budget)
-    if not len(corpus.term) or (len(corpus.term) > _QUICK_TOKENS and budget.expired()):
-        return ()
-    repeats = boilerplate.find(corpus)
-    earliest = labels.earliest_starts(corpus, repeats)
-    seed = zlib.crc32(corpus.term.tobytes())
-    method: tree.Method
-    if options.algorithm == "ants-2007":
-        method = ants_2007.Method(corpus, repeats.boilerplate, earliest, seed, budget)
+def key_phrases(hits: Sequence[str | Hit], request: Request, budget: Budget, count: int) -> list[str]:
+    texts, corpus = analyse(hits, request, request.blocked_labels, budget)
+    reading, tuning = read(texts, corpus, budget), tuning_for(corpus, request.model)
+    if reading is None:
+        return []
+    if REGISTRY[request.algorithm].as_in_2007:
+        return [topic.label for topic in topics(reading, request, budget, tuning)][:count]
+    return _facet(reading, request, budget, tuning).key_phrases(count)
+
+
+def match(hits: Sequence[str | Hit], description: str, request: Request) -> list[int]:
+    texts, corpus = analyse(hits, request, [description[:MAX_CHARS]], None)
+    if named := tuple(entry for entry in request.vocabulary if entry[0].casefold() == description.casefold()):
+        found = Names(named, corpus, request.model.cut).holders.get(named[0][0], np.zeros(0, bool))
     else:
-        method = groups.Method(_PARTITIONS[options.algorithm], corpus, options.model, repeats, earliest, seed, budget)
-    return tree.grow(method, labels.Namer(corpus), texts.positions, budget)
+        found = matching.described(corpus)
+    return sorted(position for text in np.flatnonzero(found) for position in texts.positions[text])
+
+
+def analyse(
+    hits: Sequence[str | Hit], request: Request, asked: Iterable[str], budget: Budget | None
+) -> tuple[cleaning.Texts, terms.Corpus]:
+    texts = cleaning.read(hits)
+    spoken = languages.detect(texts.texts, texts.hints, request.language)
+    if REGISTRY[request.algorithm].as_in_2007:
+        spoken = [languages.with_porter(language) for language in spoken]
+    query, stop_words = cleaning.clean(request.query[:MAX_CHARS]), map(cleaning.clean, request.stop_words)
+    cut = request.model.cut
+    return texts, terms.analyse(texts.texts, spoken, cut, query, stop_words, map(cleaning.clean, asked), budget)
+
+
+def read(texts: cleaning.Texts, corpus: terms.Corpus, budget: Budget) -> Reading | None:
+    """None if there are no words, or no time for so many."""
+    if not len(corpus.term) or (len(corpus.term) > _QUICK_TOKENS and budget.expired()):
+        return None
+    repeats = boilerplate.find(corpus)
+    return Reading(texts, corpus, repeats, blocking.earliest_starts(corpus, repeats))
+
+
+def tuning_for(corpus: terms.Corpus, model: Model) -> Tuning:
+    if not model.built_in:
+        return tunings.CUSTOM
+    english = [language.code for language in corpus.languages].count("en")
+    return tunings.ENGLISH if 3 * english >= corpus.size - 1 else tunings.FOREIGN
+
+
+def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -> tuple[Topic, ...]:
+    algorithm, corpus = REGISTRY[request.algorithm], reading.corpus
+    if algorithm.as_in_2007:
+        heaps = algorithm.module.divide(corpus, reading.repeats.boilerplate, reading.seed, budget)
+        names = Names(request.vocabulary, corpus, request.model.cut)
+        found = paper_labels.label(heaps, corpus, reading.earliest, names, reading.copies, budget)
+    else:
+        found = _facet(reading, request, budget, tuning).topics(budget)
+    return drafts.finish(found, reading.texts.positions)
+
+
+def _facet(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -> Facet:
+    corpus, model = reading.corpus, request.model
+    alike = similarity.measure(corpus, model, reading.repeats, tuning)
+    divided = division.divide(REGISTRY[request.algorithm].module.partition, alike, reading.seed, budget, tuning)
+    found = phrases.find(corpus, reading.repeats, reading.earliest, tuning)
+    names = Names(request.vocabulary, corpus, model.cut)
+    return Facet(
+        Material(corpus, reading.copies, reading.repeats.boilerplate, model, alike, divided, found, names, tuning)
+    )

@@ -11,7 +11,7 @@ from numba.core import event
 
 from clustering import compiled
 
-_CHILD = "import clustering.pipeline as pipeline; pipeline.prepare_all(None)"
+_CHILD = "import clustering.rehearsal as rehearsal; rehearsal.prepare_all(None)"
 
 
 class _NotCachedError(Exception):

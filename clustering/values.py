@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-ALGORITHMS = ("ants", "ants-2007", "csabc")
 MAX_HITS = 2000
 MAX_CHARS = 1000  # read per hit
 

@@ -1,15 +1,14 @@
-"""The default algorithm: the consensus of three fuzzy ants, over a relation that is calibrated for each list."""
+"""The default algorithm: the consensus of several fuzzy ants, over a relation that is calibrated for each list."""
 
 import numpy as np
 
 from clustering.algorithms.ant import LINKS, World, sort_into_heaps
-from clustering.algorithms.heaps import renumber
 from clustering.budget import Budget
-from clustering.compiled import Floats, Ints, kernel
-from clustering.vectors.profiles import Profile
+from clustering.compiled import Floats, Ints, kernel, renumber
+from clustering.tuning import Tuning
 
-ANTS = 3  # for topics; one is enough for subtopics
-STEPS_PER_TEXT = 30
+ANTS = 7
+STEPS_PER_TEXT = 16  # with more, heaps grow past the point where they are pure
 STEP_SECONDS = 2e-7
 NEW_HEAP = 0.02
 
@@ -17,15 +16,16 @@ NEW_HEAP = 0.02
 WIDTH = 2.0  # standard deviations from E = 0 to E = 1
 
 
-def partition(cosines: Floats, seed: int, budget: Budget, share: float, depth: int, profile: Profile) -> Ints:
-    world, ants = World(LINKS, _calibrate(cosines, profile.midpoint), np.zeros(0), NEW_HEAP), 1 if depth else ANTS
-    steps = budget.cap(STEPS_PER_TEXT * len(cosines), STEP_SECONDS, share / ants)
+def partition(cosines: Floats, seed: int, budget: Budget, share: float, tuning: Tuning) -> Ints:
+    """First the heaps that most ants agree on, and then each ant's own."""
+    world = World(LINKS, _calibrate(cosines, tuning.midpoint), np.zeros(0), NEW_HEAP)
+    steps = budget.cap(STEPS_PER_TEXT * len(cosines), STEP_SECONDS, share / ANTS)
     homes = [
-        sort_into_heaps(world, steps, seed + ant, budget, STEP_SECONDS)
-        for ant in range(ants)
+        renumber(sort_into_heaps(world, steps, seed + ant, budget, STEP_SECONDS))
+        for ant in range(ANTS)
         if ant == 0 or not budget.expired()
     ]
-    return _tidy(cosines, _consensus(np.array(homes)))
+    return np.array([_tidy(cosines, home) for home in (_consensus(np.array(homes)), *homes)])
 
 
 @kernel

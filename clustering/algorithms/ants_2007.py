@@ -1,116 +1,99 @@
-"""Schockaert et al. (2007), section 5, as written: its relation between snippets, its centres and its labels."""
+"""Schockaert et al. (2007), section 5, as written: its relation between snippets, its centres and its recursion."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from clustering.algorithms.ant import LEADER, World, sort_into_heaps
 from clustering.budget import Budget
 from clustering.compiled import Flags, Floats, Ints, kernel
-from clustering.text.lexicon import CHARACTER, LINK, STOP
+from clustering.text.lexicon import CHARACTER
 from clustering.text.terms import Corpus
-from clustering.text.tokens import SPACE
-from clustering.topics.labels import Candidate
-from clustering.topics.tree import Group
 
 FEWEST_SNIPPETS = 3  # that a term must be in
 STEPS_PER_SNIPPET = 5000
-LABEL_SHARE = 0.75
 # The paper leaves these out. They are those of its authors' implementation.
 NEW_HEAP = 0.003
 WEAKEST_RELATION = 0.3
 SPLIT_ABOVE = 25
 
-LONGEST_LABEL = 6  # tokens
+LEVEL_SHARES = (0.5, 0.25, 0.25)  # of the searching that the budget allows
+SMALLEST_PART = 4
+PART_SHARES = (0.03, 0.8)  # of its heap: between these, a part is worth a click
+MOST_TERMS = 2000
 TERM_SECONDS_PER_PAIR = 1e-10
 STEP_SECONDS, STEP_SECONDS_PER_SNIPPET = 4e-8, 5e-10
 ROWS_PER_SLICE = 50
 
 
-class Method:
-    smallest_to_split = SPLIT_ABOVE + 1
+@dataclass
+class Heap:
+    texts: Ints  # ascending
+    score: float
+    weights: Floats  # eq. 12, for each term of the corpus
+    parts: list["Heap"] = field(default_factory=list)
 
-    def __init__(self, corpus: Corpus, boilerplate: Flags, earliest: Ints, seed: int, budget: Budget) -> None:
-        self._corpus, self._earliest, self._seed, self._budget = corpus, earliest, seed, budget
-        kept = np.flatnonzero((corpus.role <= CHARACTER) & ~boilerplate)
-        self._kept = np.split(kept, np.searchsorted(corpus.tokens.text[kept], np.arange(1, corpus.size)))
-        self._extended: dict[bytes, tuple[Ints, Floats]] = {}  # for each set of texts divided, its terms and R̂
 
-    def divide(self, texts: Ints, share: float, depth: int) -> list[Group]:
-        budget = self._budget
-        terms, holds = self._relation(texts, budget.cap(2000, TERM_SECONDS_PER_PAIR * len(texts) ** 2, share / 2))
-        used = holds.any(axis=1)  # the paper assumes that no document is empty
-        if not used.any():
-            return []
-        narrower = narrower_than(holds)
-        extended = upper_approximation(holds, narrower)
-        self._extended[texts.tobytes()] = terms, extended
-        texts, holds = texts[used], holds[used]
-        included = inclusion(extended[used], budget)
-        if included is None:
-            return []
-        world = World(LEADER, included, leader_values(holds, narrower), NEW_HEAP)
-        seconds = STEP_SECONDS + STEP_SECONDS_PER_SNIPPET * len(texts)
-        steps = budget.cap(STEPS_PER_SNIPPET * len(texts), seconds, share)
-        home = sort_into_heaps(world, steps, self._seed, budget, seconds)
-        heaps = [np.flatnonzero(home == heap) for heap in np.flatnonzero(np.bincount(home) > 1)]
-        return [
-            Group(texts[heap], float(included[heap, heap[world.leadership[heap].argmax()]].mean())) for heap in heaps
-        ]
+def divide(corpus: Corpus, boilerplate: Flags, seed: int, budget: Budget) -> list[Heap]:
+    """The heaps of all snippets, and those of each large heap. Level by level, so that the top has the time first."""
+    kept = (corpus.role <= CHARACTER) & ~boilerplate
+    pairs = np.unique(corpus.term[kept] * np.int64(corpus.size) + corpus.tokens.text[kept])
+    terms, texts = np.divmod(pairs, corpus.size)
+    root = Heap(np.arange(corpus.size), 1.0, np.zeros(0))
+    level = [root]
+    for share in LEVEL_SHARES:
+        for heap in level:
+            if heap is root or not budget.expired():
+                inside, its_share = np.isin(texts, heap.texts), share * len(heap.texts) / corpus.size
+                heap.parts = _heaps(corpus, heap.texts, terms[inside], texts[inside], seed, budget, its_share)
+            if heap is not root:
+                heap.parts = _real_parts(heap)
+        level = [part for heap in level for part in heap.parts if len(part.texts) > SPLIT_ABOVE]
+    return root.parts
 
-    def least_fit(self, size: int, depth: int) -> float:
-        return 0.0  # the paper shows every heap
 
-    def candidates(self, group: Ints, among: Ints) -> Iterator[Candidate]:
-        """Terms by eq. 12, each grown into a phrase. Of equals, the one that more snippets really hold comes first."""
-        corpus, inside = self._corpus, self._tokens(group)
-        inside = inside[self._earliest[inside] <= inside]
-        present, counts = np.unique(corpus.term[inside], return_counts=True)
-        weights = np.zeros(len(corpus.words.stem))
-        if among.tobytes() in self._extended:
-            terms, extended = self._extended[among.tobytes()]
-            weights[terms] = extended[np.searchsorted(among, group)].sum(axis=0, dtype=float)
-        for term in present[np.lexsort((-counts, -weights[present]))]:
-            yield self._grow(inside[corpus.term[inside] == term])
+def _heaps(
+    corpus: Corpus, texts: Ints, term: Ints, holder: Ints, seed: int, budget: Budget, share: float
+) -> list[Heap]:
+    """`term` and `holder` list which of the texts holds which term."""
+    most_terms = budget.cap(MOST_TERMS, TERM_SECONDS_PER_PAIR * len(texts) ** 2, share / 2)
+    terms, holds = _relation(texts, term, holder, most_terms)
+    used = holds.any(axis=1)  # the paper assumes that no document is empty
+    if not used.any():
+        return []
+    narrower = narrower_than(holds)
+    texts, holds = texts[used], holds[used]
+    extended = upper_approximation(holds, narrower)
+    included = inclusion(extended, budget)
+    if included is None:
+        return []
+    world = World(LEADER, included, leader_values(holds, narrower), NEW_HEAP)
+    seconds = STEP_SECONDS + STEP_SECONDS_PER_SNIPPET * len(texts)
+    steps = budget.cap(STEPS_PER_SNIPPET * len(texts), seconds, share)
+    home = sort_into_heaps(world, steps, seed, budget, seconds)
+    heaps = []
+    for rows in (np.flatnonzero(home == heap) for heap in np.flatnonzero(np.bincount(home) > 1)):
+        weights = np.zeros(len(corpus.words.stem), np.float32)
+        weights[terms] = extended[rows].sum(axis=0, dtype=float)
+        centre = rows[world.leadership[rows].argmax()]
+        heaps.append(Heap(texts[rows], float(included[rows, centre].mean()), weights))
+    return heaps
 
-    def _tokens(self, texts: Ints) -> Ints:
-        return np.concatenate([self._kept[text] for text in texts])
 
-    def _relation(self, texts: Ints, most_terms: int) -> tuple[Ints, Flags]:
-        """The terms, and R: which snippet holds which. Only where the budget requires are the rarest terms left out."""
-        corpus, tokens = self._corpus, self._tokens(texts)
-        term, row = np.divmod(
-            np.unique(corpus.term[tokens] * np.int64(corpus.size) + corpus.tokens.text[tokens]), corpus.size
-        )
-        spread = np.bincount(term)
-        commonest = np.argsort(-spread, kind="stable")[:most_terms]
-        terms = np.sort(commonest[spread[commonest] >= FEWEST_SNIPPETS])
-        holds, wanted = np.zeros((len(texts), len(terms)), bool), np.isin(term, terms)
-        holds[np.searchsorted(texts, row[wanted]), np.searchsorted(terms, term[wanted])] = True
-        return terms, holds
+def _relation(texts: Ints, term: Ints, holder: Ints, most_terms: int) -> tuple[Ints, Flags]:
+    """The terms, and R: which snippet holds which. Only where the budget requires are the rarest terms left out."""
+    spread = np.bincount(term)
+    commonest = np.argsort(-spread, kind="stable")[:most_terms]
+    terms = np.sort(commonest[spread[commonest] >= FEWEST_SNIPPETS])
+    holds, wanted = np.zeros((len(texts), len(terms)), bool), np.isin(term, terms)
+    holds[np.searchsorted(texts, holder[wanted]), np.searchsorted(terms, term[wanted])] = True
+    return terms, holds
 
-    def _grow(self, occurrences: Ints) -> Candidate:
-        """Add the terms that stand to the right, then to the left, in at least 75% of the term's occurrences."""
-        corpus, first, last = self._corpus, occurrences, occurrences
-        best, needed = Candidate(first, last, 1.0), LABEL_SHARE * len(occurrences)
-        for step in (1, -1):
-            first, last = best.first, best.last
-            for length in range(last[0] - first[0] + 1, LONGEST_LABEL):
-                first, last = (first, last + 1) if step == 1 else (first - 1, last)
-                inside = (first >= 0) & (last < len(corpus.term))
-                first, last = first[inside], last[inside]
-                added, joint = (last, last) if step == 1 else (first, first + 1)
-                allowed = (corpus.tokens.gap[joint] <= SPACE) & (corpus.role[added] != STOP)
-                for offset in range(length + 1):
-                    allowed &= self._earliest[first + offset] <= first
-                neighbours = np.bincount(corpus.term[added[allowed]], minlength=1)
-                if neighbours.max() < needed:
-                    break
-                allowed &= corpus.term[added] == neighbours.argmax()
-                first, last = first[allowed], last[allowed]
-                if corpus.role[added[allowed]].max() < LINK:
-                    best = Candidate(first, last, 1.0)
-        return best
+
+def _real_parts(heap: Heap) -> list[Heap]:
+    least, most = (share * len(heap.texts) for share in PART_SHARES)
+    parts = [part for part in heap.parts if max(SMALLEST_PART, least) <= len(part.texts) <= most]
+    return parts if len(parts) > 1 else []
 
 
 def narrower_than(holds: Flags) -> Floats:

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.algorithms.heaps import renumber
 from clustering.budget import Budget
-from clustering.compiled import Floats, Hashes, Ints, below, kernel, random_state, step, uniform
-from clustering.vectors.profiles import Profile
+from clustering.compiled import Floats, Hashes, Ints, below, kernel, random_state, renumber, step, uniform
+from clustering.tuning import Tuning
 
 DIMENSIONS = 24
 MOST_CENTRES = 24
@@ -36,7 +35,7 @@ class Colony(NamedTuple):
     random: Hashes
 
 
-def partition(cosines: Floats, seed: int, budget: Budget, share: float, depth: int, profile: Profile) -> Ints:
+def partition(cosines: Floats, seed: int, budget: Budget, share: float, tuning: Tuning) -> Ints:
     points = _reduce(cosines, min(DIMENSIONS, len(cosines)))
     colony = Colony(
         np.zeros((NESTS + 1, max(2, min(MOST_CENTRES, len(cosines) // 2)), len(points)), np.float32),
@@ -48,7 +47,7 @@ def partition(cosines: Floats, seed: int, budget: Budget, share: float, depth: i
     )
     seconds = CYCLE_SECONDS_PER_TEXT * len(cosines)
     budget.run(lambda cycles: _search(points, colony, cycles), budget.cap(CYCLES, seconds, share), seconds)
-    return renumber(colony.home[colony.cost[:NESTS].argmin()])
+    return renumber(colony.home[colony.cost[:NESTS].argmin()])[None]
 
 
 @kernel

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from clustering.algorithms.ant import GRAVITY, World, sort_into_heaps
 from clustering.algorithms.ants_2007 import NEW_HEAP
-from clustering.algorithms.heaps import renumber
 from clustering.budget import Budget
+from clustering.compiled import renumber
 
 
 def cluster_rows(rows: ArrayLike, iterations: int, seed: int) -> list[int]:

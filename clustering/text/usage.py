@@ -9,17 +9,19 @@ import wordfreq
 
 from clustering.text.languages import Language
 
-UNLISTED, NOUN, ADJECTIVE, GERUND, VERB, ARTICLE, BEFORE_VERB = range(7)
+# A BARE_VERB has no ending, and can be a noun too: "a kernel update".
+UNLISTED, NOUN, ADJECTIVE, ADVERB, BARE_VERB, VERB, ARTICLE, BEFORE_VERB = range(8)
 RARE = 35  # tenths of a Zipf unit, which is 3 in a million words. Rarer words all count as this.
 
-# Penn Treebank tags. An adverb or a preposition names as little as a verb.
-_PARTS = {"NN": NOUN, "NNS": NOUN, "JJ": ADJECTIVE, "JJR": ADJECTIVE, "JJS": ADJECTIVE, "VBG": GERUND}
-_PARTS |= dict.fromkeys(("VB", "VBD", "VBN", "VBP", "VBZ", "RB", "RBR", "IN", "MD", "UH", "CD"), VERB)
+# Penn Treebank tags. A gerund names an activity, and a preposition as little as an adverb.
+_PARTS = {"NN": NOUN, "NNS": NOUN, "JJ": ADJECTIVE, "JJR": ADJECTIVE, "JJS": ADJECTIVE, "VBG": NOUN}
+_PARTS |= {"VB": BARE_VERB, "VBP": BARE_VERB} | dict.fromkeys(("VBD", "VBN", "VBZ", "MD"), VERB)
+_PARTS |= dict.fromkeys(("RB", "RBR", "IN", "UH", "CD"), ADVERB)
 
 # A word that stands before an article, or after a pronoun or modal, is probably a verb: "utilisant un", "you agree".
 _ARTICLES = {
     "en": "a an the this these your our my its their any all",
-    "fr": "le la les l un une des ce cet cette ces votre vos son sa ses leur leurs",
+    "fr": "le la les l un une ce cet cette ces votre vos son sa ses leur leurs",
     "es": "el la los las un una unos unas este esta su sus",
     "it": "il lo la i gli le l un una uno questo questa",
     "pt": "o os as um uma este esta seu sua",

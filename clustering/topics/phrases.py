@@ -1,6 +1,6 @@
-"""The phrases that could be labels, and how well each would name a group."""
+"""Every phrase of a list that could be a label: where it occurs, and how much it looks like a name for something."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,75 +8,48 @@ from clustering.compiled import Flags, Floats, Hashes, Ints, intern, kernel, mix
 from clustering.text.boilerplate import Repeats
 from clustering.text.lexicon import CHARACTER, LINK, NUMBER, QUERY, STOP, VAGUE, WORD
 from clustering.text.terms import Corpus
-from clustering.text.tokens import HYPHEN, SENTENCE, SPACE
-from clustering.topics.labels import Candidate
-from clustering.vectors.embeddings import Model, add_word, dot
-from clustering.vectors.profiles import Profile
+from clustering.text.tokens import HYPHEN, NOTHING, SENTENCE, SPACE
+from clustering.text.usage import ADJECTIVE, ADVERB, ARTICLE, BARE_VERB, BEFORE_VERB, VERB
+from clustering.topics.spelling import Spans
+from clustering.tuning import Tuning
 
 LONGEST = 10  # a word counts 2, and a character of an unspaced script 1
-SHORTLIST = 12
 EXAMPLES = 16  # occurrences from which a label's spelling is chosen
-
-# How much an occurrence looks like a name. A name is whole, has capitals, and tends to end a clause; a verb does not.
-SITE_NAME = 0.1
-CUT_AT_HYPHEN = 0.4
-CUT_FROM_NAME = 0.58  # "York" in "New York"
-CUT_FROM_QUERY = 0.5  # "Spades poster" for the query "ace of spades"
-BEFORE_WORD = 0.79
-BEFORE_STOP_WORD = 0.93
-PROPER = 1.25
-IN_A_TITLE = 1.1
-VAGUE_END = 0.5
-PROPER_LINK = 0.8  # "Bank of England"
-COMMON_LINK = 0.5  # "refusal to obey"
-SECOND_WORD = 0.5  # added to 1, as a longer phrase says more
-PROPER_EXTRA_WORD = 1.02  # for each word after the second: "Midwest Racing Association"
-COMMON_EXTRA_WORD = 0.85  # "increases nutrient uptake"
 QUERY_WORD = 0.75  # counts as this much of a word
 
-# The powers, in a phrase's merit, of the share of the group that holds it and of its holders that are in the group.
-RECALL = 0.7
-PRECISION = 0.8
-
-# The rows of the table of occurrences.
-FIRST, LAST, PHRASE = range(3)
-_INSIDE, _LAST_TEXT, _FORMS, _TIMES = range(4)
+FIRST, LAST, TEXT, PHRASE = range(4)
+_ROLE, _GAP, _CAPITAL, _IN_TITLE, _PART = range(5)
 
 
-class Finder:
-    def __init__(
-        self, corpus: Corpus, model: Model, repeats: Repeats, earliest: Ints, vectors: Floats, profile: Profile
-    ) -> None:
-        tokens = corpus.tokens
-        shared = spread(corpus.term, tokens.text)[corpus.term] > 1
-        site_name = repeats.title_tail & (repeats.repeated > 0)
-        shape = corpus.role, tokens.gap, tokens.capital, tokens.in_title
-        self._table, self._form = _runs(corpus.term, *shape, shared, earliest, site_name)
-        self._bounds = np.searchsorted(tokens.text[self._table[FIRST]], np.arange(corpus.size + 1))
-        self._words = corpus.role, corpus.word, corpus.words.pieces, model.table, model.scales
-        self._vectors = vectors
-        self._judgement = profile.closeness, profile.substance, model.typical
-        self._scratch = np.zeros((len(self._form), 4), np.float32)
-        self._among: Ints | None = None
+class Phrases(NamedTuple):
+    occurrences: Ints  # [FIRST, LAST, TEXT or PHRASE, occurrence], in the order of the tokens
+    forms: Floats  # for each occurrence
+    example: Ints  # for each phrase, its first occurrence
+    holders: Ints  # how many texts hold it
+    form: Floats  # about 1 for a plain noun
 
-    def candidates(self, group: Ints, among: Ints) -> Iterator[Candidate]:
-        """The phrases that best tell a group from the texts around it, best first."""
-        table, bounds = self._table, self._bounds
-        if among is not self._among:
-            self._among, self._overall = among, _holders(table[PHRASE], bounds, among)
-            self._background = _mean(self._vectors, among)
-        best, merit, fit = _shortlist(table, self._form, bounds, group, self._overall, self._scratch)
-        _weigh_meaning(table, best, merit, group, self._vectors, self._background, *self._words, *self._judgement)
-        for i in (-merit).argsort(kind="stable").tolist():
-            yield Candidate(*_occurrences(table, bounds, group, best[i]), fit[i])
+    def spans(self, phrase: int, texts: Flags) -> Spans:
+        """Some of a phrase's occurrences in the texts, which must have one."""
+        return Spans(*_spans(self.occurrences, self.forms, self.example[phrase], texts))
+
+
+def find(corpus: Corpus, repeats: Repeats, earliest: Ints, tuning: Tuning) -> Phrases:
+    tokens, words = corpus.tokens, corpus.words
+    shared = spread(corpus.term, tokens.text)[corpus.term] > 1
+    shape = np.array((corpus.role, tokens.gap, tokens.capital, tokens.in_title, words.part[corpus.word]), np.int32)
+    site_name = repeats.title_tail & (repeats.repeated > 0)
+    occurrences, forms, example = _runs(corpus.term, tokens.text, shape, shared, earliest, site_name, tuning.record)
+    holders = spread(occurrences[PHRASE], occurrences[TEXT])[: len(example)]
+    return Phrases(occurrences, forms, example, holders, _phrase_forms(occurrences, forms, holders, tuning.fragment))
 
 
 @kernel
 def _runs(
-    term: Ints, role: Ints, gap: Ints, capital: Ints, in_title: Ints, shared: Flags, earliest: Ints, site_name: Flags
-) -> tuple[Ints, Floats]:
+    term: Ints, text: Ints, shape: Ints, shared: Flags, earliest: Ints, site_name: Flags, tuning: Tuning
+) -> tuple[Ints, Floats, Ints]:
     """Every run of tokens in one clause that has some substance and no stop word at either end, and its form."""
-    spans, forms = np.empty((LONGEST * len(term), 3), np.int32), np.empty(LONGEST * len(term), np.float32)
+    role, gap, capital = shape[_ROLE], shape[_GAP], shape[_CAPITAL]
+    spans, forms = np.empty((LONGEST * len(term), 4), np.int32), np.empty(LONGEST * len(term), np.float32)
     hashes: Hashes = np.empty(LONGEST * len(term), np.uint64)
     count = 0
     for first in range(len(term)):
@@ -93,45 +66,67 @@ def _runs(
             digest = mix(digest, term[last])
             numbered = role[last] == NUMBER and capital[last - 1] and role[last - 1] < LINK
             substance += 2 if role[last] == WORD or numbered else 1 if role[last] == CHARACTER else 0
-            words += 0.5 if role[last] == CHARACTER else QUERY_WORD if role[last] == QUERY else role[last] < LINK
+            words += 0.5 if role[last] == CHARACTER else QUERY_WORD if role[last] == QUERY else role[last] < VAGUE
             if substance >= 2 and role[last] != LINK and (role[last] != NUMBER or numbered):
-                form = _form(role, gap, capital, in_title, first, last) * (SITE_NAME if site_name[first] else 1.0)
-                forms[count] = form * (1 + SECOND_WORD * min(words - 1, 1))
-                spans[count, FIRST], spans[count, LAST], hashes[count] = first, last, digest
-                count += 1
-    for i, phrase in enumerate(intern(hashes[:count])[0]):
+                proper = capital[first] and (capital[last] or role[last] == NUMBER)
+                form = _setting(shape, first, last, tuning) * _wording(shape, first, last, proper, tuning)
+                form *= 1 + (tuning.second_word - 1) * min(words - 1, 1)
+                forms[count] = form * (tuning.site_name if site_name[first] else 1.0)
+                spans[count, FIRST], spans[count, LAST], spans[count, TEXT] = first, last, text[first]
+                hashes[count], count = digest, count + 1
+    numbers, example = intern(hashes[:count])
+    for i, phrase in enumerate(numbers):
         spans[i, PHRASE] = phrase
-    return spans[:count].T.copy(), forms[:count].copy()
+    return spans[:count].T.copy(), forms[:count].copy(), example
 
 
 @step
-def _form(role: Ints, gap: Ints, capital: Ints, in_title: Ints, first: int, last: int) -> float:
-    after = last + 1
+def _setting(shape: Ints, first: int, last: int, tuning: Tuning) -> float:
+    """What its neighbours say of a phrase. A name is whole and tends to end a clause; a verb has an object."""
+    role, gap, capital, in_title, part = shape[_ROLE], shape[_GAP], shape[_CAPITAL], shape[_IN_TITLE], shape[_PART]
+    before, after = first - 1, last + 1
     followed, preceded = after < len(role) and gap[after] <= SPACE, gap[first] <= SPACE
-    proper = capital[first] and (capital[last] or role[last] == NUMBER)
-    form = IN_A_TITLE if in_title[first] else 1.0
-    if proper and (gap[first] < SENTENCE or last > first or in_title[first]):
-        form *= PROPER
-    if gap[first] == HYPHEN or (followed and gap[after] == HYPHEN):
-        form *= CUT_AT_HYPHEN
-    if followed:
-        form *= BEFORE_WORD if role[after] < LINK else BEFORE_STOP_WORD
-    if followed and role[after] < LINK and capital[last] and capital[after] and not in_title[last]:
-        form *= CUT_FROM_NAME
-    if preceded and role[first - 1] < LINK and capital[first - 1] and capital[first]:
-        form *= CUT_FROM_NAME
+    form = tuning.in_title if in_title[first] else 1.0
+    bound_before = gap[first] == HYPHEN or (gap[first] == NOTHING and role[before] in (WORD, QUERY))
+    if bound_before or (
+        followed and (gap[after] == HYPHEN or (gap[after] == NOTHING and role[after] in (WORD, QUERY)))
+    ):
+        form *= tuning.cut
+    if followed and role[after] < LINK and (capital[after] or (role[after] != VAGUE and part[after] != VERB)):
+        form *= tuning.before_word * (tuning.cut if capital[last] and capital[after] and not in_title[last] else 1.0)
+    if preceded and role[before] < LINK:
+        form *= tuning.after_word * (tuning.cut if capital[before] and capital[first] else 1.0)
     if _query_goes_on(role, gap, first, -1) or _query_goes_on(role, gap, last, 1):
-        form *= CUT_FROM_QUERY
-    if not proper and (role[first] == VAGUE or role[last] == VAGUE):
-        form *= VAGUE_END
-    words, linked = 0, False
-    for i in range(first, after):
+        form *= tuning.cut
+    if (followed and part[after] == ARTICLE) or (preceded and part[before] == BEFORE_VERB):
+        form *= tuning.used_as_verb
+    return form
+
+
+@step
+def _wording(shape: Ints, first: int, last: int, proper: bool, tuning: Tuning) -> float:
+    """What its own words say of a phrase. A name may be made of any words."""
+    role, gap, in_title, part = shape[_ROLE], shape[_GAP], shape[_IN_TITLE], shape[_PART]
+    in_running_text = gap[first] < SENTENCE and not in_title[first]
+    form = tuning.proper if proper and (in_running_text or last > first) else 1.0
+    if not (proper and in_running_text and last > first):
+        as_noun = (last > first and part[first] != BARE_VERB) or (gap[first] <= SPACE and part[first - 1] == ARTICLE)
+        if role[last] == QUERY:
+            pass
+        elif part[last] == VERB or part[last] == ADVERB or (part[last] == BARE_VERB and not as_noun):
+            form *= tuning.verb
+        elif part[last] == ADJECTIVE:
+            form *= tuning.adjective
+        if last > first and part[first + 1] == ARTICLE:
+            form *= tuning.used_as_verb
+        elif last > first and part[first] in (BARE_VERB, VERB) and role[first] != QUERY:
+            form *= np.sqrt(tuning.verb)
+    words = 0
+    for i in range(first, last + 1):
         words += role[i] < LINK and role[i] != CHARACTER
-        if role[i] == LINK:
-            linked = True
-        elif words > 2:
-            form *= PROPER_EXTRA_WORD if proper else COMMON_EXTRA_WORD
-    return form * (PROPER_LINK if proper else COMMON_LINK) if linked else form
+        factor = tuning.linked if role[i] == LINK else tuning.extra_word if words > 2 else 1.0
+        form *= np.sqrt(factor) if proper else factor
+    return form * (tuning.vague_end if not proper and VAGUE in (role[first], role[last]) else 1.0)
 
 
 @step
@@ -146,102 +141,34 @@ def _query_goes_on(role: Ints, gap: Ints, token: int, direction: int) -> bool:
 
 
 @kernel
-def _holders(phrase: Ints, bounds: Ints, texts: Ints) -> Ints:
-    """How many of the texts hold each phrase."""
-    counts, seen = np.zeros(len(phrase), np.int16), np.full(len(phrase), -1, np.int16)
-    for text in texts:
-        for i in range(bounds[text], bounds[text + 1]):
-            counts[phrase[i]] += seen[phrase[i]] != text
-            seen[phrase[i]] = text
-    return counts
+def _phrase_forms(occurrences: Ints, forms: Floats, holders: Ints, fragment: float) -> Floats:
+    """The geometric mean of each phrase's forms, less if it is mostly a part of one longer phrase of decent form."""
+    first, last, _, phrase = occurrences
+    total, times, longer = np.zeros(len(holders)), np.zeros(len(holders)), np.zeros(len(holders), np.int32)
+    ending_at = np.full(last.max() + 1 if len(last) else 0, -1, np.int32)
+    for i in range(len(phrase)):
+        total[phrase[i]] += np.log(forms[i]) if holders[phrase[i]] > 1 else forms[i]
+        times[phrase[i]] += 1
+        if i and first[i - 1] == first[i] and last[i - 1] + 1 == last[i] and forms[i] > forms[i - 1] / 2:
+            longer[phrase[i - 1]] = max(longer[phrase[i - 1]], holders[phrase[i]])
+        wider, ending_at[last[i]] = ending_at[last[i]], i
+        if wider >= 0 and forms[wider] > forms[i] / 2:
+            longer[phrase[i]] = max(longer[phrase[i]], holders[phrase[wider]])
+    for p in range(len(total)):
+        share = min(1.0, longer[p] / holders[p]) if longer[p] > 1 else 0.0
+        mean = np.exp(total[p] / times[p]) if holders[p] > 1 else total[p] / times[p]
+        total[p] = mean * (1 - (1 - fragment) * share**3)
+    return total
 
 
 @kernel
-def _shortlist(
-    table: Ints, form: Floats, bounds: Ints, group: Ints, overall: Ints, scratch: Floats
-) -> tuple[Ints, Floats, Floats]:
-    """An occurrence of each of the best phrases by their counts and form, with their merit and their fit.
-
-    `scratch` is zero before and after, which saves clearing a tally of all the list's phrases for every group.
-    """
-    phrase = table[PHRASE]
-    for text in group:
-        for i in range(bounds[text], bounds[text + 1]):
-            tally = scratch[phrase[i]]
-            tally[_INSIDE] += tally[_LAST_TEXT] != text + 1
-            tally[_LAST_TEXT], tally[_FORMS], tally[_TIMES] = text + 1, tally[_FORMS] + form[i], tally[_TIMES] + 1
-    best, merit, fit = np.zeros(SHORTLIST, np.int32), np.zeros(SHORTLIST), np.zeros(SHORTLIST)
-    count = 0
-    for text in group:
-        for i in range(bounds[text], bounds[text + 1]):
-            tally, holders = scratch[phrase[i]], overall[phrase[i]]
-            if not tally[_TIMES]:
-                continue
-            inside, value = tally[_INSIDE], np.float64(tally[_FORMS] / tally[_TIMES])
-            tally[:] = 0
-            if inside > 1:  # less a half, as what two texts share is often chance
-                value *= (inside - 0.5) ** RECALL * (inside / holders) ** PRECISION
-            else:
-                value *= 0.4 / holders
-            place, count = count, min(count + 1, SHORTLIST)
-            while place and merit[place - 1] < value:
-                if place < SHORTLIST:
-                    best[place], merit[place], fit[place] = best[place - 1], merit[place - 1], fit[place - 1]
-                place -= 1
-            if place < SHORTLIST:
-                best[place], merit[place] = i, value
-                fit[place] = 2 * inside / (holders + len(group)) if inside > 1 else 0.0
-    return best[:count], merit[:count], fit[:count]
-
-
-@kernel
-def _weigh_meaning(
-    table: Ints,
-    best: Ints,
-    merit: Floats,
-    group: Ints,
-    text_vectors: Floats,
-    background: Floats,
-    role: Ints,
-    word: Ints,
-    pieces: Ints,
-    piece_vectors: Ints,
-    scales: Floats,
-    closeness: float,
-    substance: float,
-    typical: float,
-) -> None:
-    """Scale each phrase's merit by how close its meaning is to what sets the group apart."""
-    vectors = np.zeros((len(best), len(background)), np.float32)
-    centre = _mean(text_vectors, group)
-    for d in range(len(centre)):
-        centre[d] -= np.float32(0.5) * background[d]
-    centre_length = np.sqrt(dot(centre, centre)) + 1e-9
-    for n, i in enumerate(best):
-        for token in range(table[FIRST, i], table[LAST, i] + 1):
-            if role[token] < QUERY:
-                add_word(vectors[n], np.float32(1), pieces[word[token]], piece_vectors, scales)
-        length = np.sqrt(dot(vectors[n], vectors[n])) + 1e-9
-        cosine = dot(vectors[n], centre) / (length * centre_length)
-        merit[n] *= (0.2 + max(0.0, cosine)) ** closeness * min(1.0, length / typical) ** substance
-
-
-@kernel
-def _mean(vectors: Floats, texts: Ints) -> Floats:
-    mean, share = np.zeros(vectors.shape[1], np.float32), np.float32(1 / len(texts))
-    for text in texts:
-        vector = vectors[text]
-        for d in range(len(mean)):
-            mean[d] += share * vector[d]
-    return mean
-
-
-@kernel
-def _occurrences(table: Ints, bounds: Ints, group: Ints, example: int) -> tuple[Ints, Ints]:
+def _spans(occurrences: Ints, forms: Floats, example: int, texts: Flags) -> tuple[Ints, Ints, Floats]:
     first, last, count = np.empty(EXAMPLES, np.int32), np.empty(EXAMPLES, np.int32), 0
-    for text in group:
-        for i in range(bounds[text], bounds[text + 1]):
-            if table[PHRASE, i] == table[PHRASE, example] and count < EXAMPLES:
-                first[count], last[count] = table[FIRST, i], table[LAST, i]
-                count += 1
-    return first[:count], last[:count]
+    phrase, form = occurrences[PHRASE], np.empty(EXAMPLES, np.float32)
+    for i in range(example, len(phrase)):
+        if phrase[i] == phrase[example] and texts[occurrences[TEXT, i]]:
+            first[count], last[count], form[count] = occurrences[FIRST, i], occurrences[LAST, i], forms[i]
+            count += 1
+            if count == EXAMPLES:
+                break
+    return first[:count], last[:count], form[:count]

@@ -3,7 +3,7 @@
 import importlib.util
 import json
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -26,12 +26,6 @@ class Model:
     cut: Cut
     built_in: bool = False
     common_words: tuple[str, ...] = ()  # the English words that are one piece
-
-    @cached_property
-    def typical(self) -> float:
-        """The length of a telling word's vector. Models give shorter ones to words that say little."""
-        rows = slice(None, None, max(1, len(self.table) // 2000))
-        return float(np.median(np.linalg.norm(self.table[rows], axis=1) * self.scales[rows])) or 1.0
 
 
 @lru_cache(maxsize=4)

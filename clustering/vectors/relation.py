@@ -3,21 +3,21 @@
 import numpy as np
 
 from clustering.compiled import Floats, Ints, kernel
+from clustering.tuning import Tuning
 
 NEIGHBOURS = 8
 NEIGHBOUR_SHARE = 0.27  # of a short list, at most
 ROUNDS = 3
-BACKGROUND = 0.7  # the share of the first non-neighbour's cosine that is taken off each neighbour's
 
 
-def smooth(cosines: Floats, pull: float) -> Floats:
+def smooth(cosines: Floats, tuning: Tuning) -> Floats:
     """The cosines after each text's vector has taken in its neighbours', so that texts with no word in common can meet.
 
     A neighbour pulls by how near it is. So a small tight group keeps to itself, and a loner stays where it is.
     """
     count = len(cosines)
     who, near = nearest(cosines, 1 + max(1, min(count - 2, NEIGHBOURS, round(NEIGHBOUR_SHARE * count))))
-    return _diffuse(cosines, who, _pulls(near, pull), ROUNDS)
+    return _diffuse(cosines, who, _pulls(near, tuning.pull, tuning.background), ROUNDS)
 
 
 @kernel
@@ -62,12 +62,12 @@ def blend(words: Floats, meaning: Floats, share: float, centring: float) -> Floa
 
 
 @kernel
-def _pulls(near: Floats, pull: float) -> Floats:
+def _pulls(near: Floats, pull: float, background: float) -> Floats:
     pulls, overall = np.empty((len(near), near.shape[1] - 1), np.float32), 1e-9
     for i in range(len(near)):
         total = 1e-9
         for k in range(pulls.shape[1]):
-            nearness = max(0.0, near[i, k] - BACKGROUND * max(0.0, near[i, -1]))
+            nearness = max(0.0, near[i, k] - background * max(0.0, near[i, -1]))
             pulls[i, k] = nearness * np.sqrt(nearness)
             total += pulls[i, k]
         for k in range(pulls.shape[1]):  # halfway between every text being pulled as hard, and by its raw cosines

@@ -11,27 +11,17 @@ from clustering.text.boilerplate import Repeats
 from clustering.text.languages import Language
 from clustering.text.lexicon import CHARACTER, LINK, QUERY, VAGUE
 from clustering.text.terms import Corpus
-from clustering.text.tokens import SPACE
+from clustering.text.tokens import SPACE, code_points
+from clustering.tuning import Tuning
 from clustering.vectors.embeddings import Model, add_word, dot
-from clustering.vectors.profiles import Profile
 
-# What a token weighs, against 1 for a plain word of a snippet.
-IN_TITLE = 1.5
-CAPITALISED = 1.25
-VAGUE_WORD = 0.25
-TITLE_TAIL = 0.5  # often the site's name
-REPEAT_DAMPING = 0.3  # a sentence that several texts share weighs its length to the minus this power
-PAIR = 1.1  # two neighbouring tokens are a term too
-
-FREQUENCY = 0.5  # the power of a term's count in its text
-UNSHARED_LENGTH = 0.17  # how much a term that no other text has adds to its text's length
-UNSHARED_MEANING = 0.55  # and to its meaning
 FEWEST_OF_LANGUAGE = 10  # texts in it, and not in it, for a list to count as mixed
 LANGUAGE_CENTRING = 0.9
+_HAN = (0x3400, 0x9FFF)
 
 # Unit vectors are scaled by this and rounded. Every partial sum of a dot product is then an integer below 2**24, which
 # is exact in 32 bits, so the result is the same with any BLAS and any number of threads.
-_EXACT = 2048
+EXACT = 2048
 
 
 class Cosines(NamedTuple):
@@ -45,34 +35,42 @@ class Cosines(NamedTuple):
 class Similarity:
     terms: tuple[Ints, Ints, Floats]  # each text's unit vector of shared terms, as sparse rows: bounds, terms, weights
     vectors: Floats  # each text's meaning
+    total: Floats  # the sum of those
     readable: Flags  # whether a text has any content word
 
     def cosines(self, texts: Ints, rows: int) -> Cosines:
         vectors = self.vectors.take(texts, axis=0)
         meaning = vectors[:rows] @ vectors.T
-        meaning *= np.float32(_EXACT**-2)
+        meaning *= np.float32(EXACT**-2)
         return Cosines(_sparse_products(*self.terms, texts, rows), meaning)
 
+    def cohesion(self, members: Flags) -> tuple[float, float]:
+        """The mean cosine by meaning of some texts to each other, and to the rest."""
+        return _cohesion(self.vectors, self.total, members)
 
-def measure(corpus: Corpus, model: Model, repeats: Repeats, profile: Profile) -> Similarity:
+
+def measure(corpus: Corpus, model: Model, repeats: Repeats, tuning: Tuning) -> Similarity:
     tokens = corpus.tokens
-    weight = _weigh(corpus.role, tokens.in_title, tokens.capital, *repeats)
+    weight = _weigh(corpus.role, tokens.in_title, tokens.capital, *repeats, tuning.record)
     readable = np.zeros(corpus.size, bool)
     readable[tokens.text[(corpus.role <= CHARACTER) & ~repeats.boilerplate]] = True
 
-    token, feature, value = _features(corpus.term, corpus.role, tokens.gap, weight)
+    chinese = any(language.code == "zh" for language in corpus.languages)
+    spelling = code_points(corpus.source if chinese else ""), tokens.start, tokens.end
+    token, feature, value = _features(corpus.term, corpus.role, tokens.gap, weight, *spelling, tuning.record)
     text = tokens.text[token]
     holders = spread(feature, text)
-    rarity = np.log1p(corpus.size / np.arange(1, corpus.size + 1)) ** profile.rarity
-    terms, counts = _term_vectors(text, feature, value, holders, rarity)
+    rarity = np.log1p(corpus.size / np.arange(1, corpus.size + 1)) ** tuning.rarity
+    terms, counts = _term_vectors(text, feature, value, holders, rarity, tuning.unshared_length)
 
-    meant = np.where(holders[feature] > 1, value, value * np.float32(UNSHARED_MEANING)) / np.sqrt(counts, dtype="f4")
+    meant = np.where(holders[feature] > 1, value, value * np.float32(tuning.unshared_meaning))
+    meant /= np.sqrt(counts, dtype="f4")
     vectors = _sum_meanings(
         corpus.size, text, corpus.word[token], meant, corpus.words.pieces, model.table, model.scales
     )
     if model.built_in:
         _discount_language(vectors, corpus.languages)
-    return Similarity(terms, vectors, readable)
+    return Similarity(terms, vectors, vectors.sum(axis=0), readable)
 
 
 def _discount_language(vectors: Floats, languages: list[Language]) -> None:
@@ -81,45 +79,59 @@ def _discount_language(vectors: Floats, languages: list[Language]) -> None:
         if language.code != "en" and FEWEST_OF_LANGUAGE <= count <= len(languages) - FEWEST_OF_LANGUAGE:
             texts = np.array([its is language for its in languages])
             vectors[texts] -= LANGUAGE_CENTRING * vectors[texts].mean(axis=0)
-            _scale(vectors)
+            to_exact_length(vectors)
 
 
 @kernel
-def _weigh(role: Ints, in_title: Ints, capital: Ints, boilerplate: Flags, repeated: Ints, title_tail: Flags) -> Floats:
+def _weigh(
+    role: Ints, in_title: Ints, capital: Ints, boilerplate: Flags, repeated: Ints, title_tail: Flags, tuning: Tuning
+) -> Floats:
     weights = np.zeros(len(role), np.float32)
     for i in range(len(role)):
         if role[i] >= LINK or boilerplate[i]:
             continue
-        weight = (IN_TITLE if in_title[i] else 1.0) * (CAPITALISED if capital[i] else 1.0)
-        weight *= (VAGUE_WORD if role[i] == VAGUE else 1.0) * (TITLE_TAIL if title_tail[i] else 1.0)
-        weights[i] = weight * repeated[i] ** -REPEAT_DAMPING if repeated[i] else weight
+        weight = (tuning.title_weight if in_title[i] else 1.0) * (tuning.capital_weight if capital[i] else 1.0)
+        weight *= (tuning.vague_weight if role[i] == VAGUE else 1.0) * (
+            tuning.title_tail_weight if title_tail[i] else 1.0
+        )
+        weights[i] = weight * repeated[i] ** -tuning.repeat_damping if repeated[i] else weight
     return weights
 
 
 @kernel
-def _features(term: Ints, role: Ints, gap: Ints, weight: Floats) -> tuple[Ints, Ints, Floats]:
-    """Every term and pair of terms: its last token, its number, and its weight, which is negated for a pair."""
-    token, value = np.empty(2 * len(term), np.int32), np.empty(2 * len(term), np.float32)
-    hashes, count = np.empty(2 * len(term), np.uint64), 0
+def _features(
+    term: Ints, role: Ints, gap: Ints, weight: Floats, points: Ints, start: Ints, end: Ints, tuning: Tuning
+) -> tuple[Ints, Ints, Floats]:
+    """Every term, pair of terms and Chinese character: its last token, its number, and its weight.
+
+    Only a term adds to the meaning, and the weights of the others are negated to say so.
+    """
+    most = 2 * len(term) + len(points)
+    token, value = np.empty(most, np.int32), np.empty(most, np.float32)
+    hashes, count = np.empty(most, np.uint64), 0
     for i in range(len(term)):
         single = mix(np.uint64(0), term[i])
         if weight[i] > 0 and role[i] != QUERY:
             token[count], hashes[count], value[count] = i, single, weight[i]
             count += 1
+            for point in points[start[i] : end[i]]:  # short texts share few words, but related words share characters
+                if _HAN[0] <= point <= _HAN[1]:
+                    token[count], hashes[count] = i, mix(np.uint64(1), point)
+                    value[count], count = -tuning.character_weight * weight[i], count + 1
         if gap[i] > SPACE or (role[i] == QUERY and role[i - 1] == QUERY):
             continue
         pair = min(weight[i], weight[i - 1])
         if role[i] == QUERY or role[i - 1] == QUERY:  # even a stop word beside the query hints at its sense
             pair = weight[i] if role[i] == QUERY else weight[i - 1]
         if pair > 0:
-            token[count], hashes[count], value[count] = i, mix(single, term[i - 1]), -PAIR * pair
+            token[count], hashes[count], value[count] = i, mix(single, term[i - 1]), -tuning.pair_weight * pair
             count += 1
     return token[:count], intern(hashes[:count])[0], value[:count]
 
 
 @kernel
 def _term_vectors(
-    text: Ints, feature: Ints, value: Floats, holders: Ints, rarity: Floats
+    text: Ints, feature: Ints, value: Floats, holders: Ints, rarity: Floats, unshared_length: float
 ) -> tuple[tuple[Ints, Ints, Floats], Ints]:
     """`Similarity.terms`, and each feature's count in its text."""
     bounds, terms, weights = np.zeros(len(rarity) + 1, np.int32), np.empty_like(feature), np.empty_like(value)
@@ -134,9 +146,9 @@ def _term_vectors(
         for i in range(start, end):
             counts[i] = tally[feature[i]]
         for f in feature[start:end]:
-            weight = heaviest[f] * rarity[holders[f] - 1] * (tally[f] ** FREQUENCY if tally[f] > 1 else tally[f])
+            weight = heaviest[f] * rarity[holders[f] - 1] * np.sqrt(tally[f])
             heaviest[f], tally[f] = 0, 0
-            square += weight * weight * (1.0 if holders[f] > 1 else UNSHARED_LENGTH)
+            square += weight * weight * (1.0 if holders[f] > 1 else unshared_length)
             if weight > 0 and holders[f] > 1:
                 if number[f] < 0:
                     number[f], numbered = numbered, numbered + 1
@@ -179,14 +191,28 @@ def _sum_meanings(
     for i in range(len(text)):
         if weight[i] > 0:
             add_word(vectors[text[i]], weight[i], pieces[word[i]], table, scales)
-    _scale(vectors)
+    to_exact_length(vectors)
     return vectors
 
 
 @kernel
-def _scale(vectors: Floats) -> None:
+def to_exact_length(vectors: Floats) -> None:
     for t in range(len(vectors)):
         vector = vectors[t]
-        scale = np.float32(_EXACT / np.sqrt(dot(vector, vector) + 1e-12))
+        scale = np.float32(EXACT / np.sqrt(dot(vector, vector) + 1e-12))
         for d in range(len(vector)):
             vector[d] = np.rint(vector[d] * scale)
+
+
+@kernel
+def _cohesion(vectors: Floats, total: Floats, members: Flags) -> tuple[float, float]:
+    own, size = np.zeros_like(total), 0
+    for text in range(len(members)):
+        if members[text]:
+            size, vector = size + 1, vectors[text]
+            for d in range(len(own)):
+                own[d] += vector[d]
+    square, rest = dot(own, own) / EXACT**2, len(members) - size
+    inside = (square - size) / (size * (size - 1)) if size > 1 else 1.0
+    outside = (dot(own, total) / EXACT**2 - square) / (size * rest) if rest else 0.0
+    return inside, outside

@@ -78,7 +78,7 @@ def warm_up(settings: Settings) -> None:
     """Raises SettingsError for a language or a model that cannot be had."""
     try:
         for scope in settings.scopes():
-            clustering.check_options(language=scope.language)
+            clustering.check_options(settings.algorithm, language=scope.language)
         clustering.warm_up(settings.model)
     except ValueError as error:
         raise SettingsError(str(error)) from None

@@ -17,6 +17,8 @@ from sidecar.topics.hits import Fetched, Given
 from sidecar.topics.job import Job
 from sidecar.topics.lanes import Lanes
 
+_HOW_TEXT_IS_READ = ("language", "model", "stop_words", "vocabulary")
+
 
 class WindowSteps:
     def __init__(self, settings: Settings, upstream: Upstream) -> None:
@@ -39,12 +41,12 @@ class WindowSteps:
         with self._lanes.use(indices, job):
             fetched = self._fetcher.fetch(call, window, indices, job.settings, job.deadline)
         outcome = self.cluster(fetched, fetched.words, job)
-        described = {}
+        described, reading = {}, {name: getattr(job.settings, name) for name in _HOW_TEXT_IS_READ}
         for key in selected:
             if outcome.members_of(key) is None:
                 if time.monotonic() > job.give_up:
                     raise Trouble("failed", "the selected keys were not matched within the budget", Unresolved.LATE)
-                described[key] = clustering.matching(fetched.texts, key, fetched.words, language=job.settings.language)
+                described[key] = clustering.matching(fetched.texts, key, fetched.words, **reading)
         return replace(outcome, described=described, indices=indices)
 
     def find_keys(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:

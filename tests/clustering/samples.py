@@ -68,3 +68,38 @@ def _check_level(topics: Sequence[Topic], parent: set[int], level: int) -> None:
         assert set(topic.members) <= parent
         assert 0 <= topic.score <= 1
         _check_level(topic.topics, set(topic.members), level + 1)
+
+
+# One subject with eight parts, as a search for "pain" finds it in a medical library.
+PARTS = {
+    "back pain": "lumbar spine, disc herniation, sciatica, posture, physiotherapy, vertebrae",
+    "chest pain": "angina, coronary arteries, infarction, electrocardiogram, ischemia, troponin",
+    "postoperative pain": "surgery, incision, recovery room, anaesthesia, wound, operation",
+    "migraine": "headache, aura, triptans, nausea, photophobia, attacks",
+    "arthritis": "joints, knee, cartilage, inflammation, stiffness, swelling",
+    "cancer pain": "tumour, metastases, palliative care, oncology, hospice, radiotherapy",
+    "neuropathy": "nerve, diabetes, numbness, gabapentin, tingling, feet",
+    "childbirth": "labour, epidural, mothers, contractions, midwives, delivery",
+}
+_TITLES = ["{} and {}", "A study of {}, with notes on {}", "Managing {}: the role of {}", "{}, {} and outcomes"]
+_FILLERS = [
+    "The patients described their pain.",
+    "We examined the records of patients with pain.",
+    "Pain was significantly worse in older patients.",
+    "The results suggest that pain is overlooked.",
+    "Doctors should assess the pain and create a plan.",
+    "The results were compared with those of a control group.",
+]
+
+
+def medical(each: int = 12, seed: int = 0) -> tuple[list[Hit], dict[str, set[int]]]:
+    """Hits on the parts of one subject, with words of the genre all over, and the positions of each part's."""
+    rng, hits, parts = random.Random(seed), [], {}
+    for name, related in PARTS.items():
+        parts[name] = set(range(len(hits), len(hits) + each))
+        for _ in range(each):
+            a, b, c, d = rng.sample(related.split(", "), 4)
+            first, second = rng.sample(_FILLERS, 2)
+            snippet = f"{first} In {rng.randrange(20, 900)} patients with {name} we studied {b}, {c} and {d}. {second}"
+            hits.append(Hit(rng.choice(_TITLES).format(name, a).capitalize(), snippet))
+    return hits, parts

@@ -8,7 +8,7 @@ import pytest
 from clustering import cluster, cluster_vectors
 from clustering.algorithms import ants_2007, csabc, fuzzy
 from clustering.budget import Budget
-from clustering.vectors.profiles import ENGLISH
+from clustering.tuning import ENGLISH
 from tests.clustering.samples import about, labels
 
 # The example of section 5.1 of the fuzzy ants paper, and its Table VIII.
@@ -92,6 +92,6 @@ def test_csabc_chooses_the_number_of_clusters(count):
     truth = np.repeat(range(count), 12)
     points = np.random.default_rng(0).normal(np.eye(12)[truth], 0.04)
     points /= np.linalg.norm(points, axis=1, keepdims=True)
-    assert list(csabc.partition((points @ points.T).astype(np.float32), 0, no_deadline(), 1.0, 0, ENGLISH)) == list(
+    assert list(csabc.partition((points @ points.T).astype(np.float32), 0, no_deadline(), 1.0, ENGLISH)[0]) == list(
         truth
     )

@@ -6,6 +6,7 @@ import pytest
 
 from clustering import Hit, matching
 from tests.clustering.samples import SUBJECTS, about, labels, member_sets, mixture
+from tests.support import corpus
 
 STRAYS = [
     "Parliament debates the pension reform bill",
@@ -20,12 +21,25 @@ def algorithm(request):
     return request.param
 
 
-@pytest.mark.parametrize("count", [12, 40, 100, 600])
+def test_a_handful_on_one_subject_is_one_topic(run):
+    assert member_sets(run(about("descaling", 6))) == [set(range(6))]
+
+
+@pytest.mark.parametrize("count", [40, 100, 600])
 @pytest.mark.parametrize("subject", SUBJECTS)
-def test_one_subject_is_not_split(run, subject, count):
-    result = run(about(subject, count))
-    assert member_sets(result) == [set(range(count))]
-    assert not result.topics[0].topics
+def test_a_long_list_on_one_subject_gets_its_parts(run, subject, count):
+    sizes = list(map(len, member_sets(run(about(subject, count)))))
+    assert len(sizes) > 1
+    assert max(sizes) <= 0.6 * count
+
+
+@pytest.mark.parametrize(("cars", "cats"), [(50, 50), (70, 30), (16, 14)])
+def test_clearly_separate_subjects_stay_whole(run, cars, cats):
+    documents = [one for one in corpus.documents(cars, cats, 0).values() if one["subject"] in ("cars", "cats")]
+    result = run([Hit(one["title"], one["body"]) for one in documents], "jaguar")
+    subjects = [{i for i, one in enumerate(documents) if one["subject"] == name} for name in ("cars", "cats")]
+    assert sorted(member_sets(result), key=min) == sorted(subjects, key=min)
+    assert len(result.topics[0].topics) > 1
 
 
 def test_unrelated_hits_make_no_topic(run):
@@ -40,7 +54,7 @@ def test_a_list_of_eight_gets_its_topics(run):
 @pytest.mark.parametrize(("large", "small"), [(30, 3), (97, 3), (990, 10)])
 def test_a_small_topic_survives_beside_a_large_one(run, large, small):
     hits, groups = mixture(descaling=large, drums=small)
-    assert member_sets(run(hits)) == groups
+    assert groups[1] in member_sets(run(hits))
 
 
 def test_strays_go_to_other(run):
@@ -99,7 +113,8 @@ def test_a_footer_that_crosses_subjects_is_no_topic(run):
     ]
     result = run([Hit(hit.title, f"{hit.snippet} {footers[i % 2]}") for i, hit in enumerate(hits)])
     assert member_sets(result) == groups
-    assert labels(result) == ["Descaling", "Orchestra drums"]
+    assert [topic.label for topic in result.topics] == ["Descaling", "Orchestra drums"]
+    assert not [label for label in labels(result) for word in label.split() if word in " ".join(footers)]
 
 
 def test_a_closing_sentence_that_follows_the_subject_can_name_it(run):

@@ -1,0 +1,45 @@
+"""Loading a model and an algorithm's kernels before a search needs them, by clustering a made-up list."""
+
+import math
+import time
+from functools import lru_cache
+
+import numpy as np
+
+from clustering import pipeline
+from clustering.algorithms.registry import ALGORITHMS, REGISTRY
+from clustering.budget import Budget
+from clustering.text import languages, terms
+from clustering.topics import members
+from clustering.topics.spelling import Spans
+from clustering.values import Hit
+from clustering.vectors import embeddings
+
+
+@lru_cache(maxsize=16)
+def prepare(algorithm: str, model: str | None) -> embeddings.Model:
+    if REGISTRY[algorithm].as_in_2007:
+        languages.with_porter(languages.english())  # imports nltk
+    return _rehearse(algorithm, model)
+
+
+@lru_cache(maxsize=4)
+def prepare_all(model: str | None) -> None:
+    for algorithm in ALGORITHMS:
+        loaded = _rehearse(algorithm, model)
+    # Analysing a new word is the dearest step, so the commonest are done now, once for all the workers of a server.
+    terms.analyse(loaded.common_words, [languages.english()] * len(loaded.common_words), loaded.cut)
+
+
+def _rehearse(algorithm: str, model: str | None) -> embeddings.Model:
+    loaded = embeddings.load(model)
+    # Boilerplate, a second language and rival names each have a kernel that only they reach. English would import nltk.
+    subjects = (("vin rouge", "fr"), ("vin blanc", "fr"), ("schnelle Autos", "de"), ("kleine Autos", "de"))
+    sample = [
+        Hit("Acme", f"{subject}, {'ab'[n % 2] * 3} {n}", language) for subject, language in subjects for n in range(10)
+    ]
+    request = pipeline.Request("", algorithm, None, loaded)
+    pipeline.cluster(sample, request, Budget(2.0, math.inf, time.monotonic))
+    corpus, token = pipeline.analyse(sample, request, (), None)[1], np.zeros(1, np.int32)
+    members.with_rival_names(corpus, Spans(token, token), *np.ones((2, corpus.size), bool))
+    return loaded

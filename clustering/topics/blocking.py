@@ -1,0 +1,23 @@
+"""Where a label may not reach: over boilerplate, or over a phrase that the caller has blocked."""
+
+import numpy as np
+
+from clustering.compiled import Ints
+from clustering.text.boilerplate import Repeats
+from clustering.text.terms import Corpus
+
+
+def earliest_starts(corpus: Corpus, repeats: Repeats) -> Ints:
+    """For each token, the earliest that a label which holds it may start: after any boilerplate or blocked phrase.
+
+    The blocked phrases are those that the corpus was asked to analyse.
+    """
+    count = len(corpus.term)
+    earliest = np.where(repeats.boilerplate, count, 0)
+    for terms in (terms for _, terms, _ in corpus.phrases if len(terms)):
+        starts = np.flatnonzero(corpus.term[: max(0, count - len(terms) + 1)] == terms[0])
+        for offset, term in enumerate(terms):
+            starts = starts[corpus.term[starts + offset] == term]
+        ends = starts + len(terms) - 1
+        earliest[ends] = np.maximum(earliest[ends], starts + 1)
+    return earliest

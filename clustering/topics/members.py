@@ -1,0 +1,118 @@
+"""Which texts belong under a label. A label is read as a filter, so a text that lacks it must be close to it."""
+
+import numpy as np
+
+from clustering.compiled import Flags, Floats, Ints, kernel
+from clustering.text.lexicon import LINK, WORD
+from clustering.text.terms import Corpus
+from clustering.text.tokens import FIELD, SPACE
+from clustering.text.usage import UNLISTED
+from clustering.topics.candidates import COMMON, FIGURE, NAME, Candidates
+from clustering.topics.spelling import Spans
+from clustering.tuning import Tuning
+
+USUAL_PLACE = 0.6  # the share of a name's occurrences that have the same neighbour
+_START, _NOTHING = -1, -2
+
+
+def of_each(candidates: Candidates, tuning: Tuning) -> tuple[Flags, Flags]:
+    """[candidate, text]: its members, and the texts that it would also take in if no other topic has them."""
+    return _admit(candidates.holds, candidates.worded, candidates.near, candidates.kind, tuning.record)
+
+
+def of_subject(
+    subject: Flags, in_any: Flags, candidates: Candidates, row: int, spans: Spans, corpus: Corpus, tuning: Tuning
+) -> Flags:
+    """A whole subject's texts under the label in `row`: with others that say it, and without those that deny it."""
+    holders: Flags = candidates.holds[row]
+    if candidates.kind[row] == FIGURE:
+        return holders
+    # A word that runs through several subjects, as "card" does in a bank's, would make them all one.
+    is_own = np.count_nonzero(holders & subject) >= tuning.own_label * np.count_nonzero(holders)
+    texts: Flags = subject | (holders if is_own else holders & ~in_any)
+    silent = subject & ~holders
+    if candidates.kind[row] == NAME and silent.any():
+        texts &= ~with_rival_names(corpus, spans, holders, silent)
+    return texts
+
+
+def adopt(members: Flags, acceptable: Flags, near: Floats, homeless: Flags) -> None:
+    """Put each homeless text in the nearest of the topics that accept it. The arrays have a row for each topic."""
+    texts = np.flatnonzero(homeless & acceptable.any(axis=0))
+    if len(texts):
+        members[np.where(acceptable[:, texts], near[:, texts], -np.inf).argmax(axis=0), texts] = True
+
+
+def with_rival_names(corpus: Corpus, spans: Spans, holders: Flags, others: Flags) -> Flags:
+    """Those of the other texts that have a name of their own instead: Smeg dishwashers among AEG ones."""
+    tokens = corpus.tokens
+    named = (tokens.capital > 0) & (corpus.role == WORD)
+    unlisted = corpus.words.part[corpus.word] == UNLISTED
+    first, last, example = spans.first, spans.last, slice(spans.first[0], spans.last[0] + 1)
+    if name := np.flatnonzero(named[example] & unlisted[example]).tolist():  # the "Smeg" of "Smeg dishwasher"
+        first, last = first + name[0], first + name[-1]
+    return _rivals(corpus.term, corpus.role, tokens.gap, tokens.text, named, unlisted, first, last, holders, others)
+
+
+@kernel
+def _admit(holds: Flags, worded: Flags, near: Floats, kind: Ints, tuning: Tuning) -> tuple[Flags, Flags]:
+    members, acceptable = holds.copy(), holds.copy()
+    for c in range(len(holds)):
+        if kind[c] == FIGURE:
+            continue
+        usual, holders = 0.0, 0
+        for t in range(holds.shape[1]):
+            usual, holders = usual + near[c, t] * holds[c, t], holders + holds[c, t]
+        usual = max(usual / holders, tuning.least_usual)
+        member_bar = tuning.member_bar * usual if kind[c] == COMMON else np.inf
+        adoption_bar = tuning.adoption_bar * usual if kind[c] == COMMON else np.inf
+        for t in range(holds.shape[1]):
+            members[c, t] |= near[c, t] > (tuning.worded_bar * usual if worded[c, t] else member_bar)
+            acceptable[c, t] |= near[c, t] > (0.0 if worded[c, t] else adoption_bar)
+    return members, acceptable
+
+
+@kernel
+def _rivals(
+    term: Ints,
+    role: Ints,
+    gap: Ints,
+    text: Ints,
+    named: Flags,
+    unlisted: Flags,
+    first: Ints,
+    last: Ints,
+    holders: Flags,
+    others: Flags,
+) -> Flags:
+    """A rival is a name that no holder has. Half of the others have it, or it stands where the label usually does."""
+    before, after = np.full(len(term), _NOTHING, np.int32), np.full(len(term), _NOTHING, np.int32)
+    taken, spread, seen = np.zeros(len(term), np.bool_), np.zeros(len(term), np.int32), np.full(len(term), -1, np.int32)
+    for i in range(len(term)):
+        if gap[i] <= SPACE:
+            before[i], after[i - 1] = term[i - 1], term[i] if role[i] < LINK else _NOTHING
+        elif gap[i] == FIELD and (i == 0 or text[i - 1] != text[i]):
+            before[i] = _START
+        if holders[text[i]]:
+            taken[term[i]] = True
+        elif others[text[i]] and named[i] and seen[term[i]] != text[i]:
+            spread[term[i]], seen[term[i]] = spread[term[i]] + 1, text[i]
+    usual_before, usual_after = _usual(before[first], text[first]), _usual(after[last], text[first])
+    is_usual = holders.sum() >= others.sum()
+    rivals, half = np.zeros(len(others), np.bool_), max(2, others.sum() / 2)
+    for i in range(len(term)):
+        if others[text[i]] and named[i] and not taken[term[i]]:
+            in_its_place = is_usual and (before[i] == usual_before or after[i] == usual_after)
+            if (in_its_place and (unlisted[i] or spread[term[i]] > 1)) or (unlisted[i] and spread[term[i]] >= half):
+                rivals[text[i]] = True
+    return rivals
+
+
+@kernel
+def _usual(neighbours: Ints, text: Ints) -> int:
+    """The neighbour that a name has in most of its texts, or else a value that no neighbour has."""
+    texts = 1 + (text[1:] != text[:-1]).sum()
+    for neighbour in neighbours:
+        if neighbour != _NOTHING and (neighbours == neighbour).sum() >= max(2, USUAL_PLACE * texts):
+            return int(neighbour)
+    return _NOTHING - 1

@@ -1,0 +1,194 @@
+"""Ordinary searches, which have one subject: topics that name its parts, under true and telling labels."""
+
+import random
+
+import pytest
+
+from clustering import Hit, key_phrases
+from tests.clustering.samples import PARTS, about, every_topic, labels, medical, member_sets
+
+
+@pytest.fixture(params=["ants", "csabc"])
+def algorithm(request):
+    return request.param
+
+
+def lower_labels(result):
+    return {label.lower() for label in labels(result)}
+
+
+@pytest.mark.parametrize("each", [12, 120])
+def test_one_subject_gets_topics_that_name_its_parts(run, each):
+    hits, parts = medical(each)
+    found = {topic.label.lower(): set(topic.members) for topic in run(hits, "pain").topics}
+    assert len(found) <= 10
+    assert {name: found.get(name) for name in parts} == parts
+
+
+def test_a_topic_holds_every_hit_that_says_its_label(run):
+    hits, _ = medical()
+    hits += [Hit("Migraine and arthritis", "A rare pair."), Hit("Sleep", "Back pain keeps some awake.")]
+    for topic in run(hits, "pain").topics:
+        holders = {i for i, hit in enumerate(hits) if topic.label.lower() in f"{hit.title} {hit.snippet}".lower()}
+        assert holders <= set(topic.members)
+
+
+def test_a_hit_that_says_it_in_other_words_is_found(run):
+    hits, _ = medical()
+    hits.append(Hit("Headaches with aura", "Triptans eased the pain and nausea of most attacks."))
+    homes = [topic.label.lower() for topic in run(hits, "pain").topics if len(hits) - 1 in topic.members]
+    assert "migraine" in homes
+
+
+def test_words_of_the_genre_and_verbs_are_no_labels(run):
+    words = {word for label in lower_labels(run(medical(30)[0], "pain")) for word in label.split()}
+    assert not words & {"patients", "results", "study", "examined", "create", "assess", "suggest", "studied", "older"}
+
+
+@pytest.mark.parametrize(
+    ("language", "verbs", "things"),
+    [
+        ("en", ["Add a", "Create the", "Remove the"], ["calendar", "invoice", "toolbar", "printer", "avatar"]),
+        (
+            "fr",
+            ["Utilisant un", "Fournit le", "Affiche le"],
+            ["calendrier", "terminal", "clavier", "routeur", "tableur"],
+        ),
+    ],
+)
+def test_a_verb_is_no_label_however_common(run, language, verbs, things):
+    hits = [f"{verbs[n % 3]} {things[n % 5]}, {chr(97 + n % 26) * 3}x{'yz'[n // 26]}" for n in range(50)]
+    found = lower_labels(run(hits, "", language=language))
+    assert len(found) >= 3
+    assert found <= set(things)
+
+
+def test_large_topics_have_subtopics_inside_them(run):
+    hits, _ = medical(24)
+    topics = [topic for topic in run(hits, "pain").topics if topic.label.lower() in PARTS]
+    assert len(topics) == len(PARTS)
+    for topic in topics:
+        assert sum(part.label.lower() in PARTS[topic.label.lower()] for part in topic.topics) > 1
+
+
+def test_no_two_labels_say_the_same(run):
+    hits, _ = medical()
+    hits += [Hit(f"{word} pain", f"Report {n}.") for n, word in enumerate(["Cancer", "Cancers", "Chronic cancer"] * 3)]
+    assert sum("cancer" in topic.label.lower() for topic in run(hits, "pain").topics) == 1
+
+
+def test_two_hits_fewer_leave_the_topics_standing(run):
+    hits = random.Random(0).sample(medical()[0], 96)
+    before, after = ({topic.label for topic in run(some, "pain").topics} for some in (hits, hits[:-2]))
+    assert len(before & after) >= 8
+
+
+FEATURES = ["quiet motor", "eco programme", "cutlery drawer", "delay timer", "glass care", "half load", "child lock"]
+
+
+def products(titles):
+    rng = random.Random(0)
+    return [Hit(title, f"With {', '.join(rng.sample(FEATURES, 3))}. Item {n}.") for n, title in enumerate(titles)]
+
+
+@pytest.mark.parametrize("query", ["kettle", "dishwasher"])
+@pytest.mark.parametrize("others", [[], about("drums", 12)])
+@pytest.mark.parametrize("title", ["{} built-in dishwasher", "Dishwasher by {}, white"])
+@pytest.mark.parametrize("brands", [["AEG"] * 12 + ["Smeg"] * 5, ["Bosch"] * 12 + ["Miele", "Beko"]])
+def test_no_brand_labels_hits_of_another(run, brands, title, others, query):
+    result = run(products(map(title.format, brands)) + others, query)
+    assert result.topics
+    for topic in every_topic(result.topics):
+        for brand in set(brands) & set(topic.label.split()):
+            assert {brands[i] for i in topic.members} == {brand}
+
+
+@pytest.mark.parametrize("others", [[], about("drums", 30)])
+@pytest.mark.parametrize("space", ["", " "])
+def test_no_size_labels_hits_of_another(run, space, others):
+    sizes = ["32"] * 23 + ["64"] * 29
+    result = run(products(f"Nova phone {size}{space}GB" for size in sizes) + others, "phone")
+    assert result.topics
+    for topic in every_topic(result.topics):
+        assert topic.label != "GB"
+        assert all({sizes[i] for i in topic.members} == {size} for size in set(sizes) if size in topic.label)
+
+
+SHORT_HITS = {
+    "kettle": [
+        [
+            "How to descale a kettle with vinegar",
+            "Removing limescale from your kettle",
+            "Citric acid gets rid of kettle scale",
+            "Hard water leaves chalky deposits in the kettle",
+            "Best descaler for a furred kettle",
+            "Clean mineral build-up out of a kettle with lemon",
+            "Why is there limescale in my kettle, and will vinegar clean it?",
+        ],
+        [
+            "A light kettle for camping trips",
+            "Boil water on a campfire with this kettle",
+            "Titanium kettle for hikers and backpackers",
+            "Folding kettle that fits a camp stove",
+            "Outdoor kettle for the tent and the trail",
+            "Which kettle to take backpacking in the mountains",
+            "Gas stove and kettle set for campers",
+        ],
+        [
+            "Is my kettle still under warranty?",
+            "Two-year guarantee on every kettle",
+            "Return a faulty kettle for a refund",
+            "Claim a replacement for a broken kettle",
+            "Kettle warranty claims need a receipt",
+            "Money back if the kettle is defective",
+            "Refund or repair for a kettle under guarantee",
+        ],
+    ],
+    "": [
+        [
+            "I forgot my password",
+            "Cannot log in to my account",
+            "The reset link for my login has expired",
+            "Locked out after three sign-in attempts",
+            "How do I change my password?",
+            "Login fails with the right username",
+            "My account says the password is wrong",
+        ],
+        [
+            "My parcel has not arrived",
+            "Where is my delivery?",
+            "The courier lost the package",
+            "Shipping is taking two weeks",
+            "Tracking says delivered but there is no parcel",
+            "Can the package be shipped to another address?",
+        ],
+        [
+            "I was charged twice",
+            "The invoice has the wrong amount",
+            "My credit card payment was declined",
+            "Why is my bill higher this month?",
+            "Please send an invoice for my last payment",
+            "There is an unknown fee on my bill",
+            "You charged my card the wrong price",
+        ],
+    ],
+}
+
+
+@pytest.mark.parametrize("query", SHORT_HITS)
+def test_short_hits_on_three_subjects_make_three_topics(run, query):
+    hits = [hit for subject in SHORT_HITS[query] for hit in subject]
+    subject_of = [n for n, subject in enumerate(SHORT_HITS[query]) for _ in subject]
+    found = [[subject_of[i] for i in members] for members in member_sets(run(hits, query))]
+    main = [max(subjects, key=subjects.count) for subjects in found]
+    assert sorted(main) == [0, 1, 2]
+    assert sum(subjects.count(its) for subjects, its in zip(found, main, strict=True)) >= len(hits) - 3
+
+
+def test_key_phrases_are_held_literally_and_the_best_come_first(algorithm):
+    hits, parts = medical()
+    phrases = [phrase.lower() for phrase in key_phrases(hits, "pain", algorithm=algorithm, count=12, clock=float)]
+    assert set(phrases[:8]) == set(parts)
+    assert len(phrases) <= 12
+    assert all(sum(phrase in f"{hit.title} {hit.snippet}".lower() for hit in hits) >= 3 for phrase in phrases)
+    assert key_phrases([], "pain") == key_phrases(["pain"] * 5, "pain") == []
