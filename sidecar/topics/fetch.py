@@ -110,7 +110,7 @@ class _Snippets:
         if any("*" in name for name in names):
             return self._highlighted(names, None, "the caller may not see which fields are text")
         try:
-            documents = self.reader.read(self._sources(names), self._sources(likely_next))
+            documents = self.reader.read(names, likely_next)
         except NoSource:
             return self._highlighted(names, None, "the cluster cannot give the fields from `_source`")
         if documents.is_long:
@@ -123,7 +123,11 @@ class _Snippets:
             nested={name for name in self._sources(names) if fields.is_nested(name, self.types)},
             reach=self.settings.highlight_chars if "highlight_chars" in self.settings.model_fields_set else None,
         )
-        passages = {hit: cutter.cut(documents.values[hit]) for hit in documents.ids}
+        source_of = {name: fields.source_of(name, self.types) for name in names}
+        passages = {
+            hit: cutter.cut({source_of[name]: values for name, values in documents.values[hit].items()})
+            for hit in documents.ids
+        }
         return _Read(names, passages, documents.gap, self._lacks_a_field(names, passages))
 
     def complete(self, read: _Read) -> _Read:
@@ -148,11 +152,14 @@ class _Snippets:
         missed, searched = len(read.unmatched), fields.searched(self.types, self.text.fields)
         if not self.text.is_in_every_hit or 2 * missed <= len(read.passages) or not any(read.passages.values()):
             return None
-        # A hit may have matched in a keyword, or in a field that the settings leave out. Then its start is right.
         sources = self._sources(names)
-        if not searched or any(fields.source_of(name, self.types) not in sources for name in searched):
+        left_out = [name for name in searched if fields.source_of(name, self.types) not in sources]
+        has_too_many = not self.settings.fields and any(fields.is_text(name, self.types) for name in left_out)
+        # A hit may have matched in a keyword, or in a field that the settings leave out. Then its start is right.
+        if not searched or (left_out and not has_too_many):
             return None
         causes = {
+            f"in a field beyond the {fields.MAX_FIELDS} that are read": has_too_many,
             "past `highlight_chars` or the index's own limit for highlighting": read.way == "highlighter",
             "in a field that is neither in `_source` nor stored": read.lacks_a_field,
         }

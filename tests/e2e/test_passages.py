@@ -34,6 +34,7 @@ MAPPINGS = {
         "body": TEXT | {"fields": MULTI_FIELDS, "copy_to": "all"},
         "all": TEXT,
         "pointer": {"type": "alias", "path": "body"},
+        "label": {"type": "keyword", "ignore_above": 50, "fields": {"words": TEXT}},
         "typed": {"type": "search_as_you_type"},
         "only_stored": TEXT | {"store": True},
         "lost": TEXT,
@@ -48,7 +49,7 @@ MAPPINGS = {
 
 def every_shape(opening, sentence):
     return {
-        **dict.fromkeys(("body", "typed", "only_stored", "lost", *KINDS), opening + sentence),
+        **dict.fromkeys(("body", "label", "typed", "only_stored", "lost", *KINDS), opening + sentence),
         "values": [opening, sentence],
         "colour": "red",
         "notes": [{**dict.fromkeys(KINDS, text), "deep": [{"text": text}]} for text in (opening, sentence)],
@@ -73,6 +74,7 @@ QUERIES = {
     "accents": {"match": {"body.folded": "KÉTTLE"}},
     "synonym": {"match": {"body.same": "samovar"}},
     "as you type": {"multi_match": {"query": "kett", "type": "bool_prefix", "fields": ["typed", "typed._2gram"]}},
+    "under a keyword": {"match": {"label.words": "kettle"}},
     "alias": {"match": {"pointer": "kettle"}},
     "only stored": {"match": {"only_stored": "kettle"}},
     "several values": {"match": {"values": "kettle"}},
@@ -192,6 +194,15 @@ def test_text_that_cannot_be_read_is_not_complete(sidecar, cluster):
         found = sidecar.json(f"/{index}/_search", {"query": KETTLE})["topics"]
     assert found["status"] == "capped"
     assert "neither in `_source` nor stored" in found["reason"]
+
+
+def test_a_match_in_a_field_past_the_limit_is_a_gap(cluster):
+    def shape(opening, sentence):
+        return {**{f"field{number}": opening for number in range(40)}, "zone": sentence}
+
+    with corpus.indexed(cluster, kettles.documents(shape), {}) as index:
+        assert "beyond the 32" in Worker(cluster).fetch(index, {}, q="kettle").gap
+        assert snippets(Worker(cluster, fields="zone").fetch(index, {}, q="kettle")) == SENTENCES
 
 
 def test_a_match_in_a_keyword_or_an_optional_clause_is_no_gap(cluster, shapes):
