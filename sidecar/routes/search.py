@@ -23,7 +23,7 @@ from sidecar.search import request, topic_params
 from sidecar.search.endpoints import Route
 from sidecar.search.request import Batch
 from sidecar.settings import Settings
-from sidecar.topics.job import Job
+from sidecar.topics.admission.job import Job
 from sidecar.topics.resolver import Resolver
 from sidecar.topics.scheduler import Scheduler
 

@@ -17,8 +17,8 @@ from sidecar.proxy.upstream import Upstream
 from sidecar.search import request
 from sidecar.search.endpoints import Route
 from sidecar.search.request import Batch
-from sidecar.topics import own_calls
-from sidecar.topics.own_calls import Rejected
+from sidecar.topics.calls import own_calls
+from sidecar.topics.calls.own_calls import Rejected
 
 _REMEMBER_SECONDS = 5
 _RENDERED_FROM = ("id", "source", "params")

@@ -1,1 +1,1 @@
-"""From a window to its topics, inside the budget: queue, fetch, cluster, cache."""
+"""From a window to its topics, inside the budget: admit, fetch, cluster, remember."""

@@ -14,8 +14,8 @@ from sidecar import jsontext, metrics
 from sidecar.jsontext import Json
 from sidecar.outcome import Keys, Outcome
 from sidecar.settings import Settings
+from sidecar.topics.admission.turns import Turns
 from sidecar.topics.hits import Given
-from sidecar.topics.queue import Turns
 
 _OPTIONS = ("algorithm", "budget", "language", "model", "stop_words", "blocked_labels")
 _LAST_START = 0.15  # the share of the budget that must be left for a clustering to begin

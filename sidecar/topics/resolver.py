@@ -17,9 +17,9 @@ from sidecar.proxy.call import Call
 from sidecar.search.selection import ALL_FIELD
 from sidecar.search.window import Window
 from sidecar.settings import Settings
+from sidecar.topics.admission.job import Job
 from sidecar.topics.all_matches.memory import KeyMemory
 from sidecar.topics.all_matches.scope import Scope, look_up
-from sidecar.topics.job import Job
 from sidecar.topics.scheduler import Scheduler
 
 Awaited = Callable[[], Outcome]  # waits no longer than the budget, and never raises

@@ -21,10 +21,11 @@ from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.threads import Threads
+from sidecar.topics.admission.backlog import Backlog, Need
+from sidecar.topics.admission.job import Job
+from sidecar.topics.admission.shedding import shed
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.hits import Given
-from sidecar.topics.job import Job
-from sidecar.topics.queue import Backlog, Need, shed
 from sidecar.topics.window_steps import WindowSteps
 
 _THREADS = 24

@@ -9,13 +9,13 @@ from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.settings import Settings
+from sidecar.topics.admission.job import Job
+from sidecar.topics.admission.lanes import Lanes
 from sidecar.topics.all_matches import choice, sample, trial
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.clusterer import Clusterer
-from sidecar.topics.fetch import Fetcher
 from sidecar.topics.hits import Fetched, Given
-from sidecar.topics.job import Job
-from sidecar.topics.lanes import Lanes
+from sidecar.topics.snippets.fetch import Fetcher
 
 _HOW_TEXT_IS_READ = ("language", "model", "stop_words", "vocabulary")
 

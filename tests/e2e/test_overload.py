@@ -3,7 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from sidecar.topics.breaker import FAILURES_TO_OPEN
+from sidecar.topics.admission.breaker import FAILURES_TO_OPEN
 from tests.support.gate import Gate
 from tests.support.searches import JAGUAR, groups, ids, selecting
 from tests.support.sidecar import eventually, serving

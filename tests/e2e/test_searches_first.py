@@ -9,8 +9,8 @@ import pytest
 
 from sidecar.server.app import create_app
 from sidecar.settings import Settings
-from sidecar.topics.breaker import FAILURES_TO_OPEN
-from sidecar.topics.lanes import WIDTH
+from sidecar.topics.admission.breaker import FAILURES_TO_OPEN
+from sidecar.topics.admission.lanes import WIDTH
 from tests.support import corpus
 from tests.support.gate import Gate
 from tests.support.searches import JAGUAR, NDJSON, groups, ids, lines, selecting

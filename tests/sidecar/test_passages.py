@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clustering.values import MAX_CHARS
-from sidecar.topics.matches import Matcher
-from sidecar.topics.passages import Cutter, as_hit
+from sidecar.topics.snippets.matches import Matcher
+from sidecar.topics.snippets.passages import Cutter, as_hit
 
 FILLER = "Nothing of note stands in this line. " * 12
 

@@ -10,10 +10,11 @@ import clustering
 from clustering import Hit
 from sidecar.outcome import HitId, Trouble
 from sidecar.settings import Settings
-from sidecar.topics.breaker import FAILURES_TO_OPEN, SECONDS_TO_NEXT_TRY, Breaker
+from sidecar.topics.admission.backlog import Backlog, Need
+from sidecar.topics.admission.breaker import FAILURES_TO_OPEN, SECONDS_TO_NEXT_TRY, Breaker
+from sidecar.topics.admission.turns import Turns
 from sidecar.topics.clusterer import Clusterer
 from sidecar.topics.hits import Given
-from sidecar.topics.queue import Backlog, Need, Turns
 from tests.support import corpus
 from tests.support.sidecar import eventually
 

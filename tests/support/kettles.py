@@ -8,7 +8,7 @@ from sidecar.search.request import Search
 from sidecar.search.topic_params import TopicParams
 from sidecar.search.window import window_of
 from sidecar.settings import Settings
-from sidecar.topics.fetch import Fetcher
+from sidecar.topics.snippets.fetch import Fetcher
 
 SENTENCES = {
     f"{subject}{number}": pattern.format(word)

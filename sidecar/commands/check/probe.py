@@ -19,10 +19,10 @@ from sidecar.outcome import Outcome, Trouble
 from sidecar.search.request import Search
 from sidecar.settings import Settings
 from sidecar.topics import fields
+from sidecar.topics.calls.own_calls import Rejected
 from sidecar.topics.clusterer import Clusterer
-from sidecar.topics.fetch import Fetcher
 from sidecar.topics.hits import Fetched
-from sidecar.topics.own_calls import Rejected
+from sidecar.topics.snippets.fetch import Fetcher
 
 FASTER = "Read fewer or shorter fields with --fields, lower --window, or raise --budget."
 

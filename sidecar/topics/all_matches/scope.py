@@ -8,8 +8,8 @@ from sidecar.proxy.call import Call
 from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.topics.all_matches import searched_fields
-from sidecar.topics.lookups import Lookups
-from sidecar.topics.own_calls import Rejected
+from sidecar.topics.calls.lookups import Lookups
+from sidecar.topics.calls.own_calls import Rejected
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from sidecar.jsontext import Object
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
-from sidecar.topics import own_calls
 from sidecar.topics.all_matches.sample import shuffled
-from sidecar.topics.window_query import STATS_GROUP
+from sidecar.topics.calls import own_calls
+from sidecar.topics.calls.window_query import STATS_GROUP
 
 # A share is then known to within 5 points, however many documents match.
 SIZE = 400

@@ -13,8 +13,8 @@ from sidecar.outcome import Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import INDEX_PARAMS, Window
+from sidecar.topics.calls.own_calls import Rejected, ask, parse, path
 from sidecar.topics.fields import Types
-from sidecar.topics.own_calls import Rejected, ask, parse, path
 
 T = TypeVar("T")
 

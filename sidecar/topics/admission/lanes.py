@@ -15,10 +15,10 @@ from cachetools import LRUCache
 
 from sidecar import metrics
 from sidecar.outcome import Trouble, Unresolved
-from sidecar.topics.breaker import Breaker
-from sidecar.topics.job import Job
-from sidecar.topics.own_calls import Rejected
-from sidecar.topics.queue import shed
+from sidecar.topics.admission.breaker import Breaker
+from sidecar.topics.admission.job import Job
+from sidecar.topics.admission.shedding import shed
+from sidecar.topics.calls.own_calls import Rejected
 
 WIDTH = 3  # windows in flight for one index, in one worker
 _ALL_LANES = 8

@@ -15,14 +15,15 @@ from sidecar.search import joins
 from sidecar.search.text import Text
 from sidecar.search.window import Window
 from sidecar.settings import Settings
-from sidecar.topics import fields, highlights
-from sidecar.topics.documents import Reader, Sizes, values_of
+from sidecar.topics import fields
+from sidecar.topics.calls.lookups import Lookups
+from sidecar.topics.calls.own_calls import Oversized
+from sidecar.topics.calls.window_query import Forms, NoSource, WindowQuery
 from sidecar.topics.hits import Fetched, Way
-from sidecar.topics.lookups import Lookups
-from sidecar.topics.matches import Matcher
-from sidecar.topics.own_calls import Oversized
-from sidecar.topics.passages import Cutter, Passages, as_hit
-from sidecar.topics.window_query import Forms, NoSource, WindowQuery
+from sidecar.topics.snippets import highlights
+from sidecar.topics.snippets.matches import Matcher
+from sidecar.topics.snippets.passages import Cutter, Passages, as_hit
+from sidecar.topics.snippets.source_text import Reader, Sizes, values_of
 
 _FEW = 0.1  # of the hits. More than this with no match found are worth another search
 _HIGHLIGHT_BYTES = 40_000  # for a hit

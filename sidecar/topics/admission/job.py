@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sidecar.outcome import Unresolved
 from sidecar.proxy.call import Call
 from sidecar.settings import Settings
-from sidecar.topics.queue import shed
+from sidecar.topics.admission.shedding import shed
 
 _LOOK_FOR_CALLERS_AFTER = 0.1  # seconds. A caller who only closed its sending side looks gone, and keeps quick topics
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from clustering import Hit
 from clustering.values import MAX_CHARS
 from sidecar.topics import fields
-from sidecar.topics.matches import UNSPACED, Match, Matcher
+from sidecar.topics.snippets.matches import UNSPACED, Match, Matcher
 
 Values = Mapping[str, Sequence[str]]  # of one hit, by field
 

@@ -1,14 +1,11 @@
-"""How much a worker takes on, and in which order it is clustered. Selections come first in both."""
+"""How many windows a worker takes on: the setting `queue`. Selections get more room."""
 
-import contextlib
-import itertools
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from enum import Enum, auto
 
 from sidecar import metrics
-from sidecar.outcome import Trouble, Unresolved
 
 _SMALLEST_COST = 100  # hits: a small window still costs a query
 _SHARE_OF_A_CORE = 0.7  # that topics can count on. The rest passes requests on
@@ -25,11 +22,6 @@ class Need(Enum):
 
 
 _ROOM = {Need.SELECTION: 4, Need.FURTHER_SELECTION: 2}  # times the setting `queue`
-
-
-def shed(cause: str, reason: str, unresolved: Unresolved = Unresolved.UNAVAILABLE) -> Trouble:
-    metrics.SHED.labels(cause).inc()
-    return Trouble("skipped", reason, unresolved)
 
 
 class Backlog:
@@ -74,33 +66,3 @@ class Backlog:
         self._hits += hits
         self._windows += windows
         metrics.QUEUED.inc(hits)
-
-
-class Turns:
-    """One clustering at a time in a worker, so that its other threads stay free to pass requests on."""
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._numbers = itertools.count()
-        self._waiting: set[tuple[bool, int]] = set()
-        self._taken = False
-
-    @contextlib.contextmanager
-    def take(self, *, urgent: bool, until: float) -> Iterator[None]:
-        ticket = (not urgent, next(self._numbers))
-        with self._changed, metrics.STAGE.labels("queue").time():
-            self._waiting.add(ticket)
-            granted = self._changed.wait_for(
-                lambda: not self._taken and min(self._waiting) == ticket, until - time.monotonic()
-            )
-            self._waiting.remove(ticket)
-            if not granted:
-                self._changed.notify_all()
-                raise shed("wait", "shed under load: no CPU came free within the budget", Unresolved.LATE)
-            self._taken = True
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._taken = False
-                self._changed.notify_all()

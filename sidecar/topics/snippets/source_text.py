@@ -14,9 +14,9 @@ from sidecar.jsontext import Json, Object
 from sidecar.outcome import HitId
 from sidecar.search import joins
 from sidecar.search.text import Clause
-from sidecar.topics.own_calls import Oversized
-from sidecar.topics.passages import Values
-from sidecar.topics.window_query import Page, WindowQuery
+from sidecar.topics.calls.own_calls import Oversized
+from sidecar.topics.calls.window_query import Page, WindowQuery
+from sidecar.topics.snippets.passages import Values
 
 LONG_CHARS = 32_000  # a hit's text, on average
 _MAX_CHARS = 8_000_000  # a window's text

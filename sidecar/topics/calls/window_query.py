@@ -14,7 +14,7 @@ from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.settings import Settings
-from sidecar.topics.own_calls import Rejected, ask, parse, path
+from sidecar.topics.calls.own_calls import Rejected, ask, parse, path
 
 STATS_GROUP = "antfacets"  # `_stats/search?groups=antfacets` gives what the windows cost
 

@@ -1,0 +1,1 @@
+"""The sidecar's own calls to the cluster. Each goes as the caller, and ends by a deadline."""
