@@ -7,7 +7,7 @@ Importing this package is cheap: numpy, numba and the models load on first use.
 """
 
 from clustering.algorithms.registry import ALGORITHMS
-from clustering.api import check_options, cluster, cluster_vectors, key_phrases, matching, warm_up
+from clustering.api import check_options, cluster, cluster_many, cluster_vectors, key_phrases, matching, warm_up
 from clustering.values import MAX_CHARS, MAX_HITS, Hit, Result, Topic
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "Topic",
     "check_options",
     "cluster",
+    "cluster_many",
     "cluster_vectors",
     "key_phrases",
     "matching",

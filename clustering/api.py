@@ -1,5 +1,6 @@
 """The public functions. They import the heavy modules when called, so that importing the package stays instant."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -50,6 +51,36 @@ def cluster(
     from clustering import pipeline
 
     return pipeline.cluster(hits, request, Budget(budget, clock() + budget if deadline is None else deadline, clock))
+
+
+def cluster_many(
+    hits: Sequence[str | Hit],
+    query: str = "",
+    *,
+    algorithm: str = "ants",
+    budget: float = 2.0,
+    language: str | None = None,
+    model: str | None = None,
+    stop_words: Iterable[str] = (),
+    blocked_labels: Iterable[str] = (),
+    vocabulary: Mapping[str, Iterable[str]] | None = None,
+    progress: Callable[[int], object] = lambda _: None,
+) -> Result:
+    """As `cluster`, but for any number of hits, and with no deadline.
+
+    Above `MAX_HITS`, about twenty topics are found on a sample of that many. Each hit is then placed in the topics
+    whose label it says, and in those whose sampled members it is very like. `progress` is called with the number of
+    hits that have been placed since its last call.
+    """
+    request = _request((), query, algorithm, language, model, stop_words, blocked_labels, vocabulary)
+    from clustering import long_lists, pipeline
+
+    unhurried = Budget(budget, math.inf, time.monotonic)
+    if len(hits) > MAX_HITS:
+        return long_lists.cluster(hits, request, unhurried, progress)
+    result = pipeline.cluster(hits, request, unhurried)
+    progress(len(hits))
+    return result
 
 
 def key_phrases(

@@ -15,7 +15,7 @@ from clustering.budget import Budget
 from clustering.compiled import Ints
 from clustering.text import boilerplate, cleaning, languages, terms
 from clustering.topics import blocking, drafts, matching, paper_labels, phrases
-from clustering.topics.facet import Facet, Material
+from clustering.topics.facet import TOPICS, Facet, Material
 from clustering.topics.vocabulary import Names, Vocabulary
 from clustering.tuning import Tuning
 from clustering.values import MAX_CHARS, Hit, Result, Topic
@@ -36,6 +36,7 @@ class Request:
     stop_words: tuple[str, ...] = ()
     blocked_labels: tuple[str, ...] = ()
     vocabulary: Vocabulary = ()
+    topics: int = TOPICS  # about how many are wanted
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +130,7 @@ def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -
         names = Names(request.vocabulary, corpus, request.model.cut)
         found = paper_labels.label(heaps, corpus, reading.earliest, names, reading.copies, budget)
     else:
-        found = _facet(reading, request, budget, tuning).topics(budget)
+        found = _facet(reading, request, budget, tuning).topics(request.topics, budget)
     return drafts.finish(found, reading.texts.positions)
 
 

@@ -23,9 +23,9 @@ class Texts:
 
 
 def read(hits: Sequence[str | Hit]) -> Texts:
-    fields = list(map(_fields, hits))
-    titles, _ = _clean_all([title for title, _ in fields])
-    snippets, cleaned = _clean_all([snippet for _, snippet in fields])
+    both = list(map(fields, hits))
+    titles, _ = _clean_all([title for title, _ in both])
+    snippets, cleaned = _clean_all([snippet for _, snippet in both])
     own_words = zip(snippets, mail.without_quotes(snippets, cleaned), strict=True)
     snippets = [own if own == before else list(filter(None, map(_tidy, own))) for before, own in own_words]
     join = END_OF_VALUE.join
@@ -67,7 +67,7 @@ def _tidy(text: str) -> str:
     return text.strip()
 
 
-def _fields(hit: str | Hit) -> tuple[list[str], list[str]]:
+def fields(hit: str | Hit) -> tuple[list[str], list[str]]:
     """The values of a hit's title and snippet, up to `MAX_CHARS` in all."""
     title, snippet = (hit.title, hit.snippet) if isinstance(hit, Hit) else ("", hit)
     if isinstance(title, str) and isinstance(snippet, str) and len(title) + len(snippet) <= MAX_CHARS:

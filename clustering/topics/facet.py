@@ -70,7 +70,7 @@ class Facet:
             spans = phrases.occurrences[[FIRST, LAST]][:, phrases.example[chosen]].T.tolist()
             self._merit[[material.names.covers(*span) for span in spans]] = 0
 
-    def topics(self, budget: Budget) -> list[Draft]:
+    def topics(self, wanted: int, budget: Budget) -> list[Draft]:
         readable = self._material.similarity.readable
         whole = self._whole_subjects()
         named = [self._draft(name, texts) for name, texts in self._material.names.offered(self._copies).items()]
@@ -79,10 +79,10 @@ class Facet:
         free = readable & ~np.any([draft.members for draft in drafts + crumbs], axis=0)
         beside = list(self._rows.values())
         drafts += self._phrase_topics(
-            np.ones_like(free), free, self._tuning.largest, beside, NO_PARENT, TOPICS - len(drafts)
+            np.ones_like(free), free, self._tuning.largest, beside, NO_PARENT, wanted - len(drafts)
         )
         # An ambiguous search has a long tail of subjects. Elsewhere a pair of hits is worth only a spare row.
-        drafts += crumbs if 2 * free.sum() < len(free) else crumbs[: max(0, TOPICS - len(drafts))]
+        drafts += crumbs if 2 * free.sum() < len(free) else crumbs[: max(0, wanted - len(drafts))]
 
         waiting = deque((draft, 1) for draft in drafts)
         while waiting:

@@ -42,6 +42,10 @@ def _checked(vocabulary: Vocabulary) -> Vocabulary:
     return tuple(sorted(vocabulary))
 
 
+def is_offered(holders: int, hits: int, fewest: int = FEWEST_HITS) -> bool:
+    return fewest <= holders <= NEARLY_ALL * hits
+
+
 class Names:
     """A vocabulary, looked up in one list."""
 
@@ -68,11 +72,10 @@ class Names:
         return name is not None
 
     def offered(self, copies: Ints) -> dict[str, Flags]:
-        most = NEARLY_ALL * copies.sum()
         return {
             name: holders
             for name, holders in sorted(self.holders.items())
-            if (2 if name in self._replacing else FEWEST_HITS) <= copies[holders].sum() <= most
+            if is_offered(copies[holders].sum(), copies.sum(), 2 if name in self._replacing else FEWEST_HITS)
         }
 
     def _find(self, corpus: Corpus, language: Language, starts: Ints, names: dict[_Stems, tuple[str, ...]]) -> None:

@@ -1,7 +1,6 @@
 """`antfacets cluster`."""
 
 import contextlib
-import math
 import time
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,7 +16,7 @@ from sidecar.commands.flags import load_settings, with_settings
 from sidecar.outcome import Outcome
 from sidecar.records import BadInput, Records
 
-_SETTINGS = ("algorithm", "model", "language", "stop_words", "blocked_labels", "budget")
+_SETTINGS = ("algorithm", "model", "language", "stop_words", "blocked_labels", "vocabulary", "budget")
 
 
 def _encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
@@ -95,7 +94,8 @@ def cluster(
     if output_path:
         click.echo(terminal.printable(written), err=True)
     if as_json:
-        terminal.echo_json(jsontext.dumps(outcome.to_json(seconds), pretty=True))
+        window = {"window": min(len(records.ids), clustering.MAX_HITS)}  # the others were only placed
+        terminal.echo_json(jsontext.dumps(outcome.to_json(seconds) | window, pretty=True))
     else:
         click.echo("\n".join(terminal.tree(outcome, reading.records.hits, examples)))
 
@@ -104,9 +104,9 @@ def _cluster_file(records: Records, query: str, options: jsontext.Object) -> tup
     with terminal.working(terminal.LOADING):
         clustering.cluster([], **options)  # loads this one algorithm, where a warm-up would compile them all
     started = time.perf_counter()
-    with terminal.working("Clustering"):
-        # No search waits for this. The budget still fixes the iterations, so the topics are the sidecar's.
-        result = clustering.cluster(records.hits, query, deadline=math.inf, **options)
+    # No search waits for this. The budget still fixes the iterations, so a short file's topics are the sidecar's.
+    with terminal.progress("Clustering", len(records.hits), " records") as bar:
+        result = clustering.cluster_many(records.hits, query, progress=bar.update, **options)
     outcome = Outcome(result.status, result.algorithm, result.reason, records.ids, result.topics, result.other)
     return outcome, time.perf_counter() - started
 
