@@ -45,8 +45,15 @@ class Phrases:
     vocabulary: Vocabulary
 
     def for_keys(self, keys: Iterable[str], name: Json = None) -> Object:
-        phrases = dict.fromkeys(phrase for key in keys for phrase in self.vocabulary.get(key, (key,)))
+        phrases = dict.fromkeys(phrase for key in keys for phrase in self._phrases_of(key))
         return _any_of([group.holding(phrase) for phrase in phrases for group in self.groups], name)
+
+    def clauses(self, key: str) -> int:
+        """About how many the cluster counts for a key, against its limit for one query."""
+        return len(self._phrases_of(key)) * sum(len(group.names) for group in self.groups)
+
+    def _phrases_of(self, key: str) -> Sequence[str]:
+        return self.vocabulary.get(key, (key,))
 
 
 def _any_of(queries: list[Object], name: Json) -> Object:

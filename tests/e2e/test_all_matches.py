@@ -72,7 +72,7 @@ def test_a_selection_in_the_query_drills_down_and_keeps_its_own_key(sidecar, big
     largest = max(offered, key=offered.get)
     inside = counted_and_clicked(sidecar, big, narrowed(key(largest)))
     assert inside.pop(largest) == offered[largest]
-    assert len(inside.keys() - offered.keys()) >= 1
+    assert len(inside.keys() - offered.keys()) >= 2
     assert max(inside.values()) <= 0.9 * offered[largest]
 
 
@@ -109,7 +109,7 @@ def test_a_key_that_is_selected_in_another_case_is_not_offered_twice(sidecar, bi
 
 @pytest.mark.parametrize("query", [{"match_all": {}}, {"bool": {"filter": {"term": {"subject": "cats"}}}}])
 def test_a_search_without_text_gets_the_topics_of_its_index_or_category(sidecar, big, query):
-    assert len(counted_and_clicked(sidecar, big, query)) >= 1
+    assert len(counted_and_clicked(sidecar, big, query)) >= 3
 
 
 def test_the_keys_stand_for_all_matches_and_not_only_the_best(sidecar, big):
@@ -124,7 +124,7 @@ def test_min_score_limits_the_matches_that_the_keys_come_from(sidecar, big):
         "bool": {"must": JAGUAR, "should": {"constant_score": {"filter": {"term": {"subject": "mac"}}, "boost": 9}}}
     }
     found = counts(facet(sidecar, big, query, min_score=9))
-    assert found
+    assert len(found) >= 3
     assert max(found.values()) <= 0.9 * 180
 
 

@@ -29,7 +29,7 @@ def is_lookup(seen):
 
 def is_ours(seen):
     """A search that the sidecar sent for itself."""
-    return "_search" in seen.path and "preference=" in seen.path
+    return b'"stats":["antfacets"]' in seen.body
 
 
 def own_searches(gate):

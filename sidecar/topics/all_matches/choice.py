@@ -34,7 +34,7 @@ def choose(trial: Trial, pinned: Container[str]) -> Keys:
     fit = [
         _Candidate(key, holders, 1 / (1 + rank / 10))
         for rank, (key, holders) in enumerate(trial.holders.items())
-        if (1 if key in pinned else max(2, _RARE * trial.size)) <= len(holders) <= _NEARLY_ALL * trial.size
+        if (0 if key in pinned else max(2, _RARE * trial.size)) <= len(holders) <= _NEARLY_ALL * trial.size
     ]
     chosen = [one for one in fit if one.key in pinned]
     rest = [one for one in fit if one.key not in pinned]

@@ -3,7 +3,7 @@
 The window's snippets cannot say: a click searches whole documents, with the index's own analyzers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sidecar.facet.queries import Phrases
@@ -18,6 +18,8 @@ from sidecar.topics.calls.window_query import STATS_GROUP
 # A share is then known to within 5 points, however many documents match.
 SIZE = 400
 
+_MOST_CLAUSES = 600  # of the cluster's 1,024. The rest are for the caller's query
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -29,28 +31,41 @@ def run(
     upstream: Upstream, call: Call, window: Window, phrases: Phrases, keys: Sequence[str], least: int, deadline: float
 ) -> Trial:
     """`least` is a size that the index is known to allow."""
-    names = {f"antfacets-{number}": key for number, key in enumerate(keys)}
-    named = [phrases.for_keys([key], name) for name, key in names.items()]
     sample = shuffled(window)
-    body: Object = {
-        **sample.body,
-        "track_total_hits": False,
-        "stats": [STATS_GROUP],
-        "post_filter": {"bool": {"should": [{"match_all": {}}, *named]}},
-    }
-    search = call.aside("POST", own_calls.path(sample.indices, "_search", sample.params))
-    try:
-        lean = {**body, "size": max(SIZE, least), "_source": False, "stored_fields": "_none_"}
-        reply = own_calls.ask(upstream, search, lean, "trial", deadline)
-    except own_calls.Rejected as error:
-        if error.cluster_status != 400:
-            raise
-        # The index may allow fewer hits, or its pipeline may need their source.
-        reply = own_calls.ask(upstream, search, {**body, "size": least, "_source": True}, "trial", deadline)
-    hits = own_calls.parse(reply)["hits"]["hits"]
-    holders: dict[str, set[int]] = {key: set() for key in keys}
-    for position, hit in enumerate(hits):
-        for name in hit.get("matched_queries", ()):
-            if name in names:  # the caller's query may have names of its own
-                holders[names[name]].add(position)
-    return Trial(len(hits), {key: frozenset(found) for key, found in holders.items()})
+    params = {**sample.params, "filter_path": "hits.hits.matched_queries"}
+    search = call.aside("POST", own_calls.path(sample.indices, "_search", params))
+
+    def names_by_hit(named: list[Object]) -> list[Sequence[str]]:
+        every_hit = {"match_all": {"_name": "antfacets"}}  # `filter_path` would drop a hit that has no name
+        body = {**sample.body, "track_total_hits": False, "stats": [STATS_GROUP]}
+        body["post_filter"] = {"bool": {"should": [every_hit, *named]}}
+        try:
+            lean = {"size": sample.max_size or max(SIZE, least), "_source": False, "stored_fields": "_none_"}
+            reply = own_calls.ask(upstream, search, body | lean, "trial", deadline)
+        except own_calls.Rejected as error:
+            if error.cluster_status not in (400, 500):
+                raise
+            # The index may allow fewer hits, or its pipeline may need their source.
+            reply = own_calls.ask(upstream, search, body | {"size": least, "_source": True}, "trial", deadline)
+        return [hit["matched_queries"] for hit in own_calls.parse(reply).get("hits", {}).get("hits", ())]
+
+    size, holders = 0, {}
+    for batch in _batches(keys, phrases):
+        names = {key: f"antfacets-{number}" for number, key in enumerate(batch)}
+        hits = list(map(set, names_by_hit([phrases.for_keys([key], name) for key, name in names.items()])))
+        holders |= {key: frozenset(at for at, hit in enumerate(hits) if name in hit) for key, name in names.items()}
+        size = max(size, len(hits))
+    return Trial(size, holders)
+
+
+def _batches(keys: Sequence[str], phrases: Phrases) -> Iterator[list[str]]:
+    """As many keys at a time as one query can hold. That is all of them, unless there are many fields."""
+    batch: list[str] = []
+    clauses = 0
+    for key in keys:
+        if batch and clauses + phrases.clauses(key) > _MOST_CLAUSES:
+            yield batch
+            batch, clauses = [], 0
+        batch.append(key)
+        clauses += phrases.clauses(key)
+    yield batch
