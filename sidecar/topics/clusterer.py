@@ -23,7 +23,7 @@ _LAST_START = 0.15  # the share of the budget that must be left for a clustering
 
 def library_options(settings: Settings) -> dict[str, Any]:
     """The settings as keyword arguments of `clustering.cluster`."""
-    return {name: getattr(settings, name) for name in _OPTIONS}
+    return {name: getattr(settings, name) for name in (*_OPTIONS, "vocabulary")}
 
 
 class Clusterer:
@@ -60,8 +60,8 @@ class Clusterer:
         def run() -> Outcome:
             if hits.ids and not any(text.title or text.snippet for text in hits.texts):
                 return Outcome("skipped", settings.algorithm, "the hits have no text to read")
-            result = clustering.cluster(hits.texts, query, deadline=deadline, **library_options(settings))
-            keys = Keys(tuple(one.label for topic in result.topics for one in (topic, *topic.topics))[:count])
+            options = library_options(settings)
+            keys = Keys(tuple(clustering.key_phrases(hits.texts, query, count=count, deadline=deadline, **options)))
             if time.monotonic() > deadline:
                 return Outcome("capped", settings.algorithm, "the budget ran out while keys were chosen", keys=keys)
             return Outcome("complete", settings.algorithm, keys=keys)
