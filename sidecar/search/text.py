@@ -10,26 +10,30 @@ from sidecar.search.dsl import Role
 from sidecar.search.selection import FIELD
 
 MATCHES = ("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix")
-_MULTI_FIELD = ("multi_match", "combined_fields", "simple_query_string", "query_string")
+_MULTI_FIELD = ("multi_match", "combined_fields", "simple_query_string", "query_string", "more_like_this")
 _BY_MEANING = (*dsl.VECTORS, "neural_sparse", "semantic", "sparse_vector", "text_expansion")
 # These search for text on a text field, and filter on any other.
-_TERM_LEVEL = ("term", "terms", "prefix", "wildcard", "fuzzy", "regexp")
+_TERM_LEVEL = ("term", "terms", "prefix", "wildcard", "fuzzy", "regexp", "terms_set")
 _SPANS_INSIDE = ("clauses", "match", "include", "big", "little", "query")
 
 _MAX_QUERY_CHARS = 2000
 _MAX_TERMS = 32  # read of a `terms` query
 
-# One piece of Lucene's query syntax. Ranges, regular expressions, boosts and operators match no group.
+# One piece of Lucene's query syntax. Boosts and operators match no group.
 _PIECE = re.compile(
     r"""(?P<negation>(?<![^\s(])[-!](?=\S)|\bNOT\b)
       | (?P<field>(?:[\w.*@-]|\\.)++)\s*+:
       | (?P<open>\() | (?P<close>\))
       | "(?P<phrase>(?:[^"\\]|\\.)*+)"?
-      | (?P<other>[\[{][^\]}]*+[\]}]? | /(?:[^/\\]|\\.)*+/ | [<>]=?[^\s)]*+)
+      | (?P<range>[\[{][^\]}]*+[\]}]? | [<>]=?[^\s)]*+)
+      | (?P<regexp>/(?:[^/\\]|\\.)*+/)
       | [\^~][\d.]*+ | \b(?:AND|OR)\b | [+|&]
       | (?P<word>(?:[^\s()"^~|\\]|\\.)++)""",
     re.VERBOSE,
 )
+
+
+HoldsText = Callable[[str], bool | None]  # of a field's name or a pattern. None if that is not known
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Clause:
     words: tuple[str, ...]
     fields: tuple[str, ...]  # names or patterns
     scores: bool = True
-    is_term_level: bool = False
+    needs_mapping: bool = False  # it counts only once its field is known to be text
     is_phrase: bool = False
     join: Object | None = None  # the outermost `nested`, `has_child` or `has_parent` query around it
 
@@ -54,19 +58,20 @@ class Text:
     is_in_every_hit: bool = False
     queries: tuple[Json, ...] = ()  # in which it was found
 
-    def given(self, is_text_field: Callable[[str], bool]) -> "Text":
-        """With the term-level queries too, now that the mapping tells which of them search for text."""
-        return replace(find(*self.queries, is_text_field=is_text_field), ranks=self.ranks)
+    def given(self, holds_text: HoldsText) -> "Text":
+        """Found again, now that the mapping tells that a `prefix` searches for text, or that a `match` does not."""
+        return replace(find(*self.queries, holds_text=holds_text), ranks=self.ranks)
 
 
-def find(*queries: Json, is_text_field: Callable[[str], bool] = lambda _: False) -> Text:
+def find(*queries: Json, holds_text: HoldsText = lambda _: None) -> Text:
     """If any text scores, that is the search. Text in filters then only narrows it, and is passed over.
 
     Several queries are alternatives, as those of a retriever are.
     """
     every = [clause for query in queries for clause in _clauses(query, scores=True, join=None)]
-    usable = [clause for clause in every if not clause.is_term_level or is_text_field(clause.fields[0])]
+    usable = [clause for clause in every if not clause.needs_mapping or any(map(holds_text, clause.fields))]
     found = [clause for clause in usable if not _may_only_filter(clause)]
+    found = [clause for clause in found if not _is_on_keywords(clause, holds_text)] or found
     scoring = [clause for clause in found if clause.scores]
     chosen = scoring or found or [replace(clause, fields=("*",)) for clause in usable]
     bodies = {id(dsl.split(clause.query)[1]) for clause in chosen if clause.query}
@@ -81,8 +86,12 @@ def find(*queries: Json, is_text_field: Callable[[str], bool] = lambda _: False)
 
 
 def _may_only_filter(clause: Clause) -> bool:
-    """As `term` on a category does that was mapped as text by default. Such a clause never narrows the fields read."""
-    return clause.is_term_level and (not clause.scores or dsl.split(clause.query)[0] in ("term", "terms"))
+    """Such as a `term` on a category that was mapped as text by default. It must not narrow the fields read."""
+    return clause.needs_mapping and (not clause.scores or dsl.split(clause.query)[0].startswith("term"))
+
+
+def _is_on_keywords(clause: Clause, holds_text: HoldsText) -> bool:
+    return bool(clause.query and clause.fields) and all(holds_text(name) is False for name in clause.fields)
 
 
 def _clauses(query: Json, *, scores: bool, join: Object | None) -> Iterator[Clause]:
@@ -93,12 +102,15 @@ def _clauses(query: Json, *, scores: bool, join: Object | None) -> Iterator[Clau
         yield Clause(None, tuple(word for text in texts for word in _words(text)), named, scores)
     elif kind in _TERM_LEVEL:
         for field in body.keys() - {"boost", "_name"}:
-            words = [] if kind == "regexp" else _terms(kind, body[field])
-            yield Clause({kind: body}, tuple(words), (field,), scores, is_term_level=True, join=join)
+            yield Clause(
+                {kind: body}, tuple(_terms(kind, body[field])), (field,), scores, needs_mapping=True, join=join
+            )
     else:
         words, fields = _read_leaf(kind, body)
-        if words:
-            yield Clause({kind: body}, tuple(words), tuple(fields), scores, is_phrase=_is_phrase(kind, body), join=join)
+        if fields:
+            # These two get no `topics` key unasked: a regular expression, and a list of similar documents.
+            needs_mapping = not words or kind == "more_like_this"
+            yield Clause({kind: body}, tuple(words), tuple(fields), scores, needs_mapping, _is_phrase(kind, body), join)
     join = join or ({kind: body} if kind in dsl.JOINS else None)
     for child, role in dsl.children(kind, body):
         if role in (Role.SCORES, Role.FILTERS):
@@ -122,10 +134,11 @@ def _requires(query: Json, bodies: set[int]) -> bool:
 
 
 def _read_leaf(kind: str, body: Object) -> tuple[list[str], list[str]]:
-    if kind in MATCHES and len(body) == 1:
+    """A query's words, and the fields that it searches. There are no fields if it searches for nothing."""
+    if kind in (*MATCHES, "common") and len(body) == 1:
         [(field, value)] = body.items()
-        text = value.get("query") if isinstance(value, dict) else value
-        return [] if field == FIELD else _words(text), [field]
+        words = [] if field == FIELD else _words(value.get("query") if isinstance(value, dict) else value)
+        return words, [field] if words else []
     if kind == "intervals":
         return [word for rule in body.values() for word in _read_intervals(rule)], list(body)
     if "span" in kind:
@@ -134,10 +147,11 @@ def _read_leaf(kind: str, body: Object) -> tuple[list[str], list[str]]:
     if kind not in _MULTI_FIELD:
         return [], []
     default = [str(field).partition("^")[0] for field in listed(body.get("fields") or body.get("default_field"))]
-    text = body.get("query")
+    text = body.get("like" if kind == "more_like_this" else "query")
     if kind.endswith("query_string") and isinstance(text, str):
         return _read_syntax(text[:_MAX_QUERY_CHARS], default or ["*"], has_fields=kind == "query_string")
-    return _words(text), default or ["*"]
+    words = [word for one in listed(text)[:_MAX_TERMS] for word in _words(one)]
+    return words, (default or ["*"]) if words else []
 
 
 def _is_phrase(kind: str, body: Object) -> bool:
@@ -151,7 +165,7 @@ def _read_intervals(rule: Json) -> Iterator[str]:
     for key, value in rule.items() if isinstance(rule, dict) else ():
         if key in ("query", "prefix", "pattern", "term") and isinstance(value, str):
             yield from _words(value.strip("*?"))
-        elif key != "filter":
+        elif key not in ("filter", "regexp"):
             for inner in listed(value):
                 yield from _read_intervals(inner)
 
@@ -166,8 +180,10 @@ def _read_spans(kind: str, body: Object) -> Iterator[tuple[str, Sequence[str]]]:
 
 
 def _terms(kind: str, value: Json) -> list[str]:
-    values = [value.get("value", value.get(kind, value.get("term")))] if isinstance(value, dict) else listed(value)
-    return [word.strip("*?") for one in values[:_MAX_TERMS] for word in _words(one)]
+    if isinstance(value, dict):
+        value = next((value[key] for key in ("value", kind, "term", "terms") if key in value), None)
+    terms = [] if kind == "regexp" else listed(value)[:_MAX_TERMS]
+    return [word.strip("*?") for term in terms for word in _words(term)]
 
 
 def _read_syntax(text: str, default: list[str], *, has_fields: bool) -> tuple[list[str], list[str]]:
@@ -188,9 +204,10 @@ def _read_syntax(text: str, default: list[str], *, has_fields: bool) -> tuple[li
         elif kind:
             if kind == "close" and len(groups) > 1:
                 groups.pop()
-            elif kind != "other" and not negated and scope != ["_exists_"] and (found := _words(value.strip("*?"))):
+            elif kind != "range" and not negated and scope != ["_exists_"]:
+                found = [] if kind == "regexp" else _words(value.strip("*?"))
                 words += found
-                fields += scope
+                fields += scope if found or (kind == "regexp" and has_fields) else ()
             scope, negated = groups[-1]
     return words, fields
 

@@ -52,6 +52,16 @@ def is_text(name: str, types: Types) -> bool:
     return bool(types.get(name, frozenset()) & _READABLE)
 
 
+def holds_text(types: Types, pattern: str) -> bool | None:
+    """Whether a name or a pattern stands for any text field. None if the mapping has no such field."""
+    names = [name for name in types if fnmatchcase(name, pattern)] if "*" in pattern else types.keys() & {pattern}
+    return any(is_text(name, types) for name in names) if names else None
+
+
+def is_object(name: str, types: Types) -> bool:
+    return bool(types.get(name, frozenset()) & _HOLDERS)
+
+
 def is_nested(name: str, types: Types) -> bool:
     parent = name.rpartition(".")[0]
     return bool(parent) and ("nested" in types.get(parent, ()) or is_nested(parent, types))
@@ -69,4 +79,4 @@ def searched(types: Types, queried: Sequence[str]) -> list[str]:
 def source_of(name: str, types: Types) -> str:
     """The field whose text a multi-field such as `title.english` indexes. Any other field is its own source."""
     parent = name.rpartition(".")[0]
-    return source_of(parent, types) if parent in types and not types[parent] & _HOLDERS else name
+    return source_of(parent, types) if parent in types and not is_object(parent, types) else name

@@ -13,13 +13,14 @@ KETTLE = {"match": {"body": "kettle"}}
 ANALYSIS = {
     "filter": {
         "edges": {"type": "edge_ngram", "min_gram": 3, "max_gram": 10},
-        "same": {"type": "synonym", "synonyms": ["samovar, kettle"]},
+        "same": {"type": "synonym", "synonyms": ["samovar, orc, kettle"]},
     },
     "tokenizer": {"triples": {"type": "ngram", "min_gram": 3, "max_gram": 3, "token_chars": ["letter"]}},
     "analyzer": {
         "edges": {"tokenizer": "standard", "filter": ["lowercase", "edges"]},
         "same": {"tokenizer": "standard", "filter": ["lowercase", "same"]},
         "triples": {"tokenizer": "triples", "filter": ["lowercase"]},
+        "html": {"tokenizer": "standard", "filter": ["lowercase"], "char_filter": ["html_strip"]},
         "folded": {"tokenizer": "standard", "filter": ["lowercase", "asciifolding"]},
     },
 }
@@ -38,6 +39,8 @@ MAPPINGS = {
         "typed": {"type": "search_as_you_type"},
         "only_stored": TEXT | {"store": True},
         "lost": TEXT,
+        "html": TEXT | {"analyzer": "html"},
+        "lines": TEXT,
         "values": TEXT,
         "colour": {"type": "keyword"},
         **NOTES,
@@ -51,6 +54,8 @@ def every_shape(opening, sentence):
     return {
         **dict.fromkeys(("body", "label", "typed", "only_stored", "lost", *KINDS), opening + sentence),
         "values": [opening, sentence],
+        "html": f'<p><a href="/kettle/list">Home</a> {opening}</p><p>{sentence}</p>',
+        "lines": opening.replace(". ", "\n") + sentence,
         "colour": "red",
         "notes": [{**dict.fromkeys(KINDS, text), "deep": [{"text": text}]} for text in (opening, sentence)],
         "reviews": [{"text": "This kettle is the wrong one.", "stars": 1}, {"text": opening + sentence, "stars": 5}],
@@ -94,6 +99,19 @@ QUERIES = {
     "regexp": {"regexp": {"body": "ke[t]+le"}},
     "fuzzy": {"fuzzy": {"body": "kattle"}},
     "fuzziness": {"match": {"body": {"query": "kattle", "fuzziness": 1}}},
+    "fuzziness and a stop word": {"match": {"body.english": {"query": "the kattle", "fuzziness": 1}}},
+    "synonym that begins another word": {"match": {"body.same": "orc"}},
+    "regexp in a query string": {"query_string": {"query": "body:/ke[t]+le/"}},
+    "regexp in intervals": {"intervals": {"body": {"regexp": {"pattern": "ke[t]+le"}}}},
+    "regexp in a span": {"span_multi": {"match": {"regexp": {"body": "ke[t]+le"}}}},
+    "common": {"common": {"body": {"query": "kettle"}}},
+    "more_like_this": {"more_like_this": {"fields": ["body"], "like": ["kettle"], "min_term_freq": 1}},
+    "html": {"match": {"html": "kettle"}},
+    "lines": {"match": {"lines": "kettle"}},
+    "where a keyword scores": {"bool": {"filter": KETTLE, "must": {"match": {"colour": "red"}}}},
+    "nested, and a match on a number": nested(
+        "reviews", {"bool": {"must": [{"match": {"reviews.text": "kettle"}}, {"match": {"reviews.stars": 5}}]}}
+    ),
     "beside a keyword": {"bool": {"must": [{"prefix": {"colour": "re"}}, {"prefix": {"body": "kett"}}]}},
 }
 
@@ -104,13 +122,24 @@ def shapes(cluster):
         yield index
 
 
-@pytest.mark.parametrize("way", ["auto", "highlighter"])
-@pytest.mark.parametrize("name", QUERIES)
+NOT_HIGHLIGHTED = ("as you type", "more_like_this")  # the highlighter sees no match of these
+BADLY_HIGHLIGHTED = ("html", "lines")  # it keeps the tags, and knows no sentence without a full stop
+
+
+@pytest.mark.parametrize(
+    ("name", "way"),
+    [
+        (name, way)
+        for name in QUERIES
+        for way in ("auto", "highlighter")
+        if way == "auto" or name not in BADLY_HIGHLIGHTED
+    ],
+)
 def test_the_sentence_that_matched_is_read_and_no_opening(cluster, shapes, name, way):
     worker = Worker(cluster, snippets=way)
     for _ in ("in steps", "at once"):
         fetched = worker.fetch(shapes, {"query": QUERIES[name]})
-        if (name, way) == ("as you type", "highlighter"):  # it matches in a hidden field, which cannot be highlighted
+        if way == "highlighter" and name in NOT_HIGHLIGHTED:
             assert "could not be read" in fetched.gap
         else:
             assert (snippets(fetched), fetched.gap) == (SENTENCES, None)
@@ -120,7 +149,7 @@ def test_the_sentence_that_matched_is_read_and_no_opening(cluster, shapes, name,
 def test_only_what_the_index_alone_knows_takes_the_highlighter(gate, shapes, name):
     Worker(gate).fetch(shapes, {"query": QUERIES[name]})
     highlighted = any(b"highlight" in record.body for record in gate.seen)
-    assert highlighted == (name in ("synonym", "regexp", "fuzzy", "fuzziness"))
+    assert highlighted == name.startswith(("synonym", "regexp", "fuzz"))
 
 
 @pytest.mark.parametrize("name", ["stemmed", "edge n-grams", "intervals", "prefix", "wildcard", "fuzzy"])
@@ -178,6 +207,42 @@ def test_a_copy_to_field_costs_one_window_and_reads_the_fields_behind_it(cluster
                 fetched = worker.fetch(index, {"query": {"multi_match": {"query": "kettle", "fields": fields}}})
                 assert (snippets(fetched), fetched.gap) == (SENTENCES, None)
             assert len(gate.seen) == 1
+
+
+@pytest.mark.parametrize(
+    ("mappings", "shape"),
+    [
+        ({"properties": {"text": TEXT | {"copy_to": "body"}, "body": TEXT}}, lambda text: {"text": text}),
+        ({"properties": {"text": TEXT, "body": {"type": "alias", "path": "text"}}}, lambda text: {"text": text}),
+        ({}, lambda text: {"body": {"en": text}}),
+    ],
+    ids=["copy_to", "alias", "object"],
+)
+def test_two_indices_may_map_a_field_differently(cluster, mappings, shape):
+    documents = list(kettles.documents().items())
+    with (
+        corpus.indexed(cluster, dict(documents[:9])) as plain,
+        corpus.indexed(cluster, {key: shape(one["body"]) for key, one in documents[9:]}, mappings) as other,
+    ):
+        worker, query = Worker(cluster), {"multi_match": {"query": "kettle", "fields": ["body", "body.en"]}}
+        for _ in ("in steps", "at once"):
+            fetched = worker.fetch(f"{plain},{other}", {"query": query})
+            assert (snippets(fetched), fetched.gap) == (SENTENCES, None)
+
+
+def test_a_short_word_is_match_enough_where_other_hits_hold_the_long_one(cluster):
+    documents = kettles.documents(lambda opening, sentence: {"body": opening + sentence.replace("kettle", "urn")})
+    with corpus.indexed(cluster, documents) as index:
+        fetched = Worker(cluster).fetch(index, {"query": {"match": {"body": "urn warranty"}}})
+    assert (fetched.why, fetched.gap) == (None, None)
+    assert snippets(fetched) == {key: sentence.replace("kettle", "urn") for key, sentence in SENTENCES.items()}
+
+
+def test_a_highlighter_that_fails_leaves_what_the_source_gave(gate, shapes):
+    gate.fault = lambda seen: b"highlight" in seen.body and seen.answer(500, {})
+    fetched = Worker(gate).fetch(shapes, {"query": {"match": {"body.same": "samovar warranty"}}})
+    assert snippets(fetched)["warranty0"] == SENTENCES["warranty0"]
+    assert "could not be read in 12 of 18" in fetched.gap
 
 
 def test_with_no_source_the_highlighter_reads_stored_fields(cluster):

@@ -100,6 +100,16 @@ def test_an_indexs_low_limits_shrink_the_window(cluster, web, way):
         assert (len(both.ids), both.gap) == (50, None)
 
 
+@pytest.mark.parametrize("way", ["auto", "highlighter"])
+def test_an_indexs_limit_on_inner_hits_shrinks_them(cluster, way):
+    documents = kettles.documents(lambda opening, sentence: {"notes": {"text": opening + sentence, "stars": 5}})
+    both = [{"match": {"notes.text": "kettle"}}, {"term": {"notes.stars": 5}}]
+    query = {"nested": {"path": "notes", "query": {"bool": {"must": both}}}}
+    mappings = {"properties": {"notes": {"type": "nested"}}}
+    with corpus.indexed(cluster, documents, mappings, max_inner_result_window=1) as index:
+        assert snippets(Worker(cluster, snippets=way).fetch(index, {"query": query})) == SENTENCES
+
+
 def test_collapse_keeps_the_sort_that_picks_each_groups_hit(sidecar, web):
     search = {"query": JAGUAR, "collapse": {"field": "subject"}, "sort": {"price": "desc"}}
     reply = sidecar.json(f"/{web}/_search", search)

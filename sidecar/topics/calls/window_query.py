@@ -24,6 +24,7 @@ _TRIES = 8
 # OpenSearch and Elasticsearch each refuse the other's name for the cap. Old versions have neither.
 _CAP_NAMES: tuple[str | None, ...] = ("max_analyzer_offset", "max_analyzed_offset", None)
 _SIZE_LIMIT = re.compile(rb"Result window is too large[^[]*\[(\d+)\] but was \[(\d+)\]")
+_INNER_LIMIT = re.compile(rb"Inner result window is too large.{0,200}?equal to: \[(\d+)\]")
 _OFFSET_LIMIT = re.compile(rb"(?:has exceeded|max_analyzed_offset\] limit) \[(\d+)\]")
 # Elasticsearch before 7.10 has no `fields`, which comes to the same.
 _NO_SOURCE = re.compile(rb"_source is disabled|START_ARRAY in \[fields\]|\[fields\] is no longer supported")
@@ -39,17 +40,18 @@ class NoSource(Exception):
 
 @dataclass(frozen=True)
 class _Form:
-    """What refusals have taught of the searches of some indices."""
+    """The limits of some indices, as the cluster's refusals have shown them."""
 
     max_size: int | None = None  # index.max_result_window
     max_offset: int | None = None  # index.highlight.max_analyzed_offset
+    max_inner_hits: int | None = None  # index.max_inner_result_window
     lacks_source: bool = False
     pipeline_reads_source: bool = False
     pipeline_reads_query: bool = False
 
 
 class Forms:
-    """Remembers them for a while, which only saves being refused again."""
+    """Remembers each `_Form` for a while, which only saves being refused again."""
 
     def __init__(self) -> None:
         self.cap_name = _CAP_NAMES[0]
@@ -112,7 +114,7 @@ class WindowQuery:
         for tries_left in reversed(range(_TRIES)):
             if self._form.lacks_source and "fields" in asked:
                 raise NoSource
-            body = self._capped(self._body(asked, ids, joins), cap_names[0])
+            body = self._within_limits(self._body(asked, ids, joins), cap_names[0])
             try:
                 reply = self._ask(body, limit)
             except Rejected as error:
@@ -152,24 +154,28 @@ class WindowQuery:
         kept = {key: body[key] for key in (*_NEEDED_BY_ANY_QUERY, *asked, "stats") if key in body}
         return {**kept, "query": chosen, "size": len(ids), "track_total_hits": False}
 
-    def _capped(self, body: Object, cap_name: str | None) -> Object:
-        """Each highlight of ours, in inner hits too, says how far to read."""
-        if cap_name is None:
-            return body
-        cap = {cap_name: min(filter(None, (self._settings.highlight_chars, self._form.max_offset)))}
+    def _within_limits(self, body: Object, cap_name: str | None) -> Object:
+        """Each highlight of ours says how far to read, and no `inner_hits` asks for more than the index allows."""
+        chars = min(filter(None, (self._settings.highlight_chars, self._form.max_offset)))
+        most = self._form.max_inner_hits
 
-        def visit(node: Json) -> Json:
-            if isinstance(node, dict):
-                return node | cap if "highlight_query" in node else {key: visit(one) for key, one in node.items()}
-            return [visit(one) for one in node] if isinstance(node, list) else node
+        def visit(node: Json, key: str = "") -> Json:
+            if not isinstance(node, dict):
+                return [visit(one) for one in node] if isinstance(node, list) else node
+            if "highlight_query" in node:
+                return node | {cap_name: chars} if cap_name else node
+            limited = {"size": most} if key == "inner_hits" and most is not None else {}
+            return {name: visit(one, name) for name, one in node.items()} | limited
 
-        return dict(visit(body)) if "highlight" in body else body
+        return dict(visit(body)) if "highlight" in body or most is not None else body
 
     def _learn(self, refusal: bytes) -> bool:
         """Take up a limit that the refusal states. False if it tells nothing new."""
         before = self._form
         if found := _SIZE_LIMIT.search(refusal):  # a pipeline may have asked for a multiple of our size
             self._form = replace(before, max_size=max(1, self.size * int(found[1]) // int(found[2])))
+        elif found := _INNER_LIMIT.search(refusal):
+            self._form = replace(before, max_inner_hits=int(found[1]))
         elif b"max_analyzed_offset" in refusal and (found := _OFFSET_LIMIT.search(refusal)):
             self._form = replace(before, max_offset=max(1, int(found[1]) - 1))
         elif _NO_SOURCE.search(refusal):
@@ -187,7 +193,7 @@ class WindowQuery:
         return True
 
     def _cut_short(self, reply: Json, count: int) -> str | None:
-        total = reply["hits"].get("total")
+        total = reply.get("hits", {}).get("total")
         counts_hits = isinstance(total, dict) and self._window.body.keys().isdisjoint(("collapse", "retriever", "rank"))
         if counts_hits and count < min(total["value"], self.size):
             return f"a search pipeline cut the window to {count} hits, as a truncate_hits processor does"
@@ -204,9 +210,8 @@ def _refuses(error: Rejected, cap_name: str | None) -> bool:
 
 
 def _hits(reply: Json) -> dict[HitId, Object]:
-    hits = (
-        reply["hits"].get("hits", ()) if "took" not in reply or "hits" in reply else ()
-    )  # `filter_path` drops an empty one
+    # `filter_path` drops an empty `hits`. A reply that has no `took` either is not a search's.
+    hits = (reply.get("hits", {}) if "took" in reply else reply["hits"]).get("hits", ())
     return {HitId(hit["_index"], hit["_id"]): hit for hit in hits}
 
 

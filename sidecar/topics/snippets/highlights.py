@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sidecar.jsontext import Object
 from sidecar.search.text import Clause
+from sidecar.topics.snippets.matches import Fit
 from sidecar.topics.snippets.passages import PASSAGE_CHARS, PASSAGES, Passages, Values, start_of
 
 _MARK = "\ue000"  # stands before a match. It is for private use, so no text needs it
@@ -45,8 +46,8 @@ def read(highlights: Values, sources: Mapping[str, str]) -> dict[str, Passages]:
     found: dict[str, Passages] = {}
     for name in (*filter(highlights.__contains__, sources), *sorted(highlights.keys() - sources.keys())):
         fragments, source = highlights[name], sources.get(name, name)
-        has_match = any(_MARK in fragment for fragment in fragments)
-        if source not in found or has_match > found[source].has_match:
+        fit = Fit.WORD if any(_MARK in fragment for fragment in fragments) else Fit.NONE
+        if source not in found or fit > found[source].fit:
             texts = [start_of(fragment.replace(_MARK, ""), 2 * PASSAGE_CHARS) for fragment in fragments]
-            found[source] = Passages(texts, has_match)
+            found[source] = Passages(texts, fit)
     return found

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from itertools import islice
@@ -15,6 +16,7 @@ from itertools import islice
 import Stemmer
 
 Match = tuple[int, int]  # where in the text, and which of the query's words
+_Places = list[tuple[int, int]]  # in which field, and where in it
 
 _MAX_WORDS = 32
 _MAX_WORD_CHARS = 40
@@ -26,11 +28,23 @@ _MARKS = "\u0300-\u036f\u0900-\u0963"  # accents and vowel signs, which are part
 _LETTER = rf"[^\W_{UNSPACED}]"
 _WORD = re.compile(rf"[{UNSPACED}]+|(?:{_LETTER}|[{_MARKS}])(?:{_LETTER}|[{_MARKS}]|[*?]+(?={_LETTER}))*")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
-# Like words of up to three letters, these stand in too many sentences to point at one.
-_COMMON = frozenset(
-    {"about", "does", "from", "have", "into", "such", "that", "their", "then", "there", "these", "they", "this"}
-    | {"what", "when", "where", "which", "will", "with", "your"}
+_STOP_WORDS = frozenset(
+    {"a", "an", "and", "are", "as", "at", "be", "but", "by", "do", "for", "how", "i", "if", "in", "is", "it", "my"}
+    | {"no", "not", "of", "on", "or", "the", "to", "was", "why", "about", "does", "from", "have", "into", "such"}
+    | {"that", "their", "then", "there", "these", "they", "this", "what", "when", "where", "which", "will", "with"}
+    | {"your"}
 )
+_FIRST_SCRIPT_WITHOUT_SHORT_STOP_WORDS = "\u0530"  # it follows Latin, Greek and Cyrillic
+
+
+class Fit(IntEnum):
+    """How surely what was found is what the cluster matched."""
+
+    NONE = 0
+    STOP_WORD = 1  # only the `the` of `the kettle`
+    SHORT_WORD = 2  # only the `usb` of `usb cable`, or the `der` of `der Kocher`
+    PART = 3  # `kett` in `kettle`, but also `car` in `card`
+    WORD = 4  # in any inflection
 
 
 class Matcher:
@@ -39,26 +53,37 @@ class Matcher:
     def __init__(self, query: str) -> None:
         stemmer = Stemmer.Stemmer("english")
         words = list(dict.fromkeys(_WORD.findall(_lower(unicodedata.normalize("NFC", query)))))[:_MAX_WORDS]
-        self._words = [_Word(word[:_MAX_WORD_CHARS], number, stemmer) for number, word in enumerate(words)]
-        self._telling = [word for word in self._words if not word.is_minor]
-        self._minor = [word for word in self._words if word.is_minor]
+        by_fit: dict[Fit, list[_Word]] = defaultdict(list)
+        for number, word in enumerate(words):
+            by_fit[_best_fit(word)].append(_Word(word[:_MAX_WORD_CHARS], number, stemmer))
+        # The most telling words that the query has are its words, however short they are.
+        tiers = sorted(by_fit.items(), reverse=True)
+        self._tiers = [(Fit.WORD if rank == 0 else fit, tier) for rank, (fit, tier) in enumerate(tiers)]
 
-    def find(self, texts: Sequence[str]) -> list[list[Match]]:
+    def find(self, texts: Sequence[str]) -> tuple[list[list[Match]], Fit]:
         """The matches in each of one hit's fields, in order. Each looser way is tried only if the last found none."""
         found: list[list[Match]] = [[] for _ in texts]
-        lowered = [_lower(text) for text in texts] if self._words else []
-        for words, loosely in (
-            (self._telling, False),
-            (self._telling, True),
-            (self._minor, False),
-            (self._minor, True),
-        ):
-            for word in words:
-                for field, position in word.find_loosely(lowered) if loosely else word.find(lowered):
-                    found[field].append((position, word.number))
-            if any(found):
-                break
-        return [sorted(matches) for matches in found]
+        lowered = [_lower(text) for text in texts] if self._tiers else []
+        for best, words in self._tiers:
+            for find in (_Word.find, _Word.find_loosely):
+                fit = Fit.NONE
+                for word in words:
+                    places, its_fit = find(word, lowered)
+                    for field, position in places:
+                        found[field].append((position, word.number))
+                    if places and its_fit > fit:
+                        fit = its_fit
+                if fit:
+                    return [sorted(matches) for matches in found], min(best, fit)
+        return found, Fit.NONE
+
+
+def _best_fit(word: str) -> Fit:
+    """Stop words, which in any language are mostly short, stand in too many sentences to point at one."""
+    if word in _STOP_WORDS:
+        return Fit.STOP_WORD
+    is_short = len(word) <= 3 and word.isalpha() and word < _FIRST_SCRIPT_WITHOUT_SHORT_STOP_WORDS
+    return Fit.SHORT_WORD if is_short else Fit.WORD
 
 
 class _Word:
@@ -67,7 +92,6 @@ class _Word:
         self._word = word
         self._is_unspaced = bool(_IS_UNSPACED.match(word))
         self._has_wildcards = "*" in word or "?" in word
-        self.is_minor = (len(word) <= 3 and word.isalpha() and word < "\u0530") or word in _COMMON
         self._stem_of = stemmer.stemWord
         self._stem = self._stem_of(word)
         self._verdicts = {word: True}
@@ -75,10 +99,10 @@ class _Word:
         shared = next(length for length in range(len(word), -1, -1) if self._stem.startswith(word[:length]))
         self._root = word[: max(3, min(shared, max(4, len(word) - 2)))]
 
-    def find(self, texts: Sequence[str]) -> list[tuple[int, int]]:
+    def find(self, texts: Sequence[str]) -> tuple[_Places, Fit]:
         """Its inflections; or if there are none, the words that begin like it, as a prefix or an n-gram matches."""
         if self._has_wildcards:
-            return []
+            return [], Fit.NONE
         same, similar = [], []
         for field, text in enumerate(texts):
             for match in islice(self._pattern.finditer(text), _MAX_MATCHES):
@@ -90,18 +114,18 @@ class _Word:
                 else:
                     similar.append((field, match.start(), form))
         if same or not similar:
-            return same
-        return [(field, at) for field, at, form in similar if form.startswith(self._word)] or [
-            (field, at) for field, at, _ in similar
-        ]
+            return same, Fit.WORD
+        longer = [(field, at) for field, at, form in similar if form.startswith(self._word)]
+        return longer or [(field, at) for field, at, _ in similar], Fit.PART
 
-    def find_loosely(self, texts: Sequence[str]) -> list[tuple[int, int]]:
+    def find_loosely(self, texts: Sequence[str]) -> tuple[_Places, Fit]:
         """With any accents, and anywhere in a word: a compound, an n-gram or a wildcard."""
-        return [
+        places = [
             (field, match.start())
             for field, text in enumerate(texts)
             for match in islice(filter(self._fits, self._loose_pattern.finditer(text)), _MAX_MATCHES)
         ]
+        return places, Fit.PART
 
     def _fits(self, match: re.Match[str]) -> bool:
         if not self._has_wildcards:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from clustering import Hit
+from clustering.text import markup
 from clustering.values import MAX_CHARS
 from sidecar.topics import fields
-from sidecar.topics.snippets.matches import UNSPACED, Match, Matcher
+from sidecar.topics.snippets.matches import UNSPACED, Fit, Match, Matcher
 
 Values = Mapping[str, Sequence[str]]  # of one hit, by field
 
@@ -24,6 +25,7 @@ _NEXT_VALUE = "\x1f"
 _STOP = re.compile(
     r"""[.!?؟।。！？\x1f\n] (?: (?<=[。！？\x1f]) | (?<=\n)\r?\n | (?<!\n)(?<!\.\w\.)["'”’)\]]{0,2}\s )""", re.VERBOSE
 )
+_HTML = re.compile("</(?:p|div|a|li|td|h[1-6]|span)>", re.IGNORECASE)
 _GAP = rf"[\s{UNSPACED}、，]"
 _UP_TO_THE_LAST_GAP = re.compile(f".*{_GAP}", re.DOTALL)
 _FIRST_GAP = re.compile(_GAP)
@@ -33,7 +35,7 @@ class Passages(NamedTuple):
     """What is read of one field."""
 
     texts: Sequence[str]
-    has_match: bool
+    fit: Fit
     is_all: bool = False  # nothing of the field was left out
 
 
@@ -45,21 +47,24 @@ class Cutter:
     reach: int | None = None  # how far into a field to look
 
     def cut(self, values: Values) -> dict[str, Passages]:
-        texts = [_NEXT_VALUE.join(field)[: self.reach] for field in values.values()]
-        found = self.matcher.find(texts)
-        return dict(zip(values, map(self._passages, values, texts, found), strict=True))
+        texts = [_NEXT_VALUE.join(map(_without_html, field))[: self.reach] for field in values.values()]
+        found, fit = self.matcher.find(texts)
+        return {
+            name: self._passages(name, text, matches, fit if matches else Fit.NONE)
+            for name, text, matches in zip(values, texts, found, strict=True)
+        }
 
-    def _passages(self, name: str, text: str, matches: Sequence[Match]) -> Passages:
+    def _passages(self, name: str, text: str, matches: Sequence[Match], fit: Fit) -> Passages:
         if len(text) <= _TITLE_CHARS and fields.is_title(name) and name not in self.nested:
-            return Passages(text.split(_NEXT_VALUE), bool(matches), is_all=True)
+            return Passages(text.split(_NEXT_VALUE), fit, is_all=True)
         if not matches:
             values = text.split(_NEXT_VALUE, MAX_CHARS // 10)[: MAX_CHARS // 10]
-            return Passages([start_of(value) for value in values], has_match=False, is_all=len(text) <= PASSAGE_CHARS)
+            return Passages([start_of(value) for value in values], fit, is_all=len(text) <= PASSAGE_CHARS)
         spans = self._best(_spans(text, matches))
         texts = [text[start:end] for start, end in spans]
         if _NEXT_VALUE in text and name not in self.nested:
             texts += _other_values(text, spans)
-        return Passages(texts, has_match=True)
+        return Passages(texts, fit, is_all=spans == [(0, len(text))])
 
     def _best(self, spans: Mapping[tuple[int, int], set[int]]) -> list[tuple[int, int]]:
         """Those with the most of the query's words first. Of a phrase, a sentence with one word of it is no match."""
@@ -74,7 +79,7 @@ def as_hit(passages: Mapping[str, Passages]) -> Hit:
     """As much as the library reads, the fields that match first."""
     titles: dict[str, None] = {}  # each text once, as `copy_to` puts the same in several fields
     others: dict[str, None] = {}
-    for name, field in sorted(passages.items(), key=lambda pair: not pair[1].has_match):
+    for name, field in sorted(passages.items(), key=lambda pair: -pair[1].fit):
         (titles if fields.is_title(name) else others).update(dict.fromkeys(map(str.strip, field.texts)))
     title = _fitted(titles, _TITLE_CHARS if others else MAX_CHARS)
     return Hit(title, _fitted(others, MAX_CHARS - sum(map(len, title)) - len(title)))
@@ -82,6 +87,11 @@ def as_hit(passages: Mapping[str, Passages]) -> Hit:
 
 def start_of(text: str, chars: int = PASSAGE_CHARS) -> str:
     return text if len(text) <= chars else text[: _word_end(text, 0, chars)]
+
+
+def _without_html(value: str) -> str:
+    """A word in a link's address is no match, and tags would use up a passage."""
+    return markup.strip(value) if "</" in value and _HTML.search(value) else value
 
 
 def _spans(text: str, matches: Iterable[Match]) -> dict[tuple[int, int], set[int]]:
@@ -98,9 +108,12 @@ def _spans(text: str, matches: Iterable[Match]) -> dict[tuple[int, int], set[int
 
 
 def _start(text: str, earliest: int, position: int) -> int:
-    """Of the sentence; or in a very long one, of a word half a passage back."""
+    """Where the match's sentence starts. In a very long one, where its line does, or a word half a passage back."""
     if stop := _last_stop(text, max(earliest, position - PASSAGE_CHARS), position):
         return stop.end()
+    is_far = position - earliest > PASSAGE_CHARS // 2
+    if is_far and (line := text.rfind("\n", max(earliest, position - PASSAGE_CHARS), position)) >= 0:
+        return line + 1
     if position - earliest <= PASSAGE_CHARS:
         return earliest
     gap = _FIRST_GAP.search(text, position - PASSAGE_CHARS // 2, position)
@@ -108,7 +121,7 @@ def _start(text: str, earliest: int, position: int) -> int:
 
 
 def _end(text: str, start: int, position: int) -> int:
-    """Of the last sentence that fits the passage, or else of the match's own sentence, or else of a word."""
+    """Where the last sentence that fits the passage ends. Failing that, the match's own sentence, or a word."""
     fitting = start + PASSAGE_CHARS
     latest = max(fitting, position + PASSAGE_CHARS // 2)
     value_end = text.find(_NEXT_VALUE, position, latest)

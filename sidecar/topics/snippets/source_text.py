@@ -14,6 +14,7 @@ from sidecar.jsontext import Json, Object
 from sidecar.outcome import HitId
 from sidecar.search import joins
 from sidecar.search.text import Clause
+from sidecar.topics import fields
 from sidecar.topics.calls.own_calls import Oversized
 from sidecar.topics.calls.window_query import Page, WindowQuery
 from sidecar.topics.snippets.passages import Values
@@ -25,7 +26,7 @@ _BYTES_PER_CHAR = 4
 _BYTES_PER_HIT = 2000  # its id and the like
 
 _SAMPLE = 4  # hits, spread from the first to the last
-_WARY_STEP = 16
+_WARY_STEP = 16  # hits that are read at once, if the index has had a long window in the last `_WARY_SECONDS`
 _WARY_SECONDS = 300
 
 
@@ -56,12 +57,20 @@ class Sizes:
                 self._long[key] = True
 
 
-class Reader:
-    """For one window."""
+class SourceReader:
+    """For one window. It is `forced` if the settings rule out the highlighter."""
 
     def __init__(
-        self, query: WindowQuery, sizes: Sizes, indices: Sequence[str], clauses: Sequence[Clause], *, forced: bool
+        self,
+        query: WindowQuery,
+        sizes: Sizes,
+        indices: Sequence[str],
+        clauses: Sequence[Clause],
+        types: fields.Types,
+        *,
+        forced: bool,
     ) -> None:
+        self._types = types
         self._query, self._sizes, self._indices, self._forced = query, sizes, tuple(indices), forced
         # The joins whose inner hits hold the text.
         self._inner = [join for join in joins.around(clauses) if not joins.is_only_text(join, clauses)]
@@ -88,12 +97,13 @@ class Reader:
         return documents
 
     def hits(self) -> Page:
+        """The window's hits, with their text only if it has been read at once."""
         self._page = self._page or self._query.top({}, self._query.size * _BYTES_PER_HIT + _MAX_CHARS)
         return self._page
 
     def _read_at_once(self, names: Sequence[str]) -> None:
         try:
-            self._page, self._page_holds = self._query.top(_asking_for(names), self._max_bytes), set(names)
+            self._page, self._page_holds = self._query.top(self._asking_for(names), self._max_bytes), set(names)
         except Oversized:
             self.hits()
 
@@ -116,7 +126,15 @@ class Reader:
 
     def _some(self, ids: Sequence[HitId], names: Sequence[str]) -> Page:
         inner = joins.with_inner_hits(self._inner, {"fields": list(names)})
-        return self._query.some(ids, _asking_for(names), inner, self._max_bytes)
+        return self._query.some(ids, self._asking_for(names), inner, self._max_bytes)
+
+    def _asking_for(self, names: Sequence[str]) -> Object:
+        """`fields` takes the values from `_source`, at half the cost of filtering that, and follows aliases."""
+        # An index in which a name is an object refuses it in `stored_fields`.
+        return {
+            "fields": list(names),
+            "stored_fields": [name for name in names if not fields.is_object(name, self._types)],
+        }
 
     @property
     def _max_chars(self) -> int:
@@ -141,18 +159,13 @@ def values_of(hit: Object, part: str, names: Sequence[str] | None = None) -> dic
     return found if names is None else {name: found[name] for name in names if name in found}
 
 
-def _gather(fields: Json, prefix: str, found: dict[str, list[str]]) -> None:
-    for name, values in fields.items():
+def _gather(by_name: Json, prefix: str, found: dict[str, list[str]]) -> None:
+    for name, values in by_name.items():
         for value in values if isinstance(values, list) else ():
             if isinstance(value, str):
                 found.setdefault(prefix + name, []).append(value)
             elif isinstance(value, dict):  # Elasticsearch groups the fields of a nested document
                 _gather(value, f"{prefix}{name}.", found)
-
-
-def _asking_for(names: Sequence[str]) -> Object:
-    """`fields` takes the values from `_source`, at half the cost of filtering that, and follows aliases."""
-    return {"fields": list(names), "stored_fields": list(names)}
 
 
 def _steps(ids: Sequence[HitId], size: int) -> Iterator[Sequence[HitId]]:

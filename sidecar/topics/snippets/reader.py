@@ -1,0 +1,189 @@
+"""Gets each hit's passages in the cheapest way that finds its matches: from `_source`, or from the highlighter."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sidecar.outcome import HitId
+from sidecar.search import joins
+from sidecar.search.text import Text
+from sidecar.settings import Settings
+from sidecar.topics import fields
+from sidecar.topics.calls.own_calls import Oversized, Rejected
+from sidecar.topics.calls.window_query import NoSource, WindowQuery
+from sidecar.topics.hits import Way
+from sidecar.topics.snippets import highlights
+from sidecar.topics.snippets.matches import Fit, Matcher
+from sidecar.topics.snippets.passages import Cutter, Passages
+from sidecar.topics.snippets.source_text import SourceReader, values_of
+
+_FEW = 0.1  # of the hits. More than this with no match found are worth another search
+_HIGHLIGHT_BYTES = 40_000  # for a hit
+
+ByHit = Mapping[HitId, Mapping[str, Passages]]
+
+
+@dataclass(frozen=True)
+class Snippets:
+    names: Sequence[str]  # of the fields that were read
+    passages: ByHit
+    gap: str | None  # why hits may be missing
+    lacks_a_field: bool  # in some index, no hit has text in one of the fields
+    way: Way = "source"
+    why: str | None = None  # the highlighter was needed
+
+    @cached_property
+    def doubtful(self) -> dict[HitId, Fit]:
+        """The hits in which no whole word of the query was found, and whose match may be in text that was left out."""
+        return {
+            hit: fit
+            for hit, read in self.passages.items()
+            if (fit := _fit(read)) < Fit.WORD
+            and (self.lacks_a_field or not read or not all(field.is_all for field in read.values()))
+        }
+
+    @cached_property
+    def unmatched(self) -> int:
+        """How many of those show no sign of a match. A short word is a sign only if other hits hold the long ones."""
+        has_long_words = any(_fit(read) >= Fit.PART for read in self.passages.values())
+        least = Fit.SHORT_WORD if has_long_words else Fit.PART
+        return sum(fit < least for fit in self.doubtful.values())
+
+    @property
+    def has_many_unmatched(self) -> bool:
+        return self.unmatched > _FEW * len(self.passages)
+
+
+@dataclass(frozen=True)
+class SnippetReader:
+    """For one window."""
+
+    query: WindowQuery
+    source: SourceReader
+    text: Text
+    types: fields.Types
+    settings: Settings
+
+    def read(self, names: Sequence[str], likely_next: Sequence[str] = ()) -> Snippets:
+        """`likely_next` are fields that a second call may want."""
+        if self.settings.snippets == "highlighter":
+            return self._highlighted(names, None, "the setting `snippets` says so")
+        if any(map(self._is_pattern, names)):
+            return self._highlighted(names, None, "the caller may not see which fields are text")
+        try:
+            documents = self.source.read(names, likely_next)
+        except NoSource:
+            return self._highlighted(names, None, "the cluster cannot give the fields from `_source`")
+        if documents.is_long:
+            plain = not documents.values or highlights.need_plain(documents.values.values())
+            snippets = self._highlighted(names, documents.ids, "the documents are long", plain=plain)
+            return replace(snippets, gap=documents.gap or snippets.gap)
+        cutter = Cutter(
+            Matcher(self.text.words),
+            is_phrase=all(clause.is_phrase for clause in self.text.clauses),
+            nested={name for name in self._sources(names) if fields.is_nested(name, self.types)},
+            reach=self.settings.highlight_chars if "highlight_chars" in self.settings.model_fields_set else None,
+        )
+        source_of = {name: fields.source_of(name, self.types) for name in names}
+        passages = {
+            hit: cutter.cut({source_of[name]: values for name, values in documents.values[hit].items()})
+            for hit in documents.ids
+        }
+        return Snippets(names, passages, documents.gap, self._lacks_a_field(names, passages))
+
+    def highlight_the_missed(self, snippets: Snippets) -> Snippets:
+        """Only the index knows its synonyms, and what a fuzzy word stands for. So it is asked where we found little."""
+        if (
+            snippets.way != "source"
+            or self.settings.snippets == "source"
+            or not snippets.has_many_unmatched
+            or not all(clause.query for clause in self.text.clauses)
+            or not self._reads_a_searched_field(snippets)
+        ):
+            return snippets
+        try:
+            more = self._highlighted(snippets.names, list(snippets.doubtful), None)
+        except Rejected as error:
+            if error.cluster_status not in (400, 500):  # such as a kind of field that it cannot highlight
+                raise
+            return snippets
+        merged = dict(snippets.passages)
+        for hit, read in more.passages.items():
+            if _fit(read):
+                merged[hit] = {**merged[hit], **read}
+        why = f"{len(snippets.doubtful)} hits do not hold the query's words as they are written"
+        return replace(snippets, passages=merged, gap=snippets.gap or more.gap, why=why)
+
+    def why_unread(self, snippets: Snippets, names: Sequence[str]) -> str | None:
+        """Why the passages are not those that matched, if that is so for most hits. `names` were to be read."""
+        hits = len(snippets.passages)
+        missed = [hit for hit, read in snippets.passages.items() if _fit(read) <= Fit.STOP_WORD]
+        if not self.text.is_in_every_hit or 2 * len(missed) <= hits or not any(snippets.passages.values()):
+            return None
+        sources, searched = self._sources(names), fields.searched(self.types, self.text.fields)
+        left_out = [name for name in searched if fields.source_of(name, self.types) not in sources]
+        has_too_many = not self.settings.fields and any(fields.is_text(name, self.types) for name in left_out)
+        if not has_too_many:
+            missed = [hit for hit in missed if hit in snippets.doubtful]
+            # A hit may have matched in a keyword, or in a field that the settings leave out. Then its start is right.
+            if left_out or not searched or 2 * len(missed) <= hits:
+                return None
+        causes = {
+            f"in a field beyond the {fields.MAX_FIELDS} that are read": has_too_many,
+            "past `highlight_chars` or the index's own limit for highlighting": snippets.way == "highlighter",
+            "in a field that is neither in `_source` nor stored": snippets.lacks_a_field,
+        }
+        where = ", or ".join(cause for cause, is_possible in causes.items() if is_possible)
+        cause = f"it may lie {where}" if where else "the query's words were not found in their text"
+        return f"the passage that matched could not be read in {len(missed)} of {hits} hits: {cause}"
+
+    def _highlighted(
+        self, names: Sequence[str], ids: Sequence[HitId] | None, why: str | None, *, plain: bool = False
+    ) -> Snippets:
+        """The highlighter's passages of these hits, or of the whole window if there are no `ids`."""
+        sources = self._sources(names)
+        searched = [name for name in fields.searched(self.types, self.text.fields) if fields.is_text(name, self.types)]
+        asked = {
+            name: source
+            for name in (*names, *searched[: 2 * fields.MAX_FIELDS])
+            if (source := fields.source_of(name, self.types)) in sources
+        }
+        request = {"highlight": highlights.request(asked, self.text.clauses, plain=plain)}
+        inner = joins.with_inner_hits(joins.around(self.text.clauses), request)
+        gap = None
+        if inner and ids is None:
+            ids, gap = list(self.source.hits().hits), self.source.hits().gap
+        limit = max(self.query.size, 100) * _HIGHLIGHT_BYTES
+        try:
+            page = self.query.top(request, limit) if ids is None else self.query.some(ids, request, inner, limit)
+        except Oversized:
+            if plain:
+                raise
+            return self._highlighted(names, None if gap else ids, why, plain=True)
+        passages = {
+            hit: highlights.read(values_of(page.hits.get(hit, {}), "highlight"), asked)
+            for hit in (page.hits if ids is None else ids)
+        }
+        return Snippets(names, passages, gap or page.gap, self._lacks_a_field(names, passages), "highlighter", why)
+
+    def _sources(self, names: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys(fields.source_of(name, self.types) for name in names))
+
+    def _is_pattern(self, name: str) -> bool:
+        return "*" in name and name not in self.types
+
+    def _lacks_a_field(self, names: Sequence[str], passages: ByHit) -> bool:
+        with_text: dict[str | None, set[str]] = defaultdict(set)
+        for hit, read in passages.items():
+            with_text[hit.index].update(read)
+        wanted = {name for name in self._sources(names) if not self._is_pattern(name)}
+        return any(not found or not wanted <= found for found in with_text.values())
+
+    def _reads_a_searched_field(self, snippets: Snippets) -> bool:
+        searched = set(self._sources(fields.searched(self.types, self.text.fields)))
+        return bool(searched if snippets.lacks_a_field else searched.intersection(self._sources(snippets.names)))
+
+
+def _fit(read: Mapping[str, Passages]) -> Fit:
+    return max((field.fit for field in read.values()), default=Fit.NONE)
