@@ -74,8 +74,10 @@ class AllMatches:
     def buckets(self, missing: str | None) -> dict[str, Object]:
         if self.phrases is None:
             return {}
-        folded = {key.casefold() for key in self.ticked}
-        offered = [key for key in self.outcome.keys.offered if key.casefold() not in folded]
+        # In another case a phrase is still the same key, but a name of the vocabulary means something else.
+        names = self.phrases.vocabulary
+        folded = {key.casefold() for key in self.ticked if key not in names}
+        offered = [key for key in self.outcome.keys.offered if key in names or key.casefold() not in folded]
         return {key: self.phrases.for_keys([key]) for key in (*sorted(self.ticked), *offered)}
 
     def shows(self, key: str, count: int) -> bool:

@@ -14,6 +14,7 @@ _MOST_OFFERED = 20
 _NEARLY_ALL = 0.8  # far enough under 0.9 that the error of a sample does not matter
 _RARE = 0.01
 _SAME = 0.8  # two keys say the same if this share of the matches that hold either hold both
+_BROAD = 0.45  # a key that more of the matches hold is mostly a word of the genre, such as "patients"
 _JOINERS = "-‐'’./・"
 
 
@@ -31,8 +32,10 @@ def works_as_phrase(label: str) -> bool:
 
 def choose(trial: Trial, pinned: Container[str]) -> Keys:
     """The trial's keys come best first. Those that are `pinned` need only narrow the matches."""
+    if not trial.size:
+        return Keys()
     fit = [
-        _Candidate(key, holders, 1 / (1 + rank / 10))
+        _Candidate(key, holders, _merit(key, rank, len(holders) / trial.size))
         for rank, (key, holders) in enumerate(trial.holders.items())
         if (0 if key in pinned else max(2, _RARE * trial.size)) <= len(holders) <= _NEARLY_ALL * trial.size
     ]
@@ -47,6 +50,11 @@ def choose(trial: Trial, pinned: Container[str]) -> Keys:
     _fill(chosen, [one for one in rest if len(one.holders) < smallest], _MOST_OFFERED, trial.size)
     largest = max(len(one.holders) for one in chosen)
     return Keys(tuple(one.key for one in chosen), len(covered) / trial.size, largest / trial.size)
+
+
+def _merit(key: str, rank: int, share: float) -> float:
+    """How telling a key is likely to be. Without this, the dullest words would win, since they cover the most."""
+    return (1.3 if " " in key else 1.0) * (0.2 if share > _BROAD else 1.0) / (1 + rank / 20)
 
 
 def _fill(chosen: list[_Candidate], rest: list[_Candidate], count: int, size: int) -> None:

@@ -7,7 +7,7 @@ from sidecar.jsontext import Json, Object
 from sidecar.search import dsl
 from sidecar.search.window import Window
 from sidecar.settings import Settings
-from sidecar.topics.hits import Fetched, Given
+from sidecar.topics.hits import Fetched
 
 # Top hits give the more telling keys, but only a sample finds those that most of the matches hold.
 _TOP_SHARE = 0.4  # as many top hits as this share of the sample
@@ -17,7 +17,7 @@ _AT_RANDOM = {"random_score": {"seed": 1, "field": "_seq_no"}, "boost_mode": "re
 _CHOOSE_THEIR_OWN_HITS = {"knn", "retriever", "sub_searches", "rank"}
 
 
-def fetch_mixed(fetch: Callable[[Window, int], Fetched], window: Window, settings: Settings) -> Given:
+def fetch_mixed(fetch: Callable[[Window, int], Fetched], window: Window, settings: Settings) -> Fetched:
     """`fetch` gets a number of a window's hits."""
     size = min(settings.window, round(settings.max_window / (1 + _TOP_SHARE)))
     sample = shuffled(window)
@@ -26,7 +26,8 @@ def fetch_mixed(fetch: Callable[[Window, int], Fetched], window: Window, setting
     if top and window.text.ranks and sample is not window and len(parts[0].ids) == size:
         parts.append(fetch(window, top))
     hits = {hit: text for part in parts for hit, text in zip(part.ids, part.texts, strict=True)}
-    return Given(list(hits), list(hits.values()), next((part.gap for part in parts if part.gap), None))
+    gap = next((part.gap for part in parts if part.gap), None)
+    return replace(parts[0], ids=list(hits), texts=list(hits.values()), gap=gap)
 
 
 def shuffled(window: Window) -> Window:

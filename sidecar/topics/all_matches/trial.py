@@ -59,10 +59,13 @@ def run(
 
 
 def _batches(keys: Sequence[str], phrases: Phrases) -> Iterator[list[str]]:
-    """As many keys at a time as one query can hold. That is all of them, unless there are many fields."""
+    """As many keys at a time as one query can hold. That is all of them, unless there are many fields.
+
+    A name of the vocabulary with more phrases than that could not be clicked, and is left out.
+    """
     batch: list[str] = []
     clauses = 0
-    for key in keys:
+    for key in (key for key in keys if phrases.clauses(key) <= _MOST_CLAUSES):
         if batch and clauses + phrases.clauses(key) > _MOST_CLAUSES:
             yield batch
             batch, clauses = [], 0
