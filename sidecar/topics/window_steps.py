@@ -62,7 +62,7 @@ class WindowSteps:
             return Outcome("skipped", settings.algorithm, "the indices have no text field to search")
         with self._lanes.use(scope.indices, job):
             hits = sample.fetch_mixed(fetch, window, settings)
-        found = self._clusterer.key_phrases(hits, window.words, settings, job.deadline, choice.CANDIDATES)
+        found = self._clusterer.key_phrases(hits, hits.words, settings, job.deadline, choice.CANDIDATES)
         candidates = [key for key in found.keys.offered if key in settings.vocabulary or choice.works_as_phrase(key)]
         if not candidates:
             return replace(found, keys=Keys())

@@ -6,7 +6,6 @@ import json
 
 import pytest
 
-from sidecar.commands.demo import wikipedia
 from tests.support import corpus
 from tests.support.searches import (
     FACET,
@@ -106,17 +105,15 @@ def test_knn_filters_are_rewritten_and_numbers_keep_their_spelling(gated, gate, 
 
 
 def test_other_and_subtopics_can_be_selected(sidecar, cluster):
-    articles = [one for one in wikipedia.read_articles() if " power" in one["text"]][:600]
-    query = {"match": {"text": "power"}}
-    with corpus.indexed(cluster, dict(enumerate(articles)), {}) as index:
+    with corpus.indexed(cluster, corpus.documents(cars=70, cats=60, mac=50)) as index:
         path = f"/{index}/_search?topics.window=200"
-        eventually(lambda: sidecar.json(path, {"query": query})["topics"]["status"] == "complete")  # a cold cluster
-        found = sidecar.json(path, {"query": query})["topics"]
+        eventually(lambda: sidecar.json(path, {"query": JAGUAR})["topics"]["status"] == "complete")  # a cold cluster
+        found = sidecar.json(path, {"query": JAGUAR})["topics"]
         parts = [part for bucket in found["buckets"] for part in bucket["topics"]]
         assert parts
         assert found["other"]["hits"]
         for bucket in (*parts[:3], {"key": "_other", **found["other"]}):
-            assert set(ids(sidecar.json(path, selecting(bucket["key"], query)))) == members(bucket)
+            assert set(ids(sidecar.json(path, selecting(bucket["key"])))) == members(bucket)
 
 
 def test_equal_ids_under_one_alias_stay_two_hits(sidecar, cluster):

@@ -97,6 +97,12 @@ def test_a_name_of_the_vocabulary_is_kept_unless_nearly_all_hold_it():
     assert chosen(["Rare", "All"], kettle=range(100), Rare=range(1), All=range(390)).offered == ("Rare", "kettle")
 
 
+def test_a_key_that_half_of_the_matches_hold_is_offered_only_if_there_are_too_few_others():
+    parts = {f"part{n}": range(40 * n, 40 * n + 40) for n in range(10)}
+    assert "patients" not in chosen(patients=range(0, 400, 2), **parts).offered
+    assert "patients" in chosen(patients=range(0, 400, 2), lid=range(40)).offered
+
+
 def test_spare_keys_are_smaller_than_the_first_ten():
     apart = {f"part{n}": range(30 * n, 30 * n + 30) for n in range(10)}
     keys = chosen(**apart, across=range(0, 300, 5), small=range(10))

@@ -32,8 +32,6 @@ def works_as_phrase(label: str) -> bool:
 
 def choose(trial: Trial, pinned: Container[str]) -> Keys:
     """The trial's keys come best first. Those that are `pinned` need only narrow the matches."""
-    if not trial.size:
-        return Keys()
     fit = [
         _Candidate(key, holders, _merit(key, rank, len(holders) / trial.size))
         for rank, (key, holders) in enumerate(trial.holders.items())

@@ -18,7 +18,8 @@ from sidecar.topics.calls.window_query import STATS_GROUP
 # A share is then known to within 5 points, however many documents match.
 SIZE = 400
 
-_MOST_CLAUSES = 600  # of the cluster's 1,024. The rest are for the caller's query
+_CLAUSE_LIMIT = 1000  # the cluster allows 1,024 in a query
+_MOST_CLAUSES = 600  # in a batch. The rest are for the caller's query
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _batches(keys: Sequence[str], phrases: Phrases) -> Iterator[list[str]]:
     """
     batch: list[str] = []
     clauses = 0
-    for key in (key for key in keys if phrases.clauses(key) <= _MOST_CLAUSES):
+    for key in (key for key in keys if phrases.clauses(key) <= _CLAUSE_LIMIT):
         if batch and clauses + phrases.clauses(key) > _MOST_CLAUSES:
             yield batch
             batch, clauses = [], 0
