@@ -56,6 +56,7 @@ class Tuning:
     site_name: float = 0.1
     proper: float = 1.6  # it has capitals where a common word would not
     cut: float = 0.5  # from a name, the query or a hyphenated word: "York" in "New York"
+    first_name: float = 0.5  # a lone word with a capital, before another: "John" in "John Calvin"
     before_word: float = 0.6  # so it may only modify that word
     after_word: float = 0.9
     used_as_verb: float = 0.08  # before an article, or after a pronoun or modal
@@ -71,9 +72,16 @@ class Tuning:
     aboutness: float = 0.7  # how near it is to the texts that hold it
     gathered: float = 0.4  # how far the ants put its holders together
     ubiquitous: float = 0.3  # a factor, if more than `largest` of the texts have its words: "pain patients"
-    everyday: float = 0.6  # a factor for each Zipf unit by which its rarest word is commoner than `everyday_from`
-    everyday_from: float = 4.2
-    chance: float = 4.0  # a few texts fit a phrase by chance, so the merit is halved at this many holders
+    bland: float = 0.6  # a factor for each Zipf unit by which it is blander than `bland_from` (topics/blandness.py)
+    bland_from: float = 4.0
+    bland_length: float = 5.0  # the units that a word gains when its vector is shorter by a factor of e,
+    bland_direction: float = 14.0  # and for its cosine to the everyday words
+    bland_name: float = 0.5  # the share of that which counts for a name
+    subject_bland: float = 0.6
+    least_said: float = 1.2
+    least_merit: float = 0.05
+    whole_bland: float = 0.25
+    chance: float = 5.0  # a few texts fit a phrase by chance, so the merit is halved at this many holders
     least_form: float = 0.08  # a phrase of poorer form is never a label
     form_power: float = 0.55
 
@@ -86,7 +94,7 @@ class Tuning:
     # A text that lacks a label joins its topic if it is as near as this share of the holders' mean (topics/members.py).
     worded_bar: float = 0.2  # if it has all the label's words, apart
     member_bar: float = 1.0
-    adoption_bar: float = 0.3  # if it is in no other topic
+    adoption_bar: float = 0.26  # if it is in no other topic
     least_usual: float = 0.2  # the holders' mean counts as at least this, or a dull label would take in anything
 
     # Choosing the labels (topics/choosing.py).
@@ -95,13 +103,13 @@ class Tuning:
     doubt: float = 0.08  # a reader's odds on a label fall by e when it is this much less near
     indifference: float = 0.1  # the nearness at which a reader would as soon click nothing
     cover: float = 0.5  # what being in a topic at all is worth, against being found there
-    same_meaning: float = 0.7  # the cosine from which two labels say the same
+    same_meaning: float = 0.5  # the cosine from which two labels say the same
     same_hits: float = 0.55  # and the Jaccard index from which two topics are the same
 
     # A subject's label (topics/whole_subjects.py): the powers of these shares, and of its nearness to the subject.
     subject_form: float = 0.7  # the phrase's form
     recall: float = 0.7
-    precision: float = 1.2
+    precision: float = 1.0
     closeness: float = 1.5
     own_label: float = 0.8  # if it has this share of its label's holders, it also takes those of other subjects
     minor_fit: float = 0.35  # the F1 that its label needs if a subject is small, and so may be chance
@@ -127,6 +135,9 @@ ENGLISH = Tuning()
 FOREIGN = replace(
     ENGLISH,
     vague_weight=0.8,
+    bland_from=4.2,
+    bland_length=0.0,
+    bland_direction=0.0,
     rarity=0.55,
     meaning_share=0.3,
     centring=0.74,
@@ -147,10 +158,13 @@ FOREIGN = replace(
     whole_unrelated=0.0,
     adoption_bar=0.35,
     whole_terse=1.3,
-    wordy_from=23.0,
     whole_size=0.6,
-    near_heap=0.33,
-    precision=1.0,
+    least_said=0.0,
+    wordy_from=23.0,
+    near_heap=0.36,
+    gathered=0.5,
+    least_merit=0.0,
+    whole_bland=0.0,
 )
 
 # A model of the user's. It knows the language, but the scale of its cosines is unknown, so only differences count.

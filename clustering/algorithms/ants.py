@@ -7,8 +7,8 @@ from clustering.budget import Budget
 from clustering.compiled import Floats, Ints, kernel, renumber
 from clustering.tuning import Tuning
 
-ANTS = 7
-STEPS_PER_TEXT = 16  # with more, heaps grow past the point where they are pure
+ANTS = 12
+STEPS_PER_TEXT = 20  # with more, heaps grow past the point where they are pure
 STEP_SECONDS = 2e-7
 NEW_HEAP = 0.02
 

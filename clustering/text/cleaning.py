@@ -1,5 +1,6 @@
 """Hits to plain text: bounded, free of markup and quoted mail, distinct and in a canonical order."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
 from clustering.values import MAX_CHARS, Hit
 
 _SIGNS = Signs([*markup.SIGNS, *mail.SIGNS, "  ", "\n ", " \n", "\n\n"])
+_UNREAD = re.compile("\xad\n?|[®™]")  # a soft hyphen, and the marks that would part "Apple® iPhone®"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,7 @@ def clean(text: str) -> str:
     """Plain composed text with single spaces. A line break stands wherever a phrase must not continue."""
     text = markup.strip(text)
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text.replace("\xad\n", "").replace("\xad", ""))
+        text = unicodedata.normalize("NFC", _UNREAD.sub("", text))
     return _tidy(text)
 
 

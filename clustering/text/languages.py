@@ -50,6 +50,7 @@ _BY_SCRIPT = {"CYRILLIC": "ru", "ARABIC": "ar", "CJK": "zh", "HANGUL": "ko"}  # 
 _SAMPLE_CHARS = 120
 _FOREIGN_LETTER = re.compile("[\xc0-\u1fff\u3000-\ud7ff]")
 _SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how|my|which|are|it) ")
+_FRENCH_PLURAL = re.compile(r"(?<=\w{3}[aou])s$")  # Snowball leaves the s of "vidéos" and "menus"
 _ACCENTS = re.compile("[\u0300-\u0305\u0307-\u036f\u064b-\u0652\u0640]")  # not the breve, which makes й a letter
 
 
@@ -205,7 +206,8 @@ def _stemmer(name: str) -> Stems:
 
     def stems(words: list[str]) -> list[str]:
         with lock:  # it has one buffer
-            return list(stemmer.stemWords(words))
+            found: list[str] = stemmer.stemWords(words)
+        return [_FRENCH_PLURAL.sub("", stem) for stem in found] if name == "french" else found
 
     return stems
 

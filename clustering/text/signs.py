@@ -8,7 +8,7 @@ from clustering.compiled import Flags, Ints, kernel
 from clustering.text.tokens import code_points
 
 _ASCII = 128
-_NEWLINE, _SPACE, _DELETE, _SOFT_HYPHEN, _COMBINING = map(ord, "\n \x7f\xad\u0300")
+_NEWLINE, _SPACE, _DELETE, _REGISTERED, _COMBINING = map(ord, "\n \x7f®\u0300")
 
 
 class Signs:
@@ -40,7 +40,7 @@ def _search(points: Ints, lengths: Ints, signs: Ints, begins: Flags) -> Flags:
         for i in range(start, end):
             point = points[i]
             if point >= _DELETE or (point < _SPACE and point != _NEWLINE):
-                holds = point <= _SOFT_HYPHEN or point >= _COMBINING
+                holds = point <= _REGISTERED or point >= _COMBINING
             elif begins[point, min(points[i + 1], _DELETE)]:
                 for sign in range(len(signs)):
                     same = 0

@@ -8,10 +8,10 @@ import numpy as np
 
 from clustering.budget import Budget
 from clustering.compiled import Flags, Ints, intern
-from clustering.text import code, lexicon, quantities, segments
+from clustering.text import code, lexicon, quantities, segments, usage
 from clustering.text.languages import Language
 from clustering.text.lexicon import LINK, LONGEST_WORD, QUERY, STOP, Cut, Entries
-from clustering.text.tokens import Characters, Tokens, tokenise
+from clustering.text.tokens import UPPER, Characters, Tokens, tokenise
 from clustering.values import MAX_CHARS
 
 # Time and memory grow with the tokens, so the texts of a long list share a fixed number of them.
@@ -80,11 +80,23 @@ def analyse(
     given[term[after_query:after_stop_words]] = STOP
     role = np.maximum(role, given[term])
 
+    tokens.capital[_shouted(tokens, characters, role) & (words.frequency[word] > usage.RARE)] = 0
+
     particle = segmented.role[tokens.start] >= LINK
     spans = [_without_last(particle, start, stop) for start, stop in pairwise(bounds[2 * len(present) :])]
     asked = [(language, term[span], role[span]) for language, span in zip(present * len(extras), spans, strict=False)]
     own = Tokens(*(column[:end] for column in tokens))
     return Corpus(len(texts), source, languages, own, word[:end], term[:end], role[:end], words, asked, characters)
+
+
+def _shouted(tokens: Tokens, characters: Characters, role: Ints) -> Flags:
+    """The tokens of a run of capitals that has a stop word: "WITHOUT ANY WARRANTY" holds no name, but "IBM DB2" does."""
+    upper: Flags = (characters.kinds[tokens.start + 1] == UPPER) & (characters.kinds[tokens.start] == UPPER)
+    stop_words = np.flatnonzero(upper & (role >= LINK))
+    if not len(stop_words):
+        return np.zeros_like(upper)
+    run = np.cumsum(~upper)
+    return upper & np.isin(run, run[stop_words])
 
 
 def _without_last(particle: Flags, start: int, stop: int) -> slice:

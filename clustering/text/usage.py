@@ -44,6 +44,11 @@ def frequencies(words: list[str], language: Language) -> list[int]:
     return list(map(_frequencies(language.code).get, words, repeat(RARE)))
 
 
+def everyday_english() -> list[str]:
+    """The 3,000 commonest English words, less the hundred that hold a sentence together."""
+    return [word for word in list(_frequencies("en"))[100:3000] if word.isalpha()]
+
+
 def parts_of_speech(words: list[str], language: Language) -> list[int]:
     """The part that each lower-case word most often is."""
     return list(map(_parts(language.code).get, words, repeat(UNLISTED)))

@@ -8,6 +8,7 @@ from clustering.compiled import Flags, Floats, Ints, kernel
 from clustering.text.lexicon import LINK, QUERY
 from clustering.text.terms import Corpus
 from clustering.text.usage import UNLISTED
+from clustering.topics import blandness
 from clustering.topics.phrases import FIRST, LAST, LONGEST, PHRASE, TEXT, Phrases
 from clustering.tuning import Tuning
 from clustering.vectors.embeddings import Model, add_word
@@ -28,6 +29,7 @@ class Candidates(NamedTuple):
     kind: Ints
     vectors: Floats  # of length `EXACT`
     merit: Floats
+    bland: Floats  # by how many Zipf units it says too little
     holds: Flags  # [candidate, text]
     worded: Flags  # the text has all its terms, if perhaps apart
     near: Floats  # against 0 for the average text
@@ -64,11 +66,12 @@ def describe(
     merit = phrases.form[chosen] ** tuning.form_power
     merit *= aboutness**tuning.aboutness * gathered**tuning.gathered
     merit *= phrases.holders[chosen] / (phrases.holders[chosen] + tuning.chance)
-    merit *= tuning.everyday ** _everydayness(first, last, corpus.words.frequency[corpus.word], tuning.everyday_from)
+    bland = blandness.excess(first, last, corpus, model, tuning) * np.where(kind == NAME, tuning.bland_name, 1.0)
+    merit *= tuning.bland**bland
     merit[phrases.form[chosen] < tuning.least_form] = 0
     worded = _worded(terms, corpus.term, tokens.text, corpus.size)
     merit[worded.sum(axis=1) > tuning.largest * corpus.size] *= tuning.ubiquitous
-    return Candidates(chosen, terms, kind, vectors, merit, holds, worded, near)
+    return Candidates(chosen, terms, kind, vectors, merit, bland, holds, worded, near)
 
 
 @kernel
@@ -79,15 +82,6 @@ def _hits(occurrences: Ints, copies: Ints, count: int) -> Ints:
             seen[phrase] = occurrences[TEXT, i]
             hits[phrase] += copies[seen[phrase]]
     return hits
-
-
-@kernel
-def _everydayness(first: Ints, last: Ints, frequency: Ints, threshold: float) -> Floats:
-    """By how many Zipf units each phrase is too common to say much. Two common words are a much rarer phrase."""
-    excess = np.empty(len(first))
-    for c in range(len(first)):
-        excess[c] = max(0.0, frequency[first[c] : last[c] + 1].min() / 10 - threshold) / (1 + last[c] - first[c])
-    return excess
 
 
 @kernel

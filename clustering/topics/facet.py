@@ -64,7 +64,9 @@ class Facet:
         self._acceptable &= material.similarity.readable
         self._speller = Speller(material.corpus, material.names.labels)
 
-        self._merit = np.where(phrases.holders[chosen] > 1, self._candidates.merit, 0.0)
+        self._merit = np.where(
+            (phrases.holders[chosen] > 1) & (self._candidates.merit > tuning.least_merit), self._candidates.merit, 0.0
+        )
         self._rows: dict[str, int] = {}  # the candidate of each label
         if material.names.holders:
             spans = phrases.occurrences[[FIRST, LAST]][:, phrases.example[chosen]].T.tolist()
@@ -111,19 +113,20 @@ class Facet:
         if not len(self._candidates.phrase):
             return []
         words = np.count_nonzero(corpus.role <= CHARACTER) / corpus.size
-        leeway = whole_subjects.leeway(similarity.cohesion(similarity.readable)[0], words, tuning)
+        of_list = similarity.cohesion(similarity.readable)[0], words
         ranked = whole_subjects.rank(self._shortlists, self._candidates, self._subjects, similarity.vectors, tuning)
         drafts = []
         for subject, apart, labels in zip(self._subjects, self._apart.tolist(), ranked, strict=True):
             size, hits = int(np.count_nonzero(subject)), int(self._copies[subject].sum())
             are_copies = hits >= 2 * size  # many copies of a few texts are a topic, whatever their label
             share = 0.0 if are_copies or self._hits < SHORT_LIST else hits / self._hits
-            needed = whole_subjects.holders_needed(*similarity.cohesion(subject), apart, share, leeway, tuning) * size
+            needed, more = whole_subjects.holders_needed(*similarity.cohesion(subject), apart, share, *of_list, tuning)
             least_fit = 0.0 if are_copies else whole_subjects.least_fit(size, corpus.size, tuning)
             for row, fit in labels:
                 if fit < least_fit:
                     break
-                if np.count_nonzero(self._candidates.worded[row] & subject) < needed:
+                said = np.count_nonzero(self._candidates.worded[row] & subject) / size
+                if said < needed + more * self._candidates.bland[row]:
                     continue
                 spans = material.phrases.spans(self._candidates.phrase[row], subject)
                 if material.names.replace(spans):

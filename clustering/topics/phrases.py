@@ -14,7 +14,7 @@ from clustering.topics.spelling import Spans
 from clustering.tuning import Tuning
 
 LONGEST = 10  # a word counts 2, and a character of an unspaced script 1
-EXAMPLES = 16  # occurrences from which a label's spelling is chosen
+EXAMPLES = 40  # occurrences from which a label's spelling is chosen
 QUERY_WORD = 0.75  # counts as this much of a word
 
 FIRST, LAST, TEXT, PHRASE = range(4)
@@ -93,7 +93,11 @@ def _setting(shape: Ints, first: int, last: int, tuning: Tuning) -> float:
     ):
         form *= tuning.cut
     if followed and role[after] < LINK and (capital[after] or (role[after] != VAGUE and part[after] != VERB)):
-        form *= tuning.before_word * (tuning.cut if capital[last] and capital[after] and not in_title[last] else 1.0)
+        form *= tuning.before_word
+        if capital[last] and capital[after] and not in_title[last]:
+            form *= tuning.cut * (tuning.first_name if first == last else 1.0)
+        for i in range(first + 1, last):  # "Case for Apple" of "Case for Apple iPhone"
+            form *= tuning.cut if role[i] == LINK else 1.0
     if preceded and role[before] < LINK:
         form *= tuning.after_word * (tuning.cut if capital[before] and capital[first] else 1.0)
     if _query_goes_on(role, gap, first, -1) or _query_goes_on(role, gap, last, 1):

@@ -24,7 +24,7 @@ class Spans(NamedTuple):
 class Speller:
     def __init__(self, corpus: Corpus, taken: Iterable[str]) -> None:
         self._corpus = corpus
-        self._texts = {label.casefold() for label in taken}
+        self._texts = set(map(_letters, taken))
         self._terms: set[frozenset[int]] = set()
 
     def take(self, spans: Spans) -> str | None:
@@ -32,10 +32,10 @@ class Speller:
         corpus, span = self._corpus, slice(spans.first[0], spans.last[0] + 1)
         roles = zip(corpus.term[span].tolist(), corpus.role[span].tolist(), strict=True)
         terms = frozenset(term for term, role in roles if role < QUERY)
-        if terms in self._terms or (text := self._spell(spans)).casefold() in self._texts:
+        if terms in self._terms or _letters(text := self._spell(spans)) in self._texts:
             return None
         self._terms.add(terms)
-        self._texts.add(text.casefold())
+        self._texts.add(_letters(text))
         return text
 
     def _spell(self, spans: Spans) -> str:
@@ -53,3 +53,8 @@ class Speller:
             inflections[folded[text]] += form
             cases[text] += (1.0 if in_sentence else AT_START) * (SHOUTED if text.isupper() else 1.0)
         return " ".join(max(folded, key=lambda text: (inflections[folded[text]], cases[text])).split())
+
+
+def _letters(label: str) -> str:
+    """What "Web server", "web-server" and "webserver" have in common."""
+    return label.casefold().replace(" ", "").replace("-", "")

@@ -15,10 +15,9 @@ SHORTLIST = 8
 MINOR_SHARE = 0.09  # of the list
 HANDFUL = 5
 NEARLY_ALL = 0.85  # of the list: such a topic would narrow nothing
-CONTRAST = (
-    0.55,
-    0.25,
-)  # cosine to the rest over cosine inside: for a part of one subject, and for the cat beside the car
+# The cosine to the rest over the cosine inside: for a part of one subject, and for the cat beside the car.
+CONTRAST = 0.55, 0.25
+FEW_WORDS = 5, 10  # the content words of a question or a title, and of a sentence
 
 _INSIDE, _LAST_TEXT = range(2)
 
@@ -43,7 +42,7 @@ def rank(
     """For each subject, its candidates and their fits, best first. The best is also close to it in meaning."""
     rows = np.searchsorted(candidates.phrase, lists.phrase)
     closeness = _closeness(rows, candidates.vectors, subjects, vectors)
-    merit = lists.merit * closeness**tuning.closeness
+    merit = lists.merit * closeness**tuning.closeness * np.exp(-tuning.subject_bland * candidates.bland[rows])
     places = zip(
         np.argsort(-merit, axis=1, kind="stable").tolist(),
         (lists.phrase >= 0).tolist(),
@@ -61,26 +60,26 @@ def least_fit(size: int, total: int, tuning: Tuning) -> float:
     return 0.0 if size <= HANDFUL else 1e-9  # a handful can be alike in meaning alone; more must share some phrase
 
 
-def leeway(common: float, words: float, tuning: Tuning) -> float:
-    """How far a list's subjects may stay whole under labels that their texts do not say.
-
-    `common` is the mean cosine of its texts, and `words` the content words of a usual one.
-    """
-    unrelated = _between(common, tuning.related_from, tuning.related_from / 2)
-    terse = _between(words, tuning.wordy_from, tuning.wordy_from * 0.6)
-    return tuning.whole_terse * terse + tuning.whole_unrelated * unrelated
-
-
-def holders_needed(inside: float, outside: float, apart: float, share: float, leeway: float, tuning: Tuning) -> float:
+def holders_needed(
+    inside: float, outside: float, apart: float, share: float, common: float, words: float, tuning: Tuning
+) -> tuple[float, float]:
     """The share of a subject's texts that must say its label, for it to stay whole. Above 1, it is split.
 
+    Also how much more is needed for each unit of the label's blandness.
     `inside` and `outside` are its texts' mean cosines to each other and to the rest, and `share` its share of the list.
+    `common` is the mean cosine of the list's texts, and `words` the number of content words in a usual one.
     """
     if share > NEARLY_ALL:
-        return np.inf
-    lacking = tuning.whole_needed + tuning.whole_size * max(0, share - tuning.largest)
+        return np.inf, 0.0
     separate = _between(outside / max(inside, 1e-6), *CONTRAST)
-    return (lacking - tuning.whole_apart * apart - leeway) / (1 + tuning.whole_separate * separate)
+    unrelated = _between(common, tuning.related_from, tuning.related_from / 2)
+    terse = _between(words, tuning.wordy_from, tuning.wordy_from * 0.6)
+    lacking = tuning.whole_needed + tuning.whole_size * max(0, share - tuning.largest)
+    lacking -= tuning.whole_apart * apart + tuning.whole_terse * terse + tuning.whole_unrelated * unrelated
+    # A large part of an ordinary search has no such excuse, unless its texts are just a few words.
+    strict = (1 - unrelated) * _between(share, 0, 2 * MINOR_SHARE) * _between(words, *FEW_WORDS)
+    least = tuning.least_said * strict * (1 - separate)
+    return max(least, lacking / (1 + tuning.whole_separate * separate)), tuning.whole_bland * strict
 
 
 def _between(value: float, zero: float, one: float) -> float:
