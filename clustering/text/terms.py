@@ -90,7 +90,7 @@ def analyse(
 
 
 def _shouted(tokens: Tokens, characters: Characters, role: Ints) -> Flags:
-    """The tokens of a run of capitals that has a stop word: "WITHOUT ANY WARRANTY" holds no name, but "IBM DB2" does."""
+    """The tokens of a run of capitals with a stop word: "WITHOUT ANY WARRANTY" holds no name, but "IBM DB2" does."""
     upper: Flags = (characters.kinds[tokens.start + 1] == UPPER) & (characters.kinds[tokens.start] == UPPER)
     stop_words = np.flatnonzero(upper & (role >= LINK))
     if not len(stop_words):
