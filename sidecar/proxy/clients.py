@@ -4,7 +4,7 @@ import re
 
 from sidecar.proxy.call import Call
 
-_FIRST_STRICT_DOT_NET = (8, 19)
+_FIRST_STRICT_DOT_NET, _FIRST_LENIENT_DOT_NET = (8, 19), (9, 2)
 
 
 def breaks_on_unknown_keys(call: Call) -> bool:
@@ -13,7 +13,8 @@ def breaks_on_unknown_keys(call: Call) -> bool:
     if not header:
         return False
     meta = dict(part.strip().partition("=")[::2] for part in header.split(","))
-    if "net" in meta:  # its generated readers throw "Unknown JSON property"
-        return tuple(map(int, re.findall(r"\d{1,4}", meta.get("es", ""))[:2])) >= _FIRST_STRICT_DOT_NET
+    if "net" in meta:  # these versions can throw as they skip a key in a streamed reply (elasticsearch-net, 8720)
+        version = tuple(map(int, re.findall(r"\d{1,4}", meta.get("es", ""))[:2]))
+        return _FIRST_STRICT_DOT_NET <= version < _FIRST_LENIENT_DOT_NET
     # Go's typed API reads the strings inside an unknown key as top-level keys. Java's clients skip such a key.
     return meta.get("hl") == "1" and "jv" not in meta

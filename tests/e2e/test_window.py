@@ -228,6 +228,7 @@ def test_tracing_headers_and_a_403_cost_no_second_lookup(gate, web, forbidden):
         ("es=8.17.0,go=1.23.4,t=8.6.0,hc=1.23.4,hl=1", False),
         ("es=9.0.1,a=1,net=8.0.11,so=8.0.11,t=0.8.0", False),
         ("es=8.17.0,go=1.23.4,t=8.6.0,hc=1.23.4", True),
+        ("es=9.2.0,a=1,net=8.0.11,so=8.0.11", True),
         ("es=8.15.6,a=1,net=8.0.11,so=8.0.11", True),
         ("es=8.17.0,jv=21,t=8.17.0,hl=2,jp=1", True),
         ("es=8.17.0,py=3.12.1,t=8.17.0,ur=2.2.3", True),

@@ -1,4 +1,4 @@
-"""The cases of `bench.load` that need whole collections: what windows cost, and how they behave under load."""
+"""What windows cost the cluster, and how they behave under load."""
 
 import contextlib
 import itertools
@@ -39,7 +39,7 @@ def abstracts(cluster, data, joined=1, count=None):
 
 
 def different_searches(collection):
-    """Pairs of fairly common words, with 100 hits or more and no end."""
+    """An endless run of searches, each for two fairly common words and with 100 hits or more."""
     counts = Counter(
         word for one in collection.documents.values() for word in set(re.findall("[a-z]{6,}", one["body"]))
     )
@@ -149,7 +149,7 @@ def steady(cluster, data):
             )
 
 
-def replies(cluster, _):
+def replies(cluster):
     documents = {key: {**one, "blob": "x" * 270_000} for key, one in corpus.documents().items()}
     with (
         corpus.indexed(cluster, documents, {**corpus.MAPPINGS, "dynamic": False}, "bench") as index,

@@ -1,20 +1,15 @@
-"""Topics from the sidecar's snippets beside topics from the cluster's: python -m bench.snippets DATA
+"""Topics from the sidecar's snippets beside topics from the cluster's highlights.
 
-DATA is as for `bench.all_matches`. Both ways are judged on the same text, twice: on the whole documents, and on the
-highlighter's passages, which favours the highlighter.
+Both are judged on the same text, twice: on the whole documents, and on the highlights, which favours the highlighter.
 """
 
-import argparse
 import contextlib
-from pathlib import Path
 from statistics import mean
 
 from bench import facet_measures
 from bench.all_matches import collections, indexed, match
 from bench.suites import Case
 from clustering import Hit, Topic
-from sidecar.commands.demo.opensearch import opensearch
-from tests.support.http import Server
 from tests.support.kettles import Worker
 from tests.support.sidecar import serving
 
@@ -44,28 +39,23 @@ def report(name, rows):
         for measure in MEASURES:
             ours, theirs = (mean(row[judged, way].get(measure, 0) for row in rows) for way in WAYS)
             parts.append(f"{measure} {ours:.3f} against {theirs:.3f} ({ours / theirs - 1:+.1%})")
-        print(f"{name}, {len(rows)} searches, judged on the {judged}: {', '.join(parts)}")
+        print(f"snippets, {name}, {len(rows)} searches, judged on the {judged}: {', '.join(parts)}")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--cluster", help="the URL of a throw-away cluster, to use in place of a new one")
-    options = parser.parse_args()
+def snippets(cluster, data):
     with contextlib.ExitStack() as stack:
-        cluster = Server(options.cluster or stack.enter_context(opensearch()))
         sidecars = {
             way: stack.enter_context(serving(cluster.url, "--workers", 1, "--budget", 30, "--snippets", way))
             for way in WAYS
         }
         everything = []
-        for collection in collections(options.data):
+        for collection in collections(data):
             with indexed(cluster, collection.documents, "english") as index:
                 rows = [scores(cluster, sidecars, index, collection, words) for words in collection.searches]
             report(collection.name, rows)
             everything += rows
         report("all", everything)
-
-
-if __name__ == "__main__":
-    main()
+        used = {way: sidecars["auto"].metric("antfacets_snippets_total", way=way) for way in ("source", "both")}
+        print(
+            f"snippets: {used['source']:.0f} windows came from `_source` alone, and {used['both']:.0f} asked for highlights too"
+        )

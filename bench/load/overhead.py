@@ -1,11 +1,5 @@
-"""What the sidecar costs, beside the bare cluster in the same run: python -m bench.load [CASE ...] [--data DATA]
+"""What the sidecar itself costs, on the demo's Wikipedia index: time for each request, memory and start-up."""
 
-It starts an OpenSearch with the demo's Wikipedia index, sends only to loopback, and stops by itself in a few minutes.
-The cases cost, same, steady and replies run with DATA, which is as for `bench.all_matches`.
-"""
-
-import argparse
-import contextlib
 import http.client
 import itertools
 import json
@@ -14,15 +8,11 @@ import string
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from statistics import mean, median, quantiles
 
-from bench import window_load
 from bench.caller import Caller, resident_mb
 from sidecar.commands.demo import wikipedia
-from sidecar.commands.demo.opensearch import opensearch
 from tests.support.gate import Gate
-from tests.support.http import Server
 from tests.support.searches import JSON, NDJSON, lines, selecting
 from tests.support.sidecar import eventually, serving
 
@@ -177,34 +167,3 @@ def start(cluster):
             eventually(lambda sidecar=sidecar: sidecar.get("/_antfacets/ready").status == 200)
             took = time.monotonic() - began
     print(f"start: ready in {took:.1f} s")
-
-
-CASES = {case.__name__: case for case in (start, passing, bulk, topics, selection, overload, soak)}
-WITH_DATA = {name: getattr(window_load, name) for name in ("cost", "same", "steady", "replies")}
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES | WITH_DATA)}; by default all"
-    )
-    parser.add_argument("--port", type=int, help="use the OpenSearch that `antfacets demo` runs on this local port")
-    parser.add_argument("--data", type=Path, help="the folder that holds corpora/ohsumed.jsonl.xz")
-    arguments = parser.parse_args()
-    cases = arguments.cases or [*CASES, *(WITH_DATA if arguments.data else ())]
-    if unknown := set(cases) - {*CASES, *WITH_DATA}:
-        parser.error(f"unknown case {min(unknown)}")
-    if not arguments.data and (needy := WITH_DATA.keys() & cases):
-        parser.error(f"the case {min(needy)} needs --data")
-    with contextlib.nullcontext(f"http://127.0.0.1:{arguments.port}") if arguments.port else opensearch() as url:
-        if not arguments.port and CASES.keys() & cases:
-            wikipedia.load(url)
-        for name in cases:
-            if name in CASES:
-                CASES[name](Server(url))
-            else:
-                WITH_DATA[name](Server(url), arguments.data)
-
-
-if __name__ == "__main__":
-    main()
