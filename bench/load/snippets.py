@@ -55,7 +55,5 @@ def snippets(cluster, data):
             report(collection.name, rows)
             everything += rows
         report("all", everything)
-        used = {way: sidecars["auto"].metric("antfacets_snippets_total", way=way) for way in ("source", "both")}
-        print(
-            f"snippets: {used['source']:.0f} windows came from `_source` alone, and {used['both']:.0f} asked for highlights too"
-        )
+        alone, both = (sidecars["auto"].metric("antfacets_snippets_total", way=way) for way in ("source", "both"))
+        print(f"snippets: {alone:.0f} windows came from `_source` alone, and {both:.0f} asked for highlights too")

@@ -1,8 +1,8 @@
 """The one path of a search: parse, plan, window, cluster, rewrite, forward, attach."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import flask
@@ -23,7 +23,7 @@ from sidecar.search import request, topic_params
 from sidecar.search.endpoints import Route
 from sidecar.search.request import Batch
 from sidecar.settings import Settings
-from sidecar.topics.admission.job import Job
+from sidecar.topics.admission.job import deadline
 from sidecar.topics.resolver import Resolver
 from sidecar.topics.scheduler import Scheduler
 
@@ -48,6 +48,17 @@ class Exchange:
 
 
 @dataclass(frozen=True)
+class _Planned:
+    """The request to send on, and a plan for each of its searches. One that cannot be read has no plans."""
+
+    call: Call
+    body: Body
+    batch: Batch = field(default_factory=lambda: Batch(()))
+    plans: Sequence[Plan] = ()
+    failed: Mapping[int, str] = field(default_factory=dict)  # why a template that asked for topics gets none
+
+
+@dataclass(frozen=True)
 class SearchHandler:
     settings: Settings
     upstream: Upstream
@@ -58,76 +69,66 @@ class SearchHandler:
     def run(self, call: Call, route: Route, body: Body, started: float) -> Exchange:
         topic_params.parse(call.params)  # a malformed parameter gets 400, whatever the body is
         guard.check_url(call)
-        onward = call.without_params(topic_params.is_ours)
         if body.too_large:
-            return Exchange(self._send(onward, guard.screen_large_search(body)))
-        batch, plans = self._plan(call, route, body)
-        if all(one.passes_untouched for one in plans):
-            return Exchange(self._send(onward, body.payload()))
-        return self._with_topics(onward, batch, body, plans, self.resolver.start(onward, plans, started), started)
+            return Exchange(self._send(call.without_params(topic_params.is_ours), guard.screen_large_search(body)))
+        planned = self._plan_template(call, route, body, started) if route.renders_to else self._plan(call, route, body)
+        planned = replace(planned, call=planned.call.without_params(topic_params.is_ours))
+        if all(one.passes_untouched for one in planned.plans) and not planned.failed:
+            return Exchange(self._send(planned.call, planned.body.payload()))
+        return self._with_topics(planned, started)
 
-    def run_template(self, call: Call, route: Route, body: Body, started: float) -> Exchange:
-        """The cluster gets the caller's own request, unless what it renders to uses a virtual field."""
-        assert route.renders_to
-        route = replace(route, kind=route.renders_to)
-        asked = topic_params.parse(call.params).topics in ("true", "")
-        guard.check_url(call)
-        onward = call.without_params(topic_params.is_ours)
-        content = None if body.too_large else _json_content(call, body)
-        try:
-            deadline = Job(self.settings, started, urgent=True).deadline
-            rendered = self.templates.render(call, route, content, deadline) if content else None
-        except jsontext.TooDeep:
-            rendered = None
-        if rendered is None:
-            return Exchange(self._send(onward, guard.screen_query(call, body, writes=False)))
-
-        plain = Body(rendered.content, None, "", rendered.content, too_large=False)
-        batch, plans = self._plan(rendered.call, route, plain)
-        plans = [Plan(one.search) if at in rendered.failures else one for at, one in enumerate(plans)]
-        failures: Mapping[int, ApiError] = rendered.failures if plans else {}
-        if any(one.rewrites for one in plans):
-            plans = [replace(one, refusal=failures.get(at, one.refusal)) for at, one in enumerate(plans)]
-            onward, body, failures = rendered.call.without_params(topic_params.is_ours), plain, {}
-        elif failures:
-            guard.screen_query(call, body, writes=False)
-        if all(one.passes_untouched for one in plans) and not (asked and failures):
-            return Exchange(self._send(onward, body.payload()))
-        resolve = self.resolver.start(onward, plans, started)
-        for at, error in failures.items() if asked else ():
-            outcome = Outcome.of(Trouble("failed", error.reason), self.settings.algorithm)
-            resolve[at] = partial(Resolution, replace(plans[at], key=TopicsKey.ASKED), outcome)
-        return self._with_topics(onward, batch, body, plans, resolve, started)
-
-    def _plan(self, call: Call, route: Route, body: Body) -> tuple[Batch, list[Plan]]:
+    def _plan(self, call: Call, route: Route, body: Body) -> _Planned:
         content = _json_content(call, body)
         if content is None:
-            return Batch(()), []
+            return _Planned(call, body)
         may_use_field = mentions.may_name_it(content)
         try:
             batch = request.parse(route, call.params, content)
             json_reply, strict = call.wants_json, clients.breaks_on_unknown_keys(call)
-            return batch, [
+            plans = [
                 plan(s, self.settings, may_use_field=may_use_field, json_reply=json_reply, strict_client=strict)
                 for s in batch.searches
             ]
+            return _Planned(call, body, batch, plans)
         except jsontext.TooDeep:
             guard.check_deep_search(content)
         except Exception as error:
             if may_use_field or isinstance(error, ApiError):
                 raise
             log.failure("search not planned", error)  # a fault of ours never costs a search
-        return Batch(()), []
+        return _Planned(call, body)
 
-    def _with_topics(
-        self,
-        call: Call,
-        batch: Batch,
-        body: Body,
-        plans: Sequence[Plan],
-        resolve: Sequence[Callable[[], Resolution]],
-        started: float,
-    ) -> Exchange:
+    def _plan_template(self, call: Call, route: Route, body: Body, started: float) -> _Planned:
+        """Plans what it renders to. The cluster gets the caller's own request, unless that uses a virtual field."""
+        assert route.renders_to
+        route, content, rendered = replace(route, kind=route.renders_to), _json_content(call, body), None
+        if content:
+            try:
+                rendered = self.templates.render(call, route, content, deadline(self.settings, started))
+            except jsontext.TooDeep:
+                guard.check_deep_search(content)
+        if rendered is None:
+            guard.screen_query(call, body, writes=False)
+            return _Planned(call, body)
+
+        planned = self._plan(rendered.call, route, Body(rendered.content, None, "", rendered.content, too_large=False))
+        failures = rendered.failures if planned.plans else {}
+        plans = [Plan(one.search) if at in failures else one for at, one in enumerate(planned.plans)]
+        if any(one.rewrites for one in plans):  # an item that was not rendered cannot be sent beside these
+            plans = [replace(one, refusal=failures.get(at, one.refusal)) for at, one in enumerate(plans)]
+            return replace(planned, plans=plans)
+        if failures:
+            guard.screen_query(call, body, writes=False)
+        is_asked = topic_params.parse(call.params).topics in ("true", "")
+        failed = {at: error.reason for at, error in failures.items() if is_asked}
+        return _Planned(call, body, planned.batch, plans, failed)
+
+    def _with_topics(self, planned: _Planned, started: float) -> Exchange:
+        call, batch, plans = planned.call, planned.batch, planned.plans
+        resolve = self.resolver.start(call, plans, started)
+        for at, reason in planned.failed.items():
+            outcome = Outcome.of(Trouble("failed", reason), self.settings.algorithm)
+            resolve[at] = partial(Resolution, replace(plans[at], key=TopicsKey.ASKED), outcome)
         in_the_cluster = 0.0
 
         def added() -> float:
@@ -140,7 +141,7 @@ class SearchHandler:
             if one.refusal and not (call.wants_json if batch.is_multi else one.cluster_may_know_better):
                 report.searches([one], added())
                 raise one.refusal
-        outgoing = _outgoing(call, batch, body, plans, {at: one.body() for at, one in early.items()})
+        outgoing = _outgoing(planned, {at: one.body() for at, one in early.items()})
 
         sent = time.monotonic()
         reply = self._send(*outgoing)
@@ -170,12 +171,11 @@ def _json_content(call: Call, body: Body) -> bytes | None:
     return body.content if not body.content or "json" in call.header("content-type").lower() else None
 
 
-def _outgoing(
-    call: Call, batch: Batch, body: Body, plans: Sequence[Plan], bodies: dict[int, jsontext.Object]
-) -> tuple[Call, Payload]:
-    call = responses.for_editing(call)
-    if attach.needs_whole_reply(call, batch, plans):
+def _outgoing(planned: _Planned, bodies: Mapping[int, jsontext.Object]) -> tuple[Call, Payload]:
+    """`bodies` take the place of the searches that are numbered."""
+    call = responses.for_editing(planned.call)
+    if attach.needs_whole_reply(call, planned.batch, planned.plans):
         call = call.without_params("filter_path".__eq__)
     if not bodies:
-        return call, body.payload()
-    return call.with_own_body().without_params(_BODY_IN_THE_URL.__contains__), batch.encode(bodies)
+        return call, planned.body.payload()
+    return call.with_own_body().without_params(_BODY_IN_THE_URL.__contains__), planned.batch.encode(bodies)

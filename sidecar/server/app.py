@@ -51,13 +51,10 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
         call = Call.from_environ(environ)
         route = recognise(call.method, call.path)
         flask.g.route = route.kind
-        match route.kind:
+        match route.renders_to or route.kind:
             case Kind.SEARCH | Kind.MSEARCH | Kind.COUNT:
                 with _in_a_place(places, environ) as (read, since):
                     return searches.run(call, route, read, since).response()
-            case Kind.OTHER_QUERY if route.renders_to:
-                with _in_a_place(places, environ) as (read, since):
-                    return searches.run_template(call, route, read, since).response()
             case Kind.CARROT2:
                 with _in_a_place(places, environ) as (read, _):
                     return carrot2.search_with_clusters(searches, call, route, read)

@@ -17,7 +17,7 @@ from sidecar.proxy.call import Call
 from sidecar.search.selection import ALL_FIELD
 from sidecar.search.window import Window
 from sidecar.settings import Settings
-from sidecar.topics.admission.job import Job
+from sidecar.topics.admission.job import deadline
 from sidecar.topics.all_matches.memory import KeyMemory
 from sidecar.topics.all_matches.scope import Scope, look_up
 from sidecar.topics.scheduler import Scheduler
@@ -52,8 +52,7 @@ class Resolver:
         # A request's own small budget may cost it the keys, but not its selection.
         settings = self._settings if plan.all.selections else plan.all_matches.options.over(self._settings)
         try:
-            deadline = Job(settings, started, urgent=True).deadline
-            return look_up(self._scheduler.lookups, call, plan.all_matches, self._settings, deadline)
+            return look_up(self._scheduler.lookups, call, plan.all_matches, self._settings, deadline(settings, started))
         except Exception as error:
             return Outcome.of(error, settings.algorithm)
 

@@ -78,6 +78,15 @@ def test_a_bad_template_gets_the_clusters_own_answer(sidecar, cluster, web):
         assert (ours.status, ours.data) == (theirs.status, theirs.data)
 
 
+@pytest.mark.parametrize(
+    ("padding", "status"), [("x" * 11_000_000, 413), (json.loads("[" * 120 + "]" * 120), 400)], ids=["large", "deep"]
+)
+def test_a_template_past_the_limits_is_refused_if_it_names_the_field(sidecar, web, padding, status):
+    body = {"source": {"query": {"bool": {"must_not": topic("Cars")}}}, "params": {"padding": padding}}
+    got, reason = error_of(sidecar.post(f"/{web}/_search/template", body))
+    assert (got, "[_topics]" in reason) == (status, True)
+
+
 def test_a_caller_who_may_not_render_still_searches(gated, gate, web, template):
     gate.fault = lambda seen: "_render" in seen.path and seen.answer(403, {})
     path, headers = f"/{web}/_search/template", {"Authorization": uuid.uuid4().hex}

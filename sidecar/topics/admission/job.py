@@ -8,7 +8,13 @@ from sidecar.proxy.call import Call
 from sidecar.settings import Settings
 from sidecar.topics.admission.shedding import shed
 
-_LOOK_FOR_CALLERS_AFTER = 0.1  # seconds. A caller who only closed its sending side looks gone, and keeps quick topics
+# A caller who closed only its sending side looks as if it had hung up. It still gets topics that are this quick.
+_LOOK_FOR_CALLERS_AFTER = 0.1  # seconds
+
+
+def deadline(settings: Settings, started: float) -> float:
+    """When the work for a request stops."""
+    return started + 0.8 * settings.budget
 
 
 @dataclass(frozen=True)
@@ -20,8 +26,7 @@ class Job:
 
     @property
     def deadline(self) -> float:
-        """When the work stops."""
-        return self.started + 0.8 * self.settings.budget
+        return deadline(self.settings, self.started)
 
     @property
     def give_up(self) -> float:
