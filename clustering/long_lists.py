@@ -42,7 +42,9 @@ def cluster(hits: Sequence[str | Hit], request: Request, budget: Budget, progres
 
     rows = {topic.label: row for topic, row in zip(found, members, strict=True)}
     rare = _add_names(rows, named, copies)
-    topics = drafts.finish([*_drafts(result.topics, rows, np.ones(len(distinct), bool)), *rare], positions)
+    text_of = np.empty(len(hits), np.intp)
+    text_of[np.concatenate(positions)] = np.repeat(np.arange(len(distinct)), copies)
+    topics = drafts.finish([*_drafts(result.topics, rows, np.ones(len(distinct), bool)), *rare], text_of)
     other = set(range(len(hits))).difference(*(topic.members for topic in topics))
     return replace(result, topics=topics, other=tuple(sorted(other)))
 
@@ -62,12 +64,11 @@ class _Placer:
         texts, corpus = pipeline.analyse(hits, self._request, self._labels, None)
         if not len(corpus.term):
             return members, {}
-        text_of = np.empty(len(hits), np.intp)
-        text_of[np.concatenate(texts.positions)] = np.repeat(range(corpus.size), list(map(len, texts.positions)))
+        text_of = texts.text_of
         stock = boilerplate.find(corpus).boilerplate
         found = placing.holders(corpus, stock, len(self._labels))
         if self._likeness is None:
-            examples = members[self._top][:, [positions[0] for positions in texts.positions]]
+            examples = members[self._top][:, np.unique(text_of, return_index=True)[1]]
             self._likeness = placing.Likeness(corpus, stock, examples, found[self._top])
         else:
             found[self._top] |= self._likeness.members(corpus, stock)

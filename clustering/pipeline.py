@@ -49,10 +49,6 @@ class Reading:
     earliest: Ints  # see `blocking`
 
     @property
-    def copies(self) -> Ints:
-        return np.array([len(each) for each in self.texts.positions])
-
-    @property
     def seed(self) -> int:
         return zlib.crc32(self.corpus.term.tobytes())
 
@@ -65,9 +61,9 @@ def cluster(hits: Sequence[str | Hit], request: Request, budget: Budget) -> Resu
     status: Literal["complete", "capped", "skipped"] = "complete"
     reason = None
     counts: Counter[str] = Counter()
-    for text, language, positions in zip(texts.texts, corpus.languages, texts.positions, strict=True):
+    for text, language, copies in zip(texts.texts, corpus.languages, texts.copies.tolist(), strict=True):
         if not text.isspace():
-            counts[language.name] += len(positions)
+            counts[language.name] += copies
     if hits and not counts:
         status, reason = "skipped", "the hits have no text to read"
     elif budget.capped:
@@ -90,10 +86,11 @@ def key_phrases(hits: Sequence[str | Hit], request: Request, budget: Budget, cou
 def match(hits: Sequence[str | Hit], description: str, request: Request) -> list[int]:
     texts, corpus = analyse(hits, request, [description[:MAX_CHARS]], None)
     if named := tuple(entry for entry in request.vocabulary if entry[0].casefold() == description.casefold()):
-        found = Names(named, corpus, request.model.cut).holders.get(named[0][0], np.zeros(0, bool))
+        found = Names(named, corpus, request.model.cut).holders.get(named[0][0], np.zeros(corpus.size, bool))
     else:
         found = matching.described(corpus)
-    return sorted(position for text in np.flatnonzero(found) for position in texts.positions[text])
+    positions: list[int] = np.flatnonzero(found[texts.text_of]).tolist()
+    return positions
 
 
 def analyse(
@@ -128,10 +125,10 @@ def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -
     if algorithm.as_in_2007:
         heaps = algorithm.module.divide(corpus, reading.repeats.boilerplate, reading.seed, budget)
         names = Names(request.vocabulary, corpus, request.model.cut)
-        found = paper_labels.label(heaps, corpus, reading.earliest, names, reading.copies, budget)
+        found = paper_labels.label(heaps, corpus, reading.earliest, names, reading.texts.copies, budget)
     else:
         found = _facet(reading, request, budget, tuning).topics(request.topics, budget)
-    return drafts.finish(found, reading.texts.positions)
+    return drafts.finish(found, reading.texts.text_of)
 
 
 def _facet(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -> Facet:
@@ -140,6 +137,5 @@ def _facet(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -
     divided = division.divide(REGISTRY[request.algorithm].module.partition, alike, reading.seed, budget, tuning)
     found = phrases.find(corpus, reading.repeats, reading.earliest, tuning)
     names = Names(request.vocabulary, corpus, model.cut)
-    return Facet(
-        Material(corpus, reading.copies, reading.repeats.boilerplate, model, alike, divided, found, names, tuning)
-    )
+    copies, stock = reading.texts.copies, reading.repeats.boilerplate
+    return Facet(Material(corpus, copies, stock, model, alike, divided, found, names, tuning))

@@ -36,10 +36,10 @@ def _rehearse(algorithm: str, model: str | None) -> embeddings.Model:
     # Boilerplate, a second language and rival names each have a kernel that only they reach. English would import nltk.
     subjects = (("vin rouge", "fr"), ("vin blanc", "fr"), ("schnelle Autos", "de"), ("kleine Autos", "de"))
     sample = [
-        Hit("Acme", f"{subject}, {'ab'[n % 2] * 3} {n}", language) for subject, language in subjects for n in range(10)
+        Hit("Tex", f"{subject}, {'ab'[n % 2] * 3} {n}", language) for subject, language in subjects for n in range(10)
     ]
     request = pipeline.Request("", algorithm, None, loaded)
     pipeline.cluster(sample, request, Budget(2.0, math.inf, time.monotonic))
     corpus, token = pipeline.analyse(sample, request, (), None)[1], np.zeros(1, np.int32)
-    members.with_rival_names(corpus, Spans(token, token), *np.ones((2, corpus.size), bool))
+    members.with_rival_names(corpus, Spans(token, token, np.ones(1, np.float32)), *np.ones((2, corpus.size), bool))
     return loaded

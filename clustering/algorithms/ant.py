@@ -37,29 +37,30 @@ FIRST, SIZE, WORST, CENTRE, NEXT, ORDER = range(6)
 AVERAGE, MINIMUM = range(2)
 ON_GROUND, LOADED = range(2)
 
-
-class State(NamedTuple):
-    heaps: Ints
-    similarity: Floats  # AVERAGE and MINIMUM of each heap (eq. 6)
-    sums: Floats
-    ant: Ints
-    random: Hashes
+# The heaps, their AVERAGE and MINIMUM similarity (eq. 6), the sums of their rows, the ant, and its random numbers.
+State = tuple[Ints, Floats, Floats, Ints, Hashes]
 
 
 def sort_into_heaps(world: World, steps: int, seed: int, budget: Budget, step_seconds: float) -> Ints:
     """Let one ant work, from a heap for each item. Returns each item's heap."""
-    count = len(world.rows)
-    heaps = np.empty((6, count), np.int32)
-    heaps[:] = np.arange(count)
-    heaps[SIZE], heaps[NEXT] = 1, NONE
-    state = State(heaps, np.ones((2, count)), world.rows.copy(), np.array([count, 0]), random_state(seed))
     # As plain tuples, which numba takes in ten times faster than named ones.
-    budget.run(lambda steps: _walk(tuple(world), tuple(state), tuple(chances()), steps), steps, step_seconds)
-    return _heap_of_each_item(heaps)
+    state, plain_world, chance = _scatter(world.rows, random_state(seed)), tuple(world), tuple(chances())
+    budget.run(lambda steps: _walk(plain_world, state, chance, steps), steps, step_seconds)
+    return _heap_of_each_item(state[0])
+
+
+@kernel
+def _scatter(rows: Floats, random: Hashes) -> State:
+    count = len(rows)
+    heaps = np.empty((6, count), np.int32)
+    for item in range(count):
+        heaps[:, item] = item
+        heaps[SIZE, item], heaps[NEXT, item] = 1, NONE
+    return heaps, np.ones((2, count)), rows.copy(), np.array([count, 0]), random
 
 
 @step
-def _walk(world: tuple[Any, ...], state: tuple[Any, ...], chance: tuple[Floats, ...], steps: int) -> None:
+def _walk(world: tuple[Any, ...], state: State, chance: tuple[Floats, ...], steps: int) -> None:
     perception, rows, leadership, new_heap = world
     heaps, similarity, sums, ant, random = state
     pick_up_one, pick_up_all, drop_item, drop_heap = chance

@@ -21,11 +21,20 @@ def partition(cosines: Floats, seed: int, budget: Budget, share: float, tuning: 
     world = World(LINKS, _calibrate(cosines, tuning.midpoint), np.zeros(0), NEW_HEAP)
     steps = budget.cap(STEPS_PER_TEXT * len(cosines), STEP_SECONDS, share / ANTS)
     homes = [
-        renumber(sort_into_heaps(world, steps, seed + ant, budget, STEP_SECONDS))
+        sort_into_heaps(world, steps, seed + ant, budget, STEP_SECONDS)
         for ant in range(ANTS)
         if ant == 0 or not budget.expired()
     ]
-    return np.array([_tidy(cosines, home) for home in (_consensus(np.array(homes)), *homes)])
+    return _opinions(cosines, np.array(homes))
+
+
+@kernel
+def _opinions(cosines: Floats, homes: Ints) -> Ints:
+    opinions = np.empty((1 + len(homes), len(cosines)), np.int32)
+    for row in range(len(opinions)):
+        for text, heap in enumerate(_tidy(cosines, renumber(homes[row - 1]) if row else _consensus(homes))):
+            opinions[row, text] = heap
+    return opinions
 
 
 @kernel
@@ -78,10 +87,10 @@ def _tidy(cosines: Floats, home: Ints) -> Ints:
     for i in range(count):
         size[home[i]] += 1
         inside[home[i]] += towards[home[i], i]
-    for i in range(count):
-        best = -np.inf
-        for heap in range(heaps):
-            closeness = (2 * towards[heap, i] - inside[heap] / size[heap]) / size[heap]
-            if closeness > best:
-                best, home[i] = closeness, heap
+    best = np.full(count, -np.inf)
+    for heap in range(heaps):
+        total, scale, offset = towards[heap], 2 / size[heap], inside[heap] / size[heap] ** 2
+        for i in range(count):
+            closeness = scale * total[i] - offset
+            home[i], best[i] = heap if closeness > best[i] else home[i], max(best[i], closeness)
     return renumber(home)

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice, pairwise
 
+import numpy as np
+
+from clustering.compiled import Ints
 from clustering.text import broken_words, mail, markup
 from clustering.text.signs import Signs
 from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
@@ -20,7 +23,8 @@ class Texts:
     """The distinct texts of a list, sorted, so that nothing later can depend on the order of the hits."""
 
     texts: list[str]
-    positions: list[list[int]]  # of the hits that have each text
+    text_of: Ints  # for each hit
+    copies: Ints  # how many hits have each text
     hints: list[str | None]  # the language that those hits claim
 
 
@@ -33,14 +37,14 @@ def read(hits: Sequence[str | Hit]) -> Texts:
     join = END_OF_VALUE.join
     whole = broken_words.mend([f"{join(a)}{END_OF_TITLE}{join(b)}" for a, b in zip(titles, snippets, strict=True)])
 
-    positions: dict[str, list[int]] = {}
     hints: dict[str, str] = {}
-    for position, (hit, text) in enumerate(zip(hits, whole, strict=True)):
+    for hit, text in zip(hits, whole, strict=True):
         if isinstance(hit, Hit) and isinstance(hit.language, str):
             hints[text] = min(hints.get(text, hit.language), hit.language)
-        positions.setdefault(text, []).append(position)
-    texts = sorted(positions)
-    return Texts(texts, [positions[text] for text in texts], [hints.get(text) for text in texts])
+    texts = sorted(set(whole))
+    number = dict(zip(texts, range(len(texts)), strict=True))
+    text_of = np.fromiter(map(number.__getitem__, whole), np.intp, len(whole))
+    return Texts(texts, text_of, np.bincount(text_of), list(map(hints.get, texts)))
 
 
 def clean(text: str) -> str:

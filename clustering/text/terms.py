@@ -7,11 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from clustering.budget import Budget
-from clustering.compiled import Flags, Ints, intern
-from clustering.text import code, lexicon, quantities, segments, usage
+from clustering.compiled import Flags, Ints, intern, kernel
+from clustering.text import code, lexicon, quantities, segments
 from clustering.text.languages import Language
 from clustering.text.lexicon import LINK, LONGEST_WORD, QUERY, STOP, Cut, Entries
 from clustering.text.tokens import UPPER, Characters, Tokens, tokenise
+from clustering.text.usage import RARE
 from clustering.values import MAX_CHARS
 
 # Time and memory grow with the tokens, so the texts of a long list share a fixed number of them.
@@ -80,7 +81,7 @@ def analyse(
     given[term[after_query:after_stop_words]] = STOP
     role = np.maximum(role, given[term])
 
-    tokens.capital[_shouted(tokens, characters, role) & (words.frequency[word] > usage.RARE)] = 0
+    _hush(tokens.capital, tokens.start, characters.kinds, role, word, words.frequency)
 
     particle = segmented.role[tokens.start] >= LINK
     spans = [_without_last(particle, start, stop) for start, stop in pairwise(bounds[2 * len(present) :])]
@@ -89,14 +90,20 @@ def analyse(
     return Corpus(len(texts), source, languages, own, word[:end], term[:end], role[:end], words, asked, characters)
 
 
-def _shouted(tokens: Tokens, characters: Characters, role: Ints) -> Flags:
-    """The tokens of a run of capitals with a stop word: "WITHOUT ANY WARRANTY" holds no name, but "IBM DB2" does."""
-    upper: Flags = (characters.kinds[tokens.start + 1] == UPPER) & (characters.kinds[tokens.start] == UPPER)
-    stop_words = np.flatnonzero(upper & (role >= LINK))
-    if not len(stop_words):
-        return np.zeros_like(upper)
-    run = np.cumsum(~upper)
-    return upper & np.isin(run, run[stop_words])
+@kernel
+def _hush(capital: Ints, start: Ints, kinds: Ints, role: Ints, word: Ints, frequency: Ints) -> None:
+    """Common words lose their capital in a run of capitals with a stop word.
+
+    So "WITHOUT ANY WARRANTY" holds no name, but "IBM DB2" does.
+    """
+    begun, shouted = 0, False
+    for i in range(len(start) + 1):
+        if i < len(start) and kinds[start[i]] == kinds[start[i] + 1] == UPPER:
+            shouted |= role[i] >= LINK
+            continue
+        for j in range(begun, i if shouted else begun):
+            capital[j] &= frequency[word[j]] <= RARE
+        begun, shouted = i + 1, False
 
 
 def _without_last(particle: Flags, start: int, stop: int) -> slice:

@@ -7,6 +7,7 @@ import numpy as np
 from clustering.compiled import Flags, Floats, Ints, kernel
 from clustering.text.lexicon import LINK, QUERY
 from clustering.text.terms import Corpus
+from clustering.text.tokens import DIGIT
 from clustering.text.usage import UNLISTED
 from clustering.topics import blandness
 from clustering.topics.phrases import FIRST, LAST, LONGEST, PHRASE, TEXT, Phrases
@@ -58,8 +59,7 @@ def describe(
     )
     holds = said > 0
     kind = np.where(capitals >= NAME_SHARE, NAME, COMMON)
-    spelled = zip(tokens.start[first].tolist(), tokens.end[last].tolist(), strict=True)
-    kind[[any(map(str.isdigit, corpus.source[start:end])) for start, end in spelled]] = FIGURE
+    kind[_with_digits(tokens.start[first], tokens.end[last], corpus.characters.kinds)] = FIGURE
 
     mates, gathered = _against_heaps(holds, heaps)
     near, aboutness = _nearness(as_read @ gists.T, said, mates, tuning.record)
@@ -157,6 +157,15 @@ def _prominence(
             capitals[c] += capital[last] or (capital[first] and unlisted[first]) or capital[first + 1 : last].any()
             times[c] += 1
     return said, capitals / times
+
+
+@kernel
+def _with_digits(start: Ints, end: Ints, kinds: Ints) -> Flags:
+    found = np.zeros(len(start), np.bool_)
+    for c in range(len(start)):
+        for at in range(start[c], end[c]):
+            found[c] |= kinds[at] == DIGIT
+    return found
 
 
 @kernel

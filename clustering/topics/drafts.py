@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from clustering.compiled import Flags
+from clustering.compiled import Flags, Ints
 from clustering.values import Topic
 
 
@@ -16,17 +14,15 @@ class Draft:
     parts: list["Draft"] = field(default_factory=list)
 
 
-def finish(drafts: list[Draft], positions: list[list[int]]) -> tuple[Topic, ...]:
-    """Largest first. `positions` gives the hits that have each text."""
-    topics = (
+def finish(drafts: list[Draft], text_of: Ints) -> tuple[Topic, ...]:
+    """Largest first. `text_of` gives each hit's text."""
+    topics = [
         Topic(
             draft.label,
-            tuple(
-                sorted([position for text in np.flatnonzero(draft.members).tolist() for position in positions[text]])
-            ),
+            tuple(draft.members[text_of].nonzero()[0].tolist()),
             round(min(1.0, max(0.0, draft.score)), 3),
-            finish(draft.parts, positions),
+            finish(draft.parts, text_of) if draft.parts else (),
         )
         for draft in drafts
-    )
+    ]
     return tuple(sorted(topics, key=lambda topic: -len(topic.members)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustering.algorithms.division import Division
 from clustering.budget import Budget
-from clustering.compiled import Flags, Floats, Ints
+from clustering.compiled import Flags, Floats, Ints, kernel
 from clustering.text.lexicon import CHARACTER
 from clustering.text.terms import Corpus
 from clustering.topics import candidates, choosing, members, whole_subjects
@@ -121,6 +121,8 @@ class Facet:
             are_copies = hits >= 2 * size  # many copies of a few texts are a topic, whatever their label
             share = 0.0 if are_copies or self._hits < SHORT_LIST else hits / self._hits
             needed, more = whole_subjects.holders_needed(*similarity.cohesion(subject), apart, share, *of_list, tuning)
+            if needed > 1:
+                continue
             least_fit = 0.0 if are_copies else whole_subjects.least_fit(size, corpus.size, tuning)
             for row, fit in labels:
                 if fit < least_fit:
@@ -156,11 +158,8 @@ class Facet:
 
     def _worth(self, inside: Flags, parent: Flags, free: Flags, largest: float) -> Floats:
         """What a click on each candidate is worth: its merit, and how far it narrows the parent."""
-        copies, total = self._copies, self._copies[parent].sum()
-        size, held = inside @ (copies * parent), self._candidates.holds @ (copies * free)
-        fits = (held >= self._fewest) & (size <= largest * total) & (2 * (inside @ (copies * free)) >= size)
-        worth: Floats = fits * self._merit * np.log2(total / np.clip(size, 1, total)) ** self._tuning.narrowing
-        return worth
+        texts = self._copies, parent, free
+        return _worth(self._merit, inside, self._candidates.holds, *texts, self._fewest, largest, self._tuning.narrowing)
 
     def _spell(self, row: int, texts: Flags) -> str | None:
         return self._speller.take(self._material.phrases.spans(self._candidates.phrase[row], texts))
@@ -168,6 +167,30 @@ class Facet:
     def _draft(self, label: str, texts: Flags) -> Draft:
         inside, outside = self._material.similarity.cohesion(texts)
         return Draft(label, texts, (inside - outside) / max(1e-6, 1 - outside))
+
+
+@kernel
+def _worth(
+    merit: Floats,
+    inside: Flags,
+    holds: Flags,
+    copies: Ints,
+    parent: Flags,
+    free: Flags,
+    fewest: int,
+    largest: float,
+    narrowing: float,
+) -> Floats:
+    """A candidate is worth nothing if too few free hits say it, if it is too large, or if most of it is taken."""
+    worth, texts, total = np.zeros(len(merit)), np.flatnonzero(parent), (copies * parent).sum()
+    for c in np.flatnonzero(merit):
+        size = new = held = 0
+        for t in texts:
+            size += copies[t] * inside[c, t]
+            new, held = new + copies[t] * (inside[c, t] & free[t]), held + copies[t] * (holds[c, t] & free[t])
+        if held >= fewest and size <= largest * total and 2 * new >= size:
+            worth[c] = merit[c] * np.log2(total / max(1, size)) ** narrowing
+    return worth
 
 
 def _with_repeated_texts(division: Division, copies: Ints) -> tuple[Flags, Floats]:

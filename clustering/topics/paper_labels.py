@@ -53,7 +53,7 @@ def label(heaps: list[Heap], corpus: Corpus, earliest: Ints, names: Names, copie
 
 def _phrases(heap: Heap, corpus: Corpus, earliest: Ints, usable: Flags) -> Iterator[Spans]:
     """Terms by eq. 12. Of equals, the one that the heap's snippets really hold more often comes first."""
-    tokens = np.flatnonzero(usable)
+    tokens = np.flatnonzero(usable).astype(np.int32)
     present, counts = np.unique(corpus.term[tokens], return_counts=True)
     for term in present[np.lexsort((-counts, -heap.weights[present]))]:
         yield _grow(corpus, earliest, tokens[corpus.term[tokens] == term])
@@ -62,9 +62,9 @@ def _phrases(heap: Heap, corpus: Corpus, earliest: Ints, usable: Flags) -> Itera
 def _grow(corpus: Corpus, earliest: Ints, occurrences: Ints) -> Spans:
     """Add the terms that stand to the right, then to the left, in at least 75% of the term's occurrences."""
     first, last = occurrences, occurrences
-    best, needed = Spans(first, last), LABEL_SHARE * len(occurrences)
+    best, needed = (first, last), LABEL_SHARE * len(occurrences)
     for step in (1, -1):
-        first, last = best.first, best.last
+        first, last = best
         for length in range(last[0] - first[0] + 1, LONGEST_LABEL):
             first, last = (first, last + 1) if step == 1 else (first - 1, last)
             inside = (first >= 0) & (last < len(corpus.term))
@@ -79,5 +79,5 @@ def _grow(corpus: Corpus, earliest: Ints, occurrences: Ints) -> Spans:
             allowed &= corpus.term[added] == neighbours.argmax()
             first, last = first[allowed], last[allowed]
             if corpus.role[added[allowed]].max() < LINK:
-                best = Spans(first, last)
-    return best
+                best = first, last
+    return Spans(*best, np.ones(len(best[0]), np.float32))

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from clustering.compiled import Floats, Ints
-from clustering.text.languages import fold
+import numpy as np
+
+from clustering.compiled import Flags, Floats, Ints, kernel, mix
 from clustering.text.lexicon import QUERY
 from clustering.text.terms import Corpus
-from clustering.text.tokens import SENTENCE
+from clustering.text.tokens import LOWER, SENTENCE, UPPER
 
 # How much a spelling says of the right case, where titles and sentences start with a capital, and if it has no other.
 AT_START, SHOUTED = 0.2, 0.3
@@ -18,41 +19,56 @@ class Spans(NamedTuple):
 
     first: Ints
     last: Ints
-    form: Floats | None = None  # how much each looks like a name for something
+    form: Floats  # how much each looks like a name for something
 
 
 class Speller:
     def __init__(self, corpus: Corpus, taken: Iterable[str]) -> None:
-        self._corpus = corpus
+        self._corpus, tokens = corpus, corpus.tokens
+        in_sentence = (tokens.gap < SENTENCE) & (tokens.in_title == 0)
+        self._writing = tokens.start, tokens.end, in_sentence, *corpus.characters
         self._texts = set(map(_letters, taken))
         self._terms: set[frozenset[int]] = set()
 
     def take(self, spans: Spans) -> str | None:
         """The phrase as a label, or None if the result has it already. "Jaguar cars" and "Car" are the same label."""
-        corpus, span = self._corpus, slice(spans.first[0], spans.last[0] + 1)
-        roles = zip(corpus.term[span].tolist(), corpus.role[span].tolist(), strict=True)
-        terms = frozenset(term for term, role in roles if role < QUERY)
-        if terms in self._terms or _letters(text := self._spell(spans)) in self._texts:
+        corpus = self._corpus
+        first, last, start, end = _usual_spelling(*spans, *self._writing)
+        roles = zip(corpus.term[first : last + 1].tolist(), corpus.role[first : last + 1].tolist(), strict=True)
+        terms = frozenset([term for term, role in roles if role < QUERY])
+        label = " ".join(corpus.source[start:end].split())
+        if terms in self._terms or (letters := _letters(label)) in self._texts:
             return None
         self._terms.add(terms)
-        self._texts.add(_letters(text))
-        return text
+        self._texts.add(letters)
+        return label
 
-    def _spell(self, spans: Spans) -> str:
-        """The inflection that most often names something, in the case that it has in the middle of a sentence."""
-        source, tokens = self._corpus.source, self._corpus.tokens
-        places = zip(tokens.start[spans.first].tolist(), tokens.end[spans.last].tolist(), strict=True)
-        found = [source[start:end] for start, end in places]
-        if found.count(found[0]) == len(found):
-            return " ".join(found[0].split())
-        forms = [1.0] * len(found) if spans.form is None else spans.form.tolist()
-        inside = ((tokens.gap[spans.first] < SENTENCE) & (tokens.in_title[spans.first] == 0)).tolist()
-        folded = {text: fold(text) for text in dict.fromkeys(found)}
-        inflections, cases = dict.fromkeys(folded.values(), 0.0), dict.fromkeys(folded, 0.0)
-        for text, form, in_sentence in zip(found, forms, inside, strict=True):
-            inflections[folded[text]] += form
-            cases[text] += (1.0 if in_sentence else AT_START) * (SHOUTED if text.isupper() else 1.0)
-        return " ".join(max(folded, key=lambda text: (inflections[folded[text]], cases[text])).split())
+
+@kernel
+def _usual_spelling(
+    first: Ints, last: Ints, form: Floats, start: Ints, end: Ints, in_sentence: Flags, points: Ints, kinds: Ints
+) -> tuple[int, int, int, int]:
+    """The inflection that most often names something, in the case that it has in the middle of a sentence.
+
+    Returns the first and last token of an occurrence that is spelled so, and where its characters start and end.
+    """
+    count = len(first)
+    inflection, case, weight = np.zeros(count, np.uint64), np.zeros(count, np.uint64), np.empty(count)
+    for i in range(count):
+        lower = upper = False
+        for at in range(start[first[i]], end[last[i]]):
+            inflection[i], case[i] = mix(inflection[i], points[at]), mix(case[i], kinds[at])
+            lower, upper = lower or kinds[at] == LOWER, upper or kinds[at] == UPPER
+        weight[i] = (1.0 if in_sentence[first[i]] else AT_START) * (SHOUTED if upper and not lower else 1.0)
+    best, most = 0, (0.0, 0.0)
+    for i in range(count):
+        named = cased = 0.0
+        for j in range(count):
+            if inflection[j] == inflection[i]:
+                named, cased = named + form[j], cased + weight[j] * (case[j] == case[i])
+        if (named, cased) > most:
+            best, most = i, (named, cased)
+    return first[best], last[best], start[first[best]], end[last[best]]
 
 
 def _letters(label: str) -> str:

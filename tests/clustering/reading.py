@@ -11,11 +11,9 @@ def label_words(hits, query="", language=None, up_to=WORD):
     spoken = languages.detect(texts.texts, texts.hints, language)
     corpus = terms.analyse(texts.texts, spoken, embeddings.load(None).cut, query)
     kept = (corpus.role <= up_to) & ~boilerplate.find(corpus).boilerplate
-    found = [""] * len(hits)
-    for text, positions in enumerate(texts.positions):
+    found = []
+    for text in texts.text_of:
         own = kept & (corpus.tokens.text == text)
         spans = zip(corpus.tokens.start[own], corpus.tokens.end[own], strict=True)
-        words = " ".join(corpus.source[start:end] for start, end in spans)
-        for position in positions:
-            found[position] = words
+        found.append(" ".join(corpus.source[start:end] for start, end in spans))
     return found

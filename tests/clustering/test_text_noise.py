@@ -151,7 +151,7 @@ def test_a_word_cut_in_two_is_one_topic_with_the_whole_word(run, cut):
 )
 def test_the_list_tells_whether_a_word_was_cut(texts, mended):
     read = cleaning.read(texts)
-    assert read.texts[read.positions.index([0])].strip() == mended
+    assert read.texts[read.text_of[0]].strip() == mended
 
 
 @pytest.mark.parametrize("hits", ["university", "Universities"])
