@@ -32,7 +32,7 @@ class Unresolved(Enum):
     UNAVAILABLE = auto()
     LATE = auto()
     OUTSIDE = auto()  # of the setting `indices`
-    REJECTED = auto()  # the cluster found fault with the window query, and may with the search too
+    REJECTED = auto()  # the cluster refused the window query, so it may refuse the caller's search too
 
 
 class Trouble(Exception):
@@ -43,6 +43,11 @@ class Trouble(Exception):
         self.status = status
         self.reason = reason
         self.unresolved = unresolved
+
+
+class OutsideIndices(Trouble):
+    def __init__(self) -> None:
+        super().__init__("skipped", "the search is outside the setting `indices`", Unresolved.OUTSIDE)
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,10 @@ class Outcome:
     def largest_share(self) -> float:
         """The share of the hits or matches that the largest topic holds. 0 if there is no topic."""
         return max((len(topic.members) / len(self.hits) for topic in self.topics), default=self.keys.largest)
+
+    def cache_size(self) -> int:
+        """In hits, the unit of the setting `cache`. An empty outcome takes room too."""
+        return len(self.hits) + len(self.keys.offered) + 10
 
     def ids(self, members: Iterable[int]) -> list[HitId]:
         return [self.hits[member] for member in members]

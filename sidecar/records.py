@@ -1,4 +1,4 @@
-"""What every reader gives, and the limits and errors that they share."""
+"""Texts to cluster that come from a file or a posted list, and the limits and errors that their readers share."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -86,12 +86,12 @@ class IndexSettings(BaseModel):
         "auto", description="Who cuts the snippets: the sidecar from `source`, or the cluster's `highlighter`."
     )
     preference: str | None = Field(
-        None, min_length=1, description="The windows' `preference`, or `none`. By default it comes from the search."
+        None, min_length=1, description="The `preference` of window queries, or `none`. By default, one per query."
     )
     language: str | None = Field(None, description="Language of the hits, such as `de`. By default it is detected.")
     stop_words: Names = Field((), description="More words to ignore.")
     blocked_labels: Names = Field((), description="Labels never to show.")
-    facet_fields: Names = Field((), description="The frontend's other facets. Never a field that limits access.")
+    facet_fields: Names = Field((), description="Fields of the frontend's other facets. Never one that limits access.")
     vocabulary: Annotated[Vocabulary, PlainValidator(read_vocabulary), PlainSerializer(dict)] = Field(
         Vocabulary(), description='Your own names for topics, as in `Returns = ["refund", "money back"]`.'
     )
@@ -112,9 +112,9 @@ class Settings(IndexSettings):
     max_window: Count = Field(MAX_HITS, le=MAX_HITS, description="The largest window that a request may ask for.")
     budget: Seconds = Field(2.0, description="Seconds that topics may add to a search.")
     algorithm: Algorithm = Field("ants", description="`ants`, `ants-2007` or `csabc`.")
-    model: str | None = Field(None, description="A model2vec folder or Hugging Face id, for the built-in model.")
-    queue: Count = Field(2000, description="Hits that a worker has in hand before it sheds topics.")
-    cache: Whole = Field(30_000, ge=0, description="Hits whose topics a worker remembers.")
+    model: str | None = Field(None, description="A model2vec folder or Hugging Face id, in place of ours.")
+    queue: Count = Field(2000, description="Hits that a worker may be working on before it sheds topics.")
+    cache: Whole = Field(30_000, ge=0, description="The size of a worker's cache of topics, in hits.")
     reuse: Annotated[float, BeforeValidator(_not_a_switch)] = Field(
         30, ge=0, le=86_400, description="Seconds for which a caller's keys of `_topics.all` are remembered."
     )
@@ -124,10 +124,10 @@ class Settings(IndexSettings):
     ui: bool = Field(True, description="Serve the search page.")
     upstream_ca: FilePath | None = Field(None, description="CA file for the cluster's certificate.")
     upstream_cert: FilePath | None = Field(None, description="Client certificate to show to the cluster.")
-    upstream_key: FilePath | None = Field(None, description="Its key, if that is in a file of its own.")
+    upstream_key: FilePath | None = Field(None, description="The key of `upstream_cert`, if it is in another file.")
     lend_upstream_cert: bool = Field(False, description="Accept that every caller acts with `upstream_cert`.")
     tls_cert: FilePath | None = Field(None, description="Certificate to serve HTTPS with.")
-    tls_key: FilePath | None = Field(None, description="Its key, if that is in a file of its own.")
+    tls_key: FilePath | None = Field(None, description="The key of `tls_cert`, if it is in another file.")
 
     @model_validator(mode="after")
     def _agree(self) -> Self:

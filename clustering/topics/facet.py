@@ -159,7 +159,9 @@ class Facet:
     def _worth(self, inside: Flags, parent: Flags, free: Flags, largest: float) -> Floats:
         """What a click on each candidate is worth: its merit, and how far it narrows the parent."""
         texts = self._copies, parent, free
-        return _worth(self._merit, inside, self._candidates.holds, *texts, self._fewest, largest, self._tuning.narrowing)
+        return _worth(
+            self._merit, inside, self._candidates.holds, *texts, self._fewest, largest, self._tuning.narrowing
+        )
 
     def _spell(self, row: int, texts: Flags) -> str | None:
         return self._speller.take(self._material.phrases.spans(self._candidates.phrase[row], texts))

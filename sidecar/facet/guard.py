@@ -33,7 +33,10 @@ def check_url(call: Call) -> None:
 
 
 def screen_query(call: Call, body: Body, *, writes: bool) -> Payload:
-    """The payload of a request that takes a query but gets no topics. One that writes gets no benefit of the doubt."""
+    """The payload of a request that takes a query but gets no topics.
+
+    If the body cannot be parsed, a request that `writes` is refused when its bytes may hold the field's name.
+    """
     check_url(call)
     content = call.params.get("source", "").encode() if body.content == b"" else body.content
     try:
@@ -46,7 +49,9 @@ def screen_query(call: Call, body: Body, *, writes: bool) -> Payload:
         pass
     if not writes:
         return body.payload()
-    refusal = BadRequest(f"{_ONLY_IN_SEARCHES}, and this body may name one. Send it as plain JSON of up to 10 MB")
+    refusal = BadRequest(
+        f"{_ONLY_IN_SEARCHES}, and this body may name one. To have it checked, send JSON of up to 10 MB"
+    )
     if content is None:
         return _screened(body, refusal, strict=True)
     if mentions.may_name_it(content):

@@ -79,7 +79,7 @@ def plan(
 ) -> Plan:
     """`may_use_field` is False if the bytes cannot hold `_topics`, which saves a walk through the body.
 
-    A strict client cannot read a reply with a key that it does not know, so it gets none unasked.
+    A strict client cannot read a reply with a key that it does not know, so it gets `topics` only if it asks.
     """
     asked = topic_params.parse(search.params)
     if strict_client:
@@ -92,14 +92,16 @@ def plan(
 
 def _plan(search: Search, settings: Settings, asked: TopicParams, *, may_use_field: bool, json_reply: bool) -> Plan:
     uses = _uses(search.body) if may_use_field else {}
-    # A point in time names no index. Whether it is outside is found out later, and it gets the general `facet_fields`.
+    # A point in time names no index, so it is checked against `indices` later, and gets the general `facet_fields`.
     scoped = settings.for_indices(search.indices)
     outside = scoped is None and "pit" not in search.body
     for field, use in uses.items():
         if use.is_aggregated and not json_reply:
             raise BadRequest(f"an aggregation on [{field}] needs a reply in JSON")
         if use.selections and outside:
-            raise BadRequest(f"[{field}] cannot be selected outside the setting `indices`")
+            raise BadRequest(
+                f"[{field}] cannot be selected here: the sidecar's setting `indices` leaves this index out"
+            )
     if not all(map(names_indices, search.indices)):  # the cluster refuses such a name
         return Plan(search)
 

@@ -46,7 +46,7 @@ class Resolution:
 
     @property
     def cluster_may_know_better(self) -> bool:
-        """If it rejected a call of ours, the caller's query or rights may be at fault, and its own error says how."""
+        """The cluster rejected a call of ours. If the caller's query or rights are why, the cluster's error is best."""
         field = self.unresolved_field
         return field is not None and self.values[field].outcome.unresolved is Unresolved.REJECTED
 

@@ -27,12 +27,17 @@ class Body:
     content: bytes | None  # inflated; None if it is past the limit or cannot be inflated
     too_large: bool
 
+    @classmethod
+    def of(cls, content: bytes) -> "Body":
+        """A body that the sidecar wrote itself."""
+        return cls(content, None, "", content, too_large=False)
+
     def payload(self) -> Payload:
         """The bytes as they came."""
         return (self.head or None) if self.rest is None else itertools.chain([self.head], self.rest)
 
     def document(self) -> jsontext.Object:
-        """For our own routes, where there is no cluster to leave a bad body to."""
+        """The parsed body, for our own routes. Elsewhere a bad body is passed on, and the cluster reports it."""
         if self.too_large:
             raise TooLarge(f"the body is over the limit of {MAX_INSPECTED >> 20} MB")
         if self.content is None:

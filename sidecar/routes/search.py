@@ -99,7 +99,7 @@ class SearchHandler:
         return _Planned(call, body)
 
     def _plan_template(self, call: Call, route: Route, body: Body, started: float) -> _Planned:
-        """Plans what it renders to. The cluster gets the caller's own request, unless that uses a virtual field."""
+        """Plans the rendered search. The cluster still gets the template, unless the search uses a virtual field."""
         assert route.renders_to
         route, content, rendered = replace(route, kind=route.renders_to), _json_content(call, body), None
         if content:
@@ -111,7 +111,7 @@ class SearchHandler:
             guard.screen_query(call, body, writes=False)
             return _Planned(call, body)
 
-        planned = self._plan(rendered.call, route, Body(rendered.content, None, "", rendered.content, too_large=False))
+        planned = self._plan(rendered.call, route, Body.of(rendered.content))
         failures = rendered.failures if planned.plans else {}
         plans = [Plan(one.search) if at in failures else one for at, one in enumerate(planned.plans)]
         if any(one.rewrites for one in plans):  # an item that was not rendered cannot be sent beside these
@@ -152,7 +152,7 @@ class SearchHandler:
 
         answers = [early.get(at) or resolve[at]() for at in range(len(plans))]
         try:
-            if not batch.is_multi and answers[0].refusal:  # the cluster found no fault of the caller's
+            if not batch.is_multi and answers[0].refusal:  # the cluster accepted the search, so our refusal stands
                 raise answers[0].refusal
             if isinstance(content, Iterator):
                 return Exchange(reply, attach.attach_to_stream(call, batch, answers, content, added))
@@ -172,7 +172,7 @@ def _json_content(call: Call, body: Body) -> bytes | None:
 
 
 def _outgoing(planned: _Planned, bodies: Mapping[int, jsontext.Object]) -> tuple[Call, Payload]:
-    """`bodies` take the place of the searches that are numbered."""
+    """`bodies` holds the rewritten searches, by their position in the request."""
     call = responses.for_editing(planned.call)
     if attach.needs_whole_reply(call, planned.batch, planned.plans):
         call = call.without_params("filter_path".__eq__)

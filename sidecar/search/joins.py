@@ -12,6 +12,7 @@ _INNER_HITS = 3
 
 
 def around(clauses: Iterable[Clause]) -> list[Object]:
+    """The joins that hold these clauses, each once."""
     return list({id(clause.join): clause.join for clause in clauses if clause.join}.values())
 
 
@@ -29,7 +30,7 @@ def is_only_text(join: Json, clauses: Iterable[Clause]) -> bool:
 
 
 def with_inner_hits(joins: Iterable[Object], asked: Object) -> list[Object]:
-    """The joins, each asking for this of the documents that it matches. So do the joins inside them."""
+    """The joins, and any inside them, with `inner_hits` that fetch what is `asked` of the matched documents."""
     numbers = itertools.count()
 
     def add(query: Json, role: Role = Role.SCORES) -> Json:

@@ -54,7 +54,7 @@ class Batch:
         return self.lines is not None
 
     def encode(self, bodies: Mapping[int, Object]) -> bytes:
-        """The request's body, with new bodies for the searches that are numbered."""
+        """The request's body, with the searches at the positions in `bodies` replaced."""
         if self.lines is None:
             return jsontext.dumps(bodies[0])
         lines = list(self.lines)

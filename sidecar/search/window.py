@@ -55,23 +55,19 @@ class Window:
         return jsontext.dumps([self.indices, self.params, self.body, self.options.model_dump(exclude={"topics"})])
 
     @property
-    def words(self) -> str:
-        return self.text.words if self.options.query is None else self.options.query
-
-    @property
     def max_size(self) -> int | None:
         return retrievers.max_size(self.body)
 
     @property
     def side_effect(self) -> str | None:
-        """Why it must not be sent."""
+        """Why the window query must not be sent, such as that it would call a generative model."""
         return side_effects.unavoidable(self.body)
 
     def params_with(self, preference: str | None) -> Mapping[str, str]:
         """Copies of a shard score differently, so the same search always asks the same ones.
 
-        Different searches ask different ones, which spreads the load. Only what is searched for counts, not how a
-        frontend wraps it around a click.
+        Different searches ask different copies, which spreads the load. The choice depends only on what is searched
+        for, because a frontend may wrap the same query differently after a click.
         """
         if "preference" in self.params or "pit" in self.body or preference == "none":
             return self.params

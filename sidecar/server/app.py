@@ -83,7 +83,7 @@ def warm_up(settings: Settings) -> None:
 
 @contextlib.contextmanager
 def _in_a_place(places: threading.BoundedSemaphore, environ: WSGIEnvironment) -> Iterator[tuple[body.Body, float]]:
-    """A search's body and when its budget began, once it has one of the `threads` places, which bound the memory.
+    """Waits for one of the `threads` places, which bound the memory. Yields the body, and when the budget began.
 
     A small body is read first, so that a caller who is slow to send it holds no place.
     """

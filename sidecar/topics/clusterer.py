@@ -1,4 +1,4 @@
-"""Calls the library, in turn, and remembers each outcome by the content of its hits."""
+"""Calls the library for one window at a time, and caches each outcome by the content of its hits."""
 
 import hashlib
 import threading
@@ -30,7 +30,7 @@ class Clusterer:
     def __init__(self, cached_hits: int) -> None:
         self._turns = Turns()
         self._lock = threading.Lock()
-        self._cache: LRUCache[bytes, Outcome] = LRUCache(cached_hits, getsizeof=_size)
+        self._cache: LRUCache[bytes, Outcome] = LRUCache(cached_hits, getsizeof=Outcome.cache_size)
 
     def cluster(
         self,
@@ -89,7 +89,7 @@ class Clusterer:
             metrics.CACHE.labels("miss").inc()
             with metrics.STAGE.labels("cluster").time():
                 outcome = replace(run(), status="capped", reason=hits.gap) if hits.gap else run()
-            if outcome.status != "capped" and _size(outcome) <= self._cache.maxsize:
+            if outcome.status != "capped" and outcome.cache_size() <= self._cache.maxsize:
                 with self._lock:
                     self._cache[key] = outcome
         return outcome
@@ -100,7 +100,3 @@ class Clusterer:
         if outcome:
             metrics.CACHE.labels("hit").inc()
         return outcome
-
-
-def _size(outcome: Outcome) -> int:
-    return len(outcome.hits) + len(outcome.keys.offered) + 10  # an empty one takes room too

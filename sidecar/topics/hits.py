@@ -32,4 +32,4 @@ class Fetched(Given):
     words: str  # what was searched for
     fields: Sequence[str]
     way: Way
-    why: str | None = None  # the highlighter was needed
+    why: str | None = None  # why the highlighter was needed

@@ -60,7 +60,7 @@ class Scheduler:
         self._in_flight: dict[bytes, Pending] = {}
         # A point in time never changes, so one window does for all the pages of an export.
         self._lasting: TTLCache[bytes, Outcome] = TTLCache(
-            settings.cache, _POINT_IN_TIME_SECONDS, getsizeof=lambda outcome: len(outcome.hits) + 10
+            settings.cache, _POINT_IN_TIME_SECONDS, getsizeof=Outcome.cache_size
         )
 
     def start(self, call: Call, plans: Sequence[Plan], started: float) -> list[Pending | None]:
@@ -106,7 +106,7 @@ class Scheduler:
                 with self._lock:
                     del self._in_flight[key]
                     lasts = window and "pit" in window.body and outcome and outcome.status == "complete"
-                    if outcome and lasts and self._lasting.getsizeof(outcome) <= self._lasting.maxsize:
+                    if outcome and lasts and outcome.cache_size() <= self._lasting.maxsize:
                         self._lasting[key] = outcome
 
         with self._lock:

@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 
 import clustering
-from sidecar.outcome import Keys, Outcome, Trouble, Unresolved
+from sidecar.outcome import Keys, Outcome, OutsideIndices, Trouble, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
@@ -36,7 +36,7 @@ class WindowSteps:
                 indices = self.lookups.indices(call, window, job.deadline)
         scoped = self._settings.for_indices(indices)
         if scoped is None:
-            raise Trouble("skipped", "the search is outside the setting `indices`", Unresolved.OUTSIDE)
+            raise OutsideIndices
         job = replace(job, settings=window.options.over(scoped))
         with self._lanes.use(indices, job):
             fetched = self._fetcher.fetch(call, window, indices, job.settings, job.deadline)

@@ -4,6 +4,7 @@ The flags of `serve` are its settings, and are tested with them.
 """
 
 import json
+import subprocess
 from importlib import metadata
 
 import pytest
@@ -12,6 +13,7 @@ from click.testing import CliRunner
 from sidecar.cli import main
 from tests.promises import shapes
 from tests.support import corpus
+from tests.support.sidecar import ANTFACETS
 
 DOCS = [{"id": f"d{key}", "title": doc["title"], "snippet": doc["body"]} for key, doc in corpus.documents().items()]
 FILES = {
@@ -50,7 +52,8 @@ def test_the_program_is_installed_with_its_commands():
     assert metadata.version("antfacets") in output("--version")
     for name in ("serve", "demo", "check", "cluster"):
         assert name in output("--help")
-        assert output(name, "-h").startswith("Usage:")
+        # In a new process: click keeps the help flags of a command's first use, and other tests use it without `main`.
+        assert subprocess.check_output([*ANTFACETS, name, "-h"]).startswith(b"Usage:")
 
 
 @pytest.mark.parametrize("line", COMMAND_LINES, ids=lambda line: line[:30])

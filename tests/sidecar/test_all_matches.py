@@ -43,7 +43,7 @@ def test_the_fields_that_are_searched(configured, queried, chosen):
 def test_a_keys_text_is_not_the_querys_text():
     search = Search(("shop",), {}, {"query": {"bool": {"must": [Q, {"match": {ALL: "steel lid"}}]}}})
     for window in (window_of(search, TopicParams(), ()), all_matches_of(search, TopicParams())):
-        assert (window.words, window.text.fields) == ("kettle", ("title",))
+        assert (window.text.words, window.text.fields) == ("kettle", ("title",))
         assert window.body["query"] == search.query
 
 

@@ -81,7 +81,7 @@ class Probe:
         plain = self.client.ask(self.target.path("_search"), {"query": planned.window.body["query"]})
         started = time.monotonic()
         fetched, cost = self.fetch_with_cost(planned)
-        outcome = self.cluster(fetched, planned.window.words)
+        outcome = self.cluster(fetched, fetched.words)
         seconds = time.monotonic() - started
         odd = [name for name in self.kinds.odd if name in fetched.fields and outcome.topics]
         odd_texts = {name: self._texts_in(name, planned, fetched) for name in odd}

@@ -88,8 +88,7 @@ def _search(searches: SearchHandler, call: Call, route: Route, asked: PluginRequ
     path = "/" + call.path.lstrip("/").partition("/")[0] if route.indices else ""  # without Elasticsearch 7's type
     target = f"{path}/_search?{kept.query}{'&' if kept.query else ''}topics=false"
     search = responses.for_editing(replace(call, method="POST", target=target).as_json())
-    content = jsontext.dumps(asked.search_request)
-    body = Body(content, None, "", content, too_large=False)
+    body = Body.of(jsontext.dumps(asked.search_request))
     return searches.run(search, replace(route, kind=Kind.SEARCH), body, time.monotonic())
 
 

@@ -13,7 +13,7 @@ _WINDOWS_WHEN_OVERLOADED = 2  # one is clustered while the next is fetched
 
 
 class Need(Enum):
-    """What a window is for. Further ones follow others of the same `_msearch`."""
+    """What a window is for. A FURTHER_ window comes after others of the same `_msearch`."""
 
     TOPICS = auto()
     FURTHER_TOPICS = auto()
@@ -27,8 +27,8 @@ _ROOM = {Need.SELECTION: 4, Need.FURTHER_SELECTION: 2}  # times the setting `que
 class Backlog:
     """The windows that are being fetched or clustered, or that wait for it.
 
-    A burst may fill the queue, as it is worked off within the budget. But if more keeps coming than can be done, a
-    full queue would make every search that gets topics slow, and no more of them would. Then it is kept short.
+    A burst may fill the queue, as it is worked off within the budget. Under a lasting overload the queue is kept
+    short: a full one would slow every search that gets topics, without giving topics to any more searches.
     """
 
     def __init__(self, limit: int, budget: float, clock: Callable[[], float] = time.monotonic) -> None:

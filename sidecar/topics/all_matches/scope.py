@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sidecar.facet.queries import FieldGroup, Phrases
-from sidecar.outcome import Trouble, Unresolved
+from sidecar.outcome import OutsideIndices, Trouble
 from sidecar.proxy.call import Call
 from sidecar.search.window import Window
 from sidecar.settings import Settings
@@ -20,7 +20,10 @@ class Scope:
 
 
 def look_up(lookups: Lookups, call: Call, window: Window, general: Settings, deadline: float) -> Scope:
-    """Raises Trouble if the fields cannot be known. A guess could match nothing, and so under `must_not` everything."""
+    """Raises Trouble if the fields cannot be known.
+
+    A wrong guess would match no document, so `must_not` on it would match all of them.
+    """
     try:
         indices = lookups.indices(call, window, deadline)
         if scoped := general.for_indices(indices):
@@ -33,7 +36,7 @@ def look_up(lookups: Lookups, call: Call, window: Window, general: Settings, dea
         raise Trouble("failed", reason + cure, error.unresolved) from None
     except Trouble:
         raise Trouble("failed", "the fields to search are unknown: their lookup got no answer") from None
-    raise Trouble("skipped", "the search is outside the setting `indices`", Unresolved.OUTSIDE)
+    raise OutsideIndices
 
 
 def _field_groups(

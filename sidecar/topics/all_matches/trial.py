@@ -50,7 +50,8 @@ def run(
             reply = own_calls.ask(upstream, search, body | {"size": least, "_source": True}, "trial", deadline)
         return [hit["matched_queries"] for hit in own_calls.parse(reply).get("hits", {}).get("hits", ())]
 
-    size, holders = 0, {}
+    size = 0
+    holders: dict[str, frozenset[int]] = {}
     for batch in _batches(keys, phrases):
         names = {key: f"antfacets-{number}" for number, key in enumerate(batch)}
         hits = list(map(set, names_by_hit([phrases.for_keys([key], name) for key, name in names.items()])))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from cachetools import TTLCache
 
 from sidecar import jsontext, metrics
+from sidecar.facet.queries import for_hits
 from sidecar.jsontext import Json, Object
 from sidecar.outcome import HitId
 from sidecar.proxy.call import Call
@@ -51,7 +52,7 @@ class _Form:
 
 
 class Forms:
-    """Remembers each `_Form` for a while, which only saves being refused again."""
+    """Remembers the limits of each index for a while, so that the next window query is not refused first."""
 
     def __init__(self) -> None:
         self.cap_name = _CAP_NAMES[0]
@@ -105,7 +106,7 @@ class WindowQuery:
         return Page(dict(list(hits.items())[: self.size]), _lost(reply) or self._cut_short(reply, len(hits)))
 
     def some(self, ids: Sequence[HitId], asked: Object, joins: Sequence[Object], limit: int) -> Page:
-        """More of these hits. `joins` ask for inner hits."""
+        """What is `asked` of these hits only. `joins` ask for their inner hits."""
         reply = self._send(asked, ids, joins, limit)
         return Page(_hits(reply), _lost(reply))
 
@@ -148,7 +149,7 @@ class WindowQuery:
             body["_source"] = True
         if ids is None:
             return {**body, "size": self.size, "track_total_hits": self.size}
-        chosen = {"bool": {"filter": [_any_of(ids)], "should": list(joins)}}
+        chosen = {"bool": {"filter": [for_hits(ids)], "should": list(joins)}}
         if self._has_pipeline or self._form.pipeline_reads_query:
             return {**body, "post_filter": chosen, "size": len(ids), "track_total_hits": False}
         kept = {key: body[key] for key in (*_NEEDED_BY_ANY_QUERY, *asked, "stats") if key in body}
@@ -222,11 +223,3 @@ def _lost(reply: Json) -> str | None:
     if lost := sum(clusters.get(state, 0) for state in ("skipped", "partial", "failed")):
         return f"the window lacks the hits of {lost} of {clusters.get('total')} clusters, which were skipped or failed"
     return "the cluster cut the window query short" if reply.get("timed_out") else None
-
-
-def _any_of(ids: Sequence[HitId]) -> Object:
-    by_index: dict[str | None, list[str]] = {}
-    for hit in ids:
-        by_index.setdefault(hit.index, []).append(hit.id)
-    each = [[{"term": {"_index": index}}, {"ids": {"values": values}}] for index, values in by_index.items()]
-    return {"bool": {"should": [{"bool": {"filter": both}} for both in each]}}

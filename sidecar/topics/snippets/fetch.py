@@ -28,7 +28,7 @@ class Fetcher:
         self._upstream = upstream
         self._forms = Forms()
         self._sizes = Sizes()
-        self._needed_all_fields: LRUCache[int, bool] = LRUCache(1024)  # only saves a search the next time
+        self._needed_all_fields: LRUCache[int, bool] = LRUCache(1024)  # saves the next window one search
         self._lock = threading.Lock()
 
     def fetch(self, call: Call, window: Window, indices: Sequence[str], settings: Settings, deadline: float) -> Fetched:

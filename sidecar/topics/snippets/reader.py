@@ -31,7 +31,7 @@ class Snippets:
     gap: str | None  # why hits may be missing
     lacks_a_field: bool  # in some index, no hit has text in one of the fields
     way: Way = "source"
-    why: str | None = None  # the highlighter was needed
+    why: str | None = None  # why the highlighter was needed
 
     @cached_property
     def doubtful(self) -> dict[HitId, Fit]:
