@@ -93,6 +93,11 @@ def test_no_key_is_nearly_everywhere_or_rare_or_the_same_as_another():
     assert keys == (("kettle", "lid"), 0.4, 0.25)
 
 
+def test_no_key_has_all_the_words_of_another():
+    holders = {"shell case": range(100), "Shell": range(140), "hard shell case": range(50), "shellac": range(200, 240)}
+    assert chosen(**holders).offered == ("shell case", "shellac")
+
+
 def test_a_name_of_the_vocabulary_is_kept_unless_nearly_all_hold_it():
     assert chosen(["Rare", "All"], kettle=range(100), Rare=range(1), All=range(390)).offered == ("Rare", "kettle")
 

@@ -71,4 +71,7 @@ def _worth(candidate: _Candidate, covered: frozenset[int], size: int) -> float:
 
 
 def _say_the_same(one: _Candidate, other: _Candidate) -> bool:
-    return len(one.holders & other.holders) >= _SAME * len(one.holders | other.holders)
+    """The same matches hold both, or one has all the other's words: "shell" and "hard shell case"."""
+    words, others = set(one.key.casefold().split()), set(other.key.casefold().split())
+    both, either = len(one.holders & other.holders), len(one.holders | other.holders)
+    return words <= others or others <= words or both >= _SAME * either
