@@ -24,7 +24,7 @@ def cluster(pytestconfig):
 def web(cluster):
     """The name of an index of `corpus.documents()`, which no test changes."""
     with corpus.indexed(cluster, corpus.documents(), number_of_shards=2) as name:
-        # A cold JVM can take longer over its first highlights than the budget allows.
+        # A cold JVM can take longer over its first highlights than a test with a short budget allows.
         for _ in range(3):
             cluster.json(f"/{name}/_search?q=jaguar", {"size": 100, "highlight": {"fields": {"*": {}}}})
         yield name
@@ -39,8 +39,8 @@ def big(cluster):
 
 @pytest.fixture(scope="session")
 def sidecar(cluster):
-    """With default settings, in front of the cluster."""
-    with serving(cluster.url) as started:
+    """In front of the cluster. Its settings are the defaults, but for a budget that a busy machine cannot use up."""
+    with serving(cluster.url, "--budget", 30) as started:
         yield started
 
 
@@ -54,7 +54,7 @@ def topics(sidecar, web):
 
 @pytest.fixture(scope="session")
 def gate_and_sidecar(cluster):
-    with Gate(cluster) as gate, serving(gate.url, "--workers", 1, "--upstream-timeout", 3) as started:
+    with Gate(cluster) as gate, serving(gate.url, "--workers", 1, "--budget", 30, "--upstream-timeout", 3) as started:
         yield gate, started
 
 

@@ -304,7 +304,8 @@ KNN = {"knn": {"field": "vector", "query_vector": [1], "k": 50, "num_candidates"
     ],
     ids=["hybrid", "standard", "rrf", "linear", "reranker", "rank", "knn"],
 )
-def test_searches_by_text_and_meaning_are_fitted_and_read(gate, shapes, body, size):
+@pytest.mark.parametrize("way", ["auto", "highlighter"])
+def test_searches_by_text_and_meaning_are_fitted_and_read(gate, shapes, body, size, way):
     def like_a_cluster_with_those_features(seen):
         sent = json.loads(seen.body or "{}")
         if sent.keys() & {"retriever", "rank", "knn"} or b"hybrid" in seen.body:
@@ -316,22 +317,26 @@ def test_searches_by_text_and_meaning_are_fitted_and_read(gate, shapes, body, si
         return False
 
     gate.fault = like_a_cluster_with_those_features
-    fetched = Worker(gate).fetch(shapes, body)
+    fetched = Worker(gate, snippets=way).fetch(shapes, body)
     assert (len(fetched.ids), fetched.gap) == (size, None)
     assert snippets(fetched).items() <= SENTENCES.items()
 
 
+SEMANTIC = {"semantic": {"field": "body", "query": "tea"}}
+
+
 @pytest.mark.parametrize("way", ["auto", "highlighter"])
-def test_a_semantic_text_field_is_read(gate, shapes, way):
+@pytest.mark.parametrize("query", [SEMANTIC, {"bool": {"should": [SEMANTIC, {"match": {"title": "tea"}}]}}])
+def test_a_semantic_text_field_is_read(gate, shapes, query, way):
     def like_elasticsearch(seen):
         if "_field_caps" in seen.path:
-            return seen.answer(200, {"fields": {"body": {"semantic_text": {}}}})
+            return seen.answer(200, {"fields": {"body": {"semantic_text": {}}, "title": {"text": {}}}})
         sent = json.loads(seen.body)
-        if sent.get("highlight", {}).get("highlight_query") == {"match_none": {}}:
-            del sent["highlight"]
-        seen.body = json.dumps({**sent, "query": KETTLE} if "semantic" in sent["query"] else sent).encode()
+        if "match_all" not in str(sent.get("highlight")):
+            sent.pop("highlight", None)
+        seen.body = json.dumps({**sent, "query": KETTLE} if sent["query"] == query else sent).encode()
         return False
 
     gate.fault = like_elasticsearch
-    fetched = Worker(gate, snippets=way).fetch(shapes, {"query": {"semantic": {"field": "body", "query": "tea"}}})
+    fetched = Worker(gate, snippets=way).fetch(shapes, {"query": query})
     assert [len(text) > 200 for text in snippets(fetched).values()] == [True] * 18

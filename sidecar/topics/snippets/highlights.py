@@ -18,14 +18,14 @@ def request(names: Iterable[str], clauses: Sequence[Clause], *, plain: bool) -> 
 
     The default highlighter keeps sentences whole, and words however long. The `plain` one stops at a length.
     """
-    queries = [clause.query for clause in clauses if clause.query]
+    # Elasticsearch highlights a `semantic_text` field only for a vector query or `match_all`.
+    queries = [clause.query or {"match_all": {}} for clause in clauses] or [{"match_all": {}}]
     return {
         **({"type": "plain"} if plain else {}),
         "pre_tags": [_MARK],
         "post_tags": [""],
         "require_field_match": False,
-        # Elasticsearch gives nothing of a `semantic_text` field for `match_none`.
-        "highlight_query": {"bool": {"should": queries}} if queries else {"match_all": {}},
+        "highlight_query": {"bool": {"should": queries}},
         "number_of_fragments": PASSAGES,
         "fragment_size": PASSAGE_CHARS,
         "no_match_size": PASSAGE_CHARS,
