@@ -11,7 +11,7 @@ import pytest
 import trustme
 from click.testing import CliRunner, _NamedTextIOWrapper
 
-from sidecar.commands.check.command import check
+from sidecar.cli import main
 from sidecar.commands.demo.process import free_port
 from tests.support import corpus
 from tests.support.gate import Gate
@@ -30,7 +30,7 @@ def gate(cluster):
 def run(url, *arguments, code=0, stdin=None, **variables):
     env = {f"ANTFACETS_CHECK_{name}": value for name, value in variables.items()}
     budget = [] if "--budget" in arguments else ["--budget", "30"]
-    result = CliRunner().invoke(check, ["--upstream", url, *budget, *arguments], stdin, env, catch_exceptions=False)
+    result = CliRunner().invoke(main, ["check", "--upstream", url, *budget, *arguments], stdin, env, catch_exceptions=False)
     assert result.exit_code == code, result.output
     return result.output
 

@@ -10,7 +10,8 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from sidecar.commands.demo import command, opensearch, wikipedia
+from sidecar.cli import main
+from sidecar.commands.demo import opensearch, wikipedia
 from sidecar.commands.demo.process import free_port, running
 from tests.support.gate import Gate
 from tests.support.http import Server
@@ -40,7 +41,7 @@ def test_it_serves_topics_from_any_folder_and_leaves_nothing_running(tmp_path):
 
 def test_a_port_in_use_is_refused_at_once():
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        result = CliRunner().invoke(command.demo, ["--port", str(taken.getsockname()[1])])
+        result = CliRunner().invoke(main, ["demo", "--port", str(taken.getsockname()[1])])
     assert result.exit_code == 1
     assert "choose another with --port" in result.stderr
     assert "Starting" not in result.stderr
@@ -59,7 +60,7 @@ def test_a_server_that_takes_the_port_meanwhile_is_not_called_ready(status, clus
     monkeypatch.setattr(opensearch, "opensearch", slow_start)
     monkeypatch.setattr(wikipedia, "load", lambda _: 0)
     monkeypatch.setattr(signal, "signal", lambda *_: None)  # the handlers would outlive the test
-    result = CliRunner().invoke(command.demo, ["--port", str(port)])
+    result = CliRunner().invoke(main, ["demo", "--port", str(port)])
     assert (result.exit_code, result.stdout) == (1, "")
     assert f"port {port}" in result.stderr
     assert "choose another with --port" in result.stderr

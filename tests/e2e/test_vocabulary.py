@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
-from sidecar.commands.check.command import check
+from sidecar.cli import main
 from tests.support import corpus
 from tests.support.all_matches import ALL, counted_and_clicked, facet, key, narrowed, phrase, total
 from tests.support.searches import FACET, JAGUAR, counts, groups, ids, selecting
@@ -103,7 +103,7 @@ def test_a_name_with_more_phrases_than_a_query_can_hold_costs_no_other_key(clust
 
 def test_check_shows_the_names(cluster, config, web):
     result = CliRunner().invoke(
-        check, ["--upstream", cluster.url, "--config", str(config), "--index", web, "--query", "jaguar"]
+        main, ["check", "--upstream", cluster.url, "--config", str(config), "--index", web, "--query", "jaguar"]
     )
     assert result.exit_code == 0, result.output
     assert "Drivetrain" in result.output

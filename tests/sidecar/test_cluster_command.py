@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 import clustering
 from sidecar.commands import terminal
-from sidecar.commands.cluster.command import cluster
+from sidecar.cli import main
 from sidecar.outcome import HitId, Outcome
 from tests.sidecar.openapi import conforms
 from tests.support import corpus
@@ -25,7 +25,7 @@ LIST = {"id": "first", "query": "jaguar", "docs": DOCS}
 
 
 def run(*arguments, stdin):
-    return CliRunner().invoke(cluster, [*arguments, "-"], stdin, catch_exceptions=False)
+    return CliRunner().invoke(main, ["cluster", *arguments, "-"], stdin, catch_exceptions=False)
 
 
 def lines(*values):
@@ -128,7 +128,7 @@ def test_settings_apply_as_in_the_sidecar(tmp_path):
 def test_control_characters_never_reach_the_terminal(arguments):
     codes = "\x1b]0;owned\x07\x9b2J\u202e\r\ud800"
     docs = [{"id": doc["id"] + codes, "title": codes + doc["title"], codes: doc["snippet"]} for doc in DOCS]
-    output = CliRunner().invoke(cluster, [*arguments, "-"], lines(*docs), catch_exceptions=False).output
+    output = CliRunner().invoke(main, ["cluster", *arguments, "-"], lines(*docs), catch_exceptions=False).output
     assert "owned" in output
     assert {char for char in output if unicodedata.category(char) in ("Cc", "Cf", "Cs")} == {"\n"}
 

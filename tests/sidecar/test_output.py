@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from sidecar.commands.cluster import output
-from sidecar.commands.cluster.command import cluster
+from sidecar.cli import main
 from tests.sidecar.test_exports import DOCS, EXPORTS
 from tests.sidecar.test_files import table
 from tests.support.sidecar import ANTFACETS, eventually
@@ -26,7 +26,7 @@ def in_a_folder_of_its_own(tmp_path, monkeypatch):
 
 def run(content, name, *flags, code=0):
     Path("in.txt").write_bytes(content.encode())
-    result = CliRunner().invoke(cluster, ["in.txt", "--output", name, *flags], catch_exceptions=False)
+    result = CliRunner().invoke(main, ["cluster", "in.txt", "--output", name, *flags], catch_exceptions=False)
     assert result.exit_code == code, result.output
     return result
 
