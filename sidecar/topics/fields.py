@@ -11,6 +11,11 @@ TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "annotated_text"}
 _READABLE = TEXT_TYPES | {"semantic_text", "semantic"}  # these hold text, but cannot be searched for a phrase
 _HOLDERS = {"object", "nested", "flat_object", "flattened"}
 _TITLE = re.compile(r"(?:^|[._-])(?:title|headline|heading|subject|name)(?:$|[._-])", re.IGNORECASE)
+_OF_SOMETHING_ELSE = re.compile(  # `status.name` and `author_name` do not name the document
+    r"(?:^|[._-])(?:status|state|type|priority|author|user|owner|creator|assignee|reporter|sender|host)[._-]",
+    re.IGNORECASE,
+)
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _BODY = re.compile(r"body|text|content|description|summary|abstract|snippet", re.IGNORECASE)
 
 Types = Mapping[str, frozenset[str]]  # each field's types in the indices searched
@@ -45,7 +50,8 @@ def rank(name: str) -> tuple[bool, bool]:
 
 @lru_cache(1024)
 def is_title(name: str) -> bool:
-    return bool(_TITLE.search(name))
+    words = _HUMP.sub("_", name)  # `pageTitle`
+    return bool(_TITLE.search(words)) and not _OF_SOMETHING_ELSE.search(words)
 
 
 def is_text(name: str, types: Types) -> bool:

@@ -1,6 +1,7 @@
 """`antfacets check`, on a real cluster. A gate in front of it stands for TLS, access control and slowness."""
 
 import base64
+import itertools
 import json
 import re
 import ssl
@@ -30,7 +31,9 @@ def gate(cluster):
 def run(url, *arguments, code=0, stdin=None, **variables):
     env = {f"ANTFACETS_CHECK_{name}": value for name, value in variables.items()}
     budget = [] if "--budget" in arguments else ["--budget", "30"]
-    result = CliRunner().invoke(main, ["check", "--upstream", url, *budget, *arguments], stdin, env, catch_exceptions=False)
+    result = CliRunner().invoke(
+        main, ["check", "--upstream", url, *budget, *arguments], stdin, env, catch_exceptions=False
+    )
     assert result.exit_code == code, result.output
     return result.output
 
@@ -60,6 +63,13 @@ def test_it_picks_an_index_with_text_and_a_query(cluster, web):
         assert "has no text fields" in run(cluster.url, "--index", numbers, code=1)
     assert f"Index     {web} (picked" in output
     assert "(picked; set it with --query): a window of" in output
+
+
+def test_it_picks_a_query_that_the_index_finds_and_so_gets_to_warn_of_the_language(cluster):
+    news = ["รัฐบาลประกาศนโยบายเศรษฐกิจใหม่", "นักท่องเที่ยวเดินทางมาประเทศไทย", "ทีมฟุตบอลชนะการแข่งขัน", "ราคาน้ำมันปรับตัวสูงขึ้น"]
+    docs = {n: {"body": "ข่าว " + "".join(three)} for n, three in enumerate(itertools.permutations(news, 3))}
+    with corpus.indexed(cluster, docs) as name:
+        assert "warn  Language  Thai needs a word segmenter" in run(cluster.url, "--index", name)
 
 
 def test_it_uses_an_indexs_own_settings(cluster, web, tmp_path):

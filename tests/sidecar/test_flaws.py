@@ -2,6 +2,7 @@
 
 import io
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -60,6 +61,17 @@ def test_a_label_from_a_footer_of_unrelated_hits(footer):
     hits = [Hit(hit.title, f"{hit.snippet} {footer.format(n) * (n % 3 == 0)}") for n, hit in enumerate(HITS)]
     assert kinds_of(tried(["Acme Helpdesk", *GOOD], hits)) == [Kind.BOILERPLATE]
     assert "--blocked-labels 'Acme Helpdesk'," in cure(tried(["Acme Helpdesk", *GOOD], hits))
+
+
+def test_a_footer_is_found_though_the_hits_under_its_label_were_picked_for_being_alike():
+    hits = [
+        Hit(hit.title, f"{hit.snippet} {'Sent by the Acme Helpdesk.' * (n % 2 == 0)}") for n, hit in enumerate(HITS)
+    ]
+    search = tried(GOOD, hits)
+    cars = Topic("Acme Helpdesk", tuple(at for at in search.outcome.topics[0].members if at % 2 == 0), 1)
+    assert kinds_of(replace(search, outcome=replace(search.outcome, topics=[*search.outcome.topics, cars]))) == [
+        Kind.BOILERPLATE
+    ]
 
 
 def test_labels_from_a_field_of_names():

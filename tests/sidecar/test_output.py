@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from sidecar.commands.cluster import output
 from sidecar.cli import main
+from sidecar.commands.cluster import output
 from tests.sidecar.test_exports import DOCS, EXPORTS
 from tests.sidecar.test_files import table
 from tests.support.sidecar import ANTFACETS, eventually

@@ -14,7 +14,7 @@ _DIGITS = re.compile(r"\d+")
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W\d_]{3,}")
 _CONTEXT = 20  # characters beside a label; ordinary sentences seldom agree for so long
 _FEWEST_HITS = 5
-_MOST = 0.6  # of a topic's hits
+_MOST = 0.5  # of a topic's hits
 _ALIKE = 1.3  # hits that are this much more like each other than like the rest have a subject in common
 
 
@@ -29,11 +29,12 @@ class StockText:
         in_titles = sum(label in _plain(joined(self._hits[member].title)) for member in topic.members)
         if in_titles > len(topic.members) / 2:
             return None
-        contexts = {member: _contexts(self._texts[member], label) for member in topic.members}
-        counts = Counter(context for found in contexts.values() for context in found)
+        contexts = [_contexts(text, label) for text in self._texts]
+        counts = Counter(context for member in topic.members for context in contexts[member])
         commonest = max(sorted(counts), key=counts.__getitem__, default="")
-        holders = [member for member, found in contexts.items() if commonest in found]
-        if len(holders) < max(_FEWEST_HITS, _MOST * len(topic.members)) or self._are_alike(holders):
+        # The members were picked for being alike, so all the hits with that sentence are judged.
+        holders = [at for at, found in enumerate(contexts) if commonest in found]
+        if counts[commonest] < _MOST * len(topic.members) or len(holders) < _FEWEST_HITS or self._are_alike(holders):
             return None
         sentences = _SENTENCE_END.split(text_of(self._hits[holders[0]]))
         return " ".join(next((one for one in sentences if commonest in _plain(one)), commonest).split())

@@ -34,16 +34,16 @@ def run(probe: Probe, queries: Sequence[str], report: Report) -> None:
     report.finding(trial.snippets(*probe.fetch_with_cost(probe.plan(answered[0].query))))
     again = recurring.find(searches)
     everywhere = [label for label, count in again.labels.items() if count > max(2, _EVERYWHERE * again.searches)]
-    report.finding(_recurrence(again, everywhere))
     figures["recurring_labels"] = [{"label": label, "searches": count} for label, count in again.labels.items()]
 
     wrong = _culprits(found, Kind.WRONG_FIELD)
     fields = [name for name in sample.fields if name not in wrong and name in probe.target.types]
-    if wrong and probe.kinds.prose:
-        # The labels that recur may come from those fields, and go with them.
-        fields, everywhere = probe.kinds.prose, []
     blocked = [*_culprits(found, Kind.BOILERPLATE), *everywhere]
     doubtful = [label for label in again.labels if label not in blocked]
+    if wrong and probe.kinds.prose:
+        # The labels that recur may come from those fields, and go with them.
+        fields, blocked, everywhere, doubtful = probe.kinds.prose, _culprits(found, Kind.BOILERPLATE), [], []
+    report.finding(_recurrence(again, everywhere))
     report.summary(figures, config_snippet.write(probe, fields, blocked, doubtful))
 
 

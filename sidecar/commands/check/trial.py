@@ -70,9 +70,13 @@ def snippets(fetched: Fetched, cost: Cost) -> Finding:
 
 
 def _own_query(probe: Probe) -> str:
-    """Something that the documents speak of, in whatever language: the largest topic of a sample."""
-    topics = probe.cluster(probe.sample, "").topics
-    return topics[0].label if topics else " ".join(max(map(text_of, probe.sample.texts), key=len)[:60].split())
+    """Something that the documents speak of, in whatever language: the largest topic of a sample.
+
+    The index may split words differently, as it does Thai, and not find a label. It does find a document's own words.
+    """
+    labels = [topic.label for topic in probe.cluster(probe.sample, "").topics]
+    opening = " ".join(max(map(text_of, probe.sample.texts), key=len).split()[:8])
+    return next((label for label in labels[:3] if probe.fetch(probe.plan(label)).ids), opening)
 
 
 def _window_time(probe: Probe, planned: Plan, fetched: Fetched, seconds: float) -> Finding:

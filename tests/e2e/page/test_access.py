@@ -95,6 +95,8 @@ def test_under_a_prefix_with_no_right_but_to_search(visit, server, gate, web):
         page.get_by_label("Index").fill(web)
         page.keyboard.press("Enter")
         expect(page.locator("#heading")).to_have_text(ALL_HITS)
+        expect(page.locator("#status")).to_contain_text("the fields to search are unknown")
+        page.get_by_role("link", name="Show their topics").click()
         page.locator("#tree a").first.click()
         expect(page.locator("#heading")).to_contain_text("hits in")
 

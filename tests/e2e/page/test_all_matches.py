@@ -14,7 +14,7 @@ MATCHES = "903 hits"  # three times the window
 
 @pytest.fixture(scope="module")
 def large(cluster):
-    with corpus.indexed(cluster, corpus.documents(cars=400, cats=300, mac=200)) as name:
+    with corpus.indexed(cluster, corpus.documents(cars=200, cats=400, mac=300)) as name:
         yield name
 
 

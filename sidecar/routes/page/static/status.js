@@ -56,10 +56,13 @@ function facts(topics, reply, nodes) {
 
 function remarks(topics, reply, state) {
   const remark = (text, action) => element("p", {}, text, action && button(again(state), action));
+  const offer = (href) => element("p", {}, "The best hits may still have topics.", button(href, "Show their topics"));
   const gap = gapIn(reply);
   return [
     gap && remark(`Results are missing. ${gap}`, "Try again"),
     ["skipped", "failed"].includes(topics?.status) && remark("These hits came without topics.", "Try again for topics"),
+    // All matches needs the index's mapping, which a viewer may not be allowed to read. Top hits does without.
+    topics?.status === "failed" && state.mode === "all" && offer(link(state, { mode: "top", topics: [] })),
     topics?.status === "capped" && !gap && remark("These topics are unfinished.", "Try again for topics"),
     state.algorithm === "ants-2007" && remark(BASELINE),
   ];
