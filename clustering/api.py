@@ -147,9 +147,9 @@ def check_options(algorithm: str = "ants", model: str | None = None, language: s
     """Raise a ValueError that names the option, if one is bad. What the options need is loaded."""
     _check_algorithm(algorithm)
     if REGISTRY[algorithm].as_in_2007:
-        from clustering.text import languages
+        from clustering import rehearsal
 
-        languages.with_porter(languages.english())
+        rehearsal.load_paper_stemmer()
     if language:
         from clustering.text.languages import named
 

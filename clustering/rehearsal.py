@@ -19,8 +19,13 @@ from clustering.vectors import embeddings
 @lru_cache(maxsize=16)
 def prepare(algorithm: str, model: str | None) -> embeddings.Model:
     if REGISTRY[algorithm].as_in_2007:
-        languages.with_porter(languages.english())  # imports nltk
+        load_paper_stemmer()
     return _rehearse(algorithm, model)
+
+
+def load_paper_stemmer() -> None:
+    """This imports nltk, which costs memory, so it waits until an algorithm needs it."""
+    languages.with_porter(languages.english())
 
 
 @lru_cache(maxsize=4)

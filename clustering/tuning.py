@@ -77,13 +77,10 @@ class Tuning:
     bland_length: float = 5.0  # the units that a word gains when its vector is shorter by a factor of e,
     bland_direction: float = 14.0  # and for its cosine to the everyday words
     bland_name: float = 0.5  # the share of that which counts for a name
-    subject_bland: float = 0.6
-    least_said: float = 1.2
-    least_merit: float = 0.05
-    whole_bland: float = 0.25
     chance: float = 5.0  # a few texts fit a phrase by chance, so the merit is halved at this many holders
     least_form: float = 0.08  # a phrase of poorer form is never a label
     form_power: float = 0.55
+    least_merit: float = 0.05  # a phrase of less merit is not offered, even if the facet has room
 
     # How near a phrase is to a text: their cosine by meaning, and these.
     near_meaning: float = 1.0
@@ -91,9 +88,9 @@ class Tuning:
     near_said: float = 0.18  # how prominently the text holds it
     near_heap: float = 0.45  # the share of the text's heap mates that hold it
 
-    # A text that lacks a label joins its topic if it is as near as this share of the holders' mean (topics/members.py).
+    # A text that lacks a label joins its topic if it is as near to it as the holders are on average
+    # (topics/members.py). In two cases, a share of that mean is enough.
     worded_bar: float = 0.2  # if it has all the label's words, apart
-    member_bar: float = 1.0
     adoption_bar: float = 0.26  # if it is in no other topic
     least_usual: float = 0.2  # the holders' mean counts as at least this, or a dull label would take in anything
 
@@ -108,9 +105,9 @@ class Tuning:
 
     # A subject's label (topics/whole_subjects.py): the powers of these shares, and of its nearness to the subject.
     subject_form: float = 0.7  # the phrase's form
-    recall: float = 0.7
-    precision: float = 1.0
+    recall: float = 0.7  # the share of the subject's texts that hold it
     closeness: float = 1.5
+    subject_bland: float = 0.6  # its merit falls by e to this power for each unit of blandness
     own_label: float = 0.8  # if it has this share of its label's holders, it also takes those of other subjects
     minor_fit: float = 0.35  # the F1 that its label needs if a subject is small, and so may be chance
     # A subject stays whole if the share of its texts that say its label, plus these, reaches `whole_needed`.
@@ -122,6 +119,8 @@ class Tuning:
     whole_terse: float = 1.0  # how short its texts are: a short text cannot be expected to say the label
     wordy_from: float = 22.0  # the content words from which a text is not short
     whole_size: float = 1.6  # a penalty: by how much its share of the list is above `largest`
+    least_said: float = 1.2  # the share that a large part of an ordinary search needs anyway; above 1, it is split
+    whole_bland: float = 0.25  # and what it needs more for each unit of its label's blandness
 
     @cached_property
     def record(self) -> "Tuning":

@@ -64,7 +64,7 @@ def _admit(holds: Flags, worded: Flags, near: Floats, kind: Ints, tuning: Tuning
         for t in range(holds.shape[1]):
             usual, holders = usual + near[c, t] * holds[c, t], holders + holds[c, t]
         usual = max(usual / holders, tuning.least_usual)
-        member_bar = tuning.member_bar * usual if kind[c] == COMMON else np.inf
+        member_bar = usual if kind[c] == COMMON else np.inf
         adoption_bar = tuning.adoption_bar * usual if kind[c] == COMMON else np.inf
         for t in range(holds.shape[1]):
             members[c, t] |= near[c, t] > (tuning.worded_bar * usual if worded[c, t] else member_bar)

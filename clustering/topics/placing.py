@@ -54,7 +54,7 @@ class Likeness:
         has_terms = np.bincount(text, minlength=corpus.size) > 0
         for topic in np.flatnonzero(learnt).tolist():
             share = np.where(members[topic], 1 / members[topic].sum(), -1 / (~members[topic]).sum())
-            centre = np.bincount(term, weight * share[text], len(self._stems))
+            centre = np.bincount(term, weight * share[text], len(self._stems)).astype(float)
             # An example is judged without its own part in the centre, as a new text will be.
             likeness = np.bincount(text, weight * centre[term], corpus.size) - share * has_terms
             if (bar := _bar(likeness[~says[topic]], members[topic][~says[topic]])) > 0:

@@ -26,14 +26,14 @@ class Speller:
     def __init__(self, corpus: Corpus, taken: Iterable[str]) -> None:
         self._corpus, tokens = corpus, corpus.tokens
         in_sentence = (tokens.gap < SENTENCE) & (tokens.in_title == 0)
-        self._writing = tokens.start, tokens.end, in_sentence, *corpus.characters
+        self._writing = tokens.start, tokens.end, in_sentence, corpus.characters.points, corpus.characters.kinds
         self._texts = set(map(_letters, taken))
         self._terms: set[frozenset[int]] = set()
 
     def take(self, spans: Spans) -> str | None:
         """The phrase as a label, or None if the result has it already. "Jaguar cars" and "Car" are the same label."""
         corpus = self._corpus
-        first, last, start, end = _usual_spelling(*spans, *self._writing)
+        first, last, start, end = _usual_spelling(spans.first, spans.last, spans.form, *self._writing)
         roles = zip(corpus.term[first : last + 1].tolist(), corpus.role[first : last + 1].tolist(), strict=True)
         terms = frozenset([term for term, role in roles if role < QUERY])
         label = " ".join(corpus.source[start:end].split())

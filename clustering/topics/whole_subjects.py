@@ -93,9 +93,8 @@ def _shortlist(
     shape = (len(subjects), SHORTLIST)
     best, merit, fit = np.full(shape, -1, np.int32), np.zeros(shape), np.zeros(shape)
     tally = np.zeros((len(holders), 2), np.int32)  # zero again after each subject
-    counts = np.arange(subjects.shape[1] + 1.0)
     # Less a half, as what two texts share is often chance.
-    recall, precision = np.maximum(counts - 0.5, 0) ** tuning.recall, counts**tuning.precision
+    recall = np.maximum(np.arange(subjects.shape[1] + 1.0) - 0.5, 0) ** tuning.recall
     worth = form.copy()
     for p in np.flatnonzero(holders > 1):
         worth[p] = form[p] ** tuning.subject_form if form[p] >= tuning.least_form else 0.0
@@ -109,9 +108,7 @@ def _shortlist(
             for p in phrase[bounds[text] : bounds[text + 1]]:
                 inside, place = tally[p, _INSIDE], SHORTLIST
                 tally[p, _INSIDE] = tally[p, _LAST_TEXT] = 0
-                value = (
-                    worth[p] * recall[inside] * precision[inside] / precision[holders[p]] * (1 if inside > 1 else 0.6)
-                )
+                value = worth[p] * recall[inside] * inside / holders[p] * (1 if inside > 1 else 0.6)
                 while place and merit[s, place - 1] < value:
                     if place < SHORTLIST:
                         best[s, place], merit[s, place] = best[s, place - 1], merit[s, place - 1]
