@@ -14,7 +14,7 @@ from clustering.algorithms.registry import REGISTRY
 from clustering.budget import Budget
 from clustering.compiled import Ints
 from clustering.text import boilerplate, cleaning, languages, terms
-from clustering.topics import blocking, drafts, matching, paper_labels, phrases
+from clustering.topics import blocking, drafts, matching, paper_labels, phrases, whole_subjects
 from clustering.topics.facet import TOPICS, Facet, Material
 from clustering.topics.vocabulary import Names, Vocabulary
 from clustering.tuning import Tuning
@@ -135,7 +135,7 @@ def _facet(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -
     corpus, model = reading.corpus, request.model
     alike = similarity.measure(corpus, model, reading.repeats, tuning)
     divided = division.divide(REGISTRY[request.algorithm].module.partition, alike, reading.seed, budget, tuning)
-    found = phrases.find(corpus, reading.repeats, reading.earliest, tuning)
+    copies = reading.texts.copies
+    found = phrases.find(corpus, reading.repeats, reading.earliest, whole_subjects.may_name_alone(copies), tuning)
     names = Names(request.vocabulary, corpus, model.cut)
-    copies, stock = reading.texts.copies, reading.repeats.boilerplate
-    return Facet(Material(corpus, copies, stock, model, alike, divided, found, names, tuning))
+    return Facet(Material(corpus, copies, model, alike, divided, found, names, tuning))

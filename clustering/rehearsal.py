@@ -9,11 +9,13 @@ import numpy as np
 from clustering import pipeline
 from clustering.algorithms.registry import ALGORITHMS, REGISTRY
 from clustering.budget import Budget
-from clustering.text import languages, terms
+from clustering.text import languages, terms, usage
 from clustering.topics import members
 from clustering.topics.spelling import Spans
 from clustering.values import Hit
 from clustering.vectors import embeddings
+
+_WORDS_AT_ONCE = 1000  # as many as are read of one text
 
 
 @lru_cache(maxsize=16)
@@ -33,7 +35,8 @@ def prepare_all(model: str | None) -> None:
     for algorithm in ALGORITHMS:
         loaded = _rehearse(algorithm, model)
     # Analysing a new word is the dearest step, so the commonest are done now, once for all the workers of a server.
-    terms.analyse(loaded.common_words, [languages.english()] * len(loaded.common_words), loaded.cut)
+    for start in range(0, len(words := usage.listed_english()), _WORDS_AT_ONCE):
+        terms.analyse([" ".join(words[start : start + _WORDS_AT_ONCE])], [languages.english()], loaded.cut)
 
 
 def _rehearse(algorithm: str, model: str | None) -> embeddings.Model:

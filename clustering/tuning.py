@@ -45,7 +45,6 @@ class Tuning:
     bond_length: float = 0.2  # a long list has room for more subjects, so its heaps need a stronger bond
 
     # Who belongs to a subject. A text's fit is its mean cosine to the members, over theirs to each other.
-    loyalty: float = 2.8  # how much better another subject must suit a text to win it
     admit: float = 0.22  # the fit at which a stray joins the subject that suits it best
     overlap: float = 0.62  # the fit at which a text also joins any other,
     rival: float = 0.8  # if it is nearly as near to that one as to its nearest
@@ -62,7 +61,7 @@ class Tuning:
     used_as_verb: float = 0.08  # before an article, or after a pronoun or modal
     verb: float = 0.15  # by the lexicon
     adjective: float = 0.25  # as its last word
-    vague_end: float = 0.5
+    vague_end: float = 0.5  # a word such as "new" at either end
     linked: float = 0.4  # "refusal to obey", but not "Bank of England"
     second_word: float = 1.9
     extra_word: float = 0.75  # for each word after the second, unless it is a name
@@ -77,10 +76,11 @@ class Tuning:
     bland_length: float = 5.0  # the units that a word gains when its vector is shorter by a factor of e,
     bland_direction: float = 14.0  # and for its cosine to the everyday words
     bland_name: float = 0.5  # the share of that which counts for a name
+    bland_kind: float = 0.3  # and for a kind of what was searched for: "back pain"
     chance: float = 5.0  # a few texts fit a phrase by chance, so the merit is halved at this many holders
     least_form: float = 0.08  # a phrase of poorer form is never a label
     form_power: float = 0.55
-    least_merit: float = 0.05  # a phrase of less merit is not offered, even if the facet has room
+    least_merit: float = 0.07  # below this share of the best phrase's merit, one is not offered, even if there is room
 
     # How near a phrase is to a text: their cosine by meaning, and these.
     near_meaning: float = 1.0
@@ -97,19 +97,17 @@ class Tuning:
     # Choosing the labels (topics/choosing.py).
     largest: float = 0.4  # the share of the list that a phrase's topic may hold
     narrowing: float = 0.1  # the power of log2(hits / topic's size)
-    doubt: float = 0.08  # a reader's odds on a label fall by e when it is this much less near
-    indifference: float = 0.1  # the nearness at which a reader would as soon click nothing
+    doubt: float = 0.07  # a reader's odds on a label fall by e when it is this much less near
     cover: float = 0.5  # what being in a topic at all is worth, against being found there
     same_meaning: float = 0.5  # the cosine from which two labels say the same
     same_hits: float = 0.55  # and the Jaccard index from which two topics are the same
 
     # A subject's label (topics/whole_subjects.py): the powers of these shares, and of its nearness to the subject.
-    subject_form: float = 0.7  # the phrase's form
-    recall: float = 0.7  # the share of the subject's texts that hold it
+    recall: float = 0.8  # the share of the subject's texts that hold it
     closeness: float = 1.5
-    subject_bland: float = 0.6  # its merit falls by e to this power for each unit of blandness
+    subject_bland: float = 0.17  # its merit falls by e to this power for each unit of blandness
     own_label: float = 0.8  # if it has this share of its label's holders, it also takes those of other subjects
-    minor_fit: float = 0.35  # the F1 that its label needs if a subject is small, and so may be chance
+    minor_fit: float = 0.42  # the F1 that its label needs if a subject is small, and so may be chance
     # A subject stays whole if the share of its texts that say its label, plus these, reaches `whole_needed`.
     whole_needed: float = 2.15
     whole_separate: float = 1.3  # that share again, as far as the subject has nothing to do with the rest
@@ -118,7 +116,7 @@ class Tuning:
     related_from: float = 0.24  # the mean cosine from which they have one subject
     whole_terse: float = 1.0  # how short its texts are: a short text cannot be expected to say the label
     wordy_from: float = 22.0  # the content words from which a text is not short
-    whole_size: float = 1.6  # a penalty: by how much its share of the list is above `largest`
+    whole_size: float = 0.8  # a penalty: by how much its share of the list is above `largest`
     least_said: float = 1.2  # the share that a large part of an ordinary search needs anyway; above 1, it is split
     whole_bland: float = 0.25  # and what it needs more for each unit of its label's blandness
 
@@ -157,7 +155,6 @@ FOREIGN = replace(
     whole_unrelated=0.0,
     adoption_bar=0.35,
     whole_terse=1.3,
-    whole_size=0.6,
     least_said=0.0,
     wordy_from=23.0,
     near_heap=0.36,

@@ -121,7 +121,7 @@ def settle(cosines: Floats, core: Ints, home: Ints, tuning: Tuning) -> tuple[Fla
         for j in range(texts):
             members[heap, j] = affinity[heap, j] > tuning.overlap * cohesion
             nearest[j] = max(nearest[j], affinity[heap, j])
-            attraction = affinity[heap, j] * scale * (tuning.loyalty if own[j] == heap else 1.0)
+            attraction = np.inf if own[j] == heap else affinity[heap, j] * scale
             if attraction > strongest[j]:
                 best[j], strongest[j] = heap, attraction
                 admitted[j] = own[j] == heap or affinity[heap, j] > tuning.admit * cohesion

@@ -44,7 +44,8 @@ def find(corpus: Corpus) -> Repeats:
         long = np.bincount(sentence)[sentence] >= LONG_SENTENCE * holders
         ends_so = np.zeros(corpus.size, bool)
         ends_so[tokens.text[suspect & (tokens.in_title == 0)]] = True
-        suspect |= trailing & ends_so[tokens.text] & (holders >= headings.FEWEST_TEXTS) & long
+        quoted = suspect | (trailing & ends_so[tokens.text] & (holders >= headings.FEWEST_TEXTS) & long)
+        suspect = quoted if len(np.unique(sentence[quoted])) <= MOST_FOOTERS else suspect
     _mark_footers(term, role, tokens.text, sentence, suspect, boilerplate)
     headings.mark(corpus, boilerplate)
     return Repeats(boilerplate, repeated, title_tail)

@@ -49,6 +49,11 @@ def everyday_english() -> list[str]:
     return [word for word in list(_frequencies("en"))[100:3000] if word.isalpha()]
 
 
+def listed_english() -> list[str]:
+    """Some 45,000 lower-case words, all that have a frequency or a part of speech here."""
+    return list(_parts("en") | _frequencies("en"))
+
+
 def parts_of_speech(words: list[str], language: Language) -> list[int]:
     """The part that each lower-case word most often is."""
     return list(map(_parts(language.code).get, words, repeat(UNLISTED)))

@@ -58,7 +58,7 @@ def _excess(
     blandness, vector = np.full(len(frequency), np.nan), np.empty(table.shape[1], np.float32)
     excess, usual_length = np.empty(len(first)), np.sqrt(dot(everyday, everyday)) + 1e-9
     for c in range(len(first)):
-        least = np.inf
+        least, length_in_words = np.inf, 1.0 + last[c] - first[c]
         for token in range(first[c], last[c] + 1):
             w = word[token]
             if role[token] >= QUERY:
@@ -70,5 +70,6 @@ def _excess(
                 blandness[w] = frequency[w] / 10 + tuning.bland_length * np.log(usual_length / length)
                 blandness[w] += tuning.bland_direction * dot(vector, everyday) / (length * usual_length)
             least = min(least, blandness[w])
-        excess[c] = max(0.0, least - tuning.bland_from) / (1 + last[c] - first[c])
+        names_a_kind = role[last[c]] == QUERY
+        excess[c] = max(0.0, least - tuning.bland_from) / length_in_words * (tuning.bland_kind if names_a_kind else 1.0)
     return excess

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.compiled import Flags, Floats, Ints, kernel
-from clustering.text.lexicon import LINK, QUERY
+from clustering.text.lexicon import QUERY
 from clustering.text.terms import Corpus
 from clustering.text.tokens import DIGIT
 from clustering.text.usage import UNLISTED
@@ -17,7 +17,6 @@ from clustering.vectors.similarity import EXACT, to_exact_length
 
 MOST = 240  # besides those that may name a subject
 OPENING = 10  # tokens: a phrase that comes this far into a text is half as prominent as one that starts it
-SKIMMED = 40  # tokens: a word this far into a text counts half in its gist
 NAME_SHARE = 0.9  # of its occurrences have capitals, if a phrase is a name
 
 # What a phrase is. The stricter the kind, the less can a text belong under it without saying it.
@@ -44,13 +43,12 @@ def commonest(phrases: Phrases, copies: Ints, fewest: int, most: float) -> Ints:
 
 
 def describe(
-    chosen: Ints, phrases: Phrases, corpus: Corpus, model: Model, boilerplate: Flags, heaps: Ints, tuning: Tuning
+    chosen: Ints, phrases: Phrases, corpus: Corpus, model: Model, gists: Floats, heaps: Ints, tuning: Tuning
 ) -> Candidates:
     tokens, examples = corpus.tokens, phrases.example[chosen]
     first, last = phrases.occurrences[FIRST, examples], phrases.occurrences[LAST, examples]
     words = corpus.role, corpus.word, corpus.words.pieces, model.table, model.scales
     terms, vectors, as_read = _contents(first, last, corpus.term, *words, tuning.near_query)
-    gists = _gists(corpus.size, tokens.text, tokens.in_title, boilerplate, *words, tuning.record)
     row = np.full(len(phrases.holders), -1, np.int32)
     row[chosen] = np.arange(len(chosen))
     unlisted = corpus.words.part[corpus.word] == UNLISTED
@@ -113,30 +111,6 @@ def _contents(
     to_exact_length(vectors)
     to_exact_length(as_read)
     return terms, vectors, as_read
-
-
-@kernel
-def _gists(
-    size: int,
-    text: Ints,
-    in_title: Ints,
-    boilerplate: Flags,
-    role: Ints,
-    word: Ints,
-    pieces: Ints,
-    table: Ints,
-    scales: Floats,
-    tuning: Tuning,
-) -> Floats:
-    """What each text is about to someone who skims it: all its words, the first ones most."""
-    gists, start = np.zeros((size, table.shape[1]), np.float32), 0
-    for i in range(len(text)):
-        start = start if text[start] == text[i] else i
-        if role[i] < LINK and not boilerplate[i]:
-            weight = (tuning.title_weight if in_title[i] else 1.0) / (1 + (i - start) / SKIMMED)
-            add_word(gists[text[i]], np.float32(weight), pieces[word[i]], table, scales)
-    to_exact_length(gists)
-    return gists
 
 
 @kernel

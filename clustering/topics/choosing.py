@@ -45,7 +45,7 @@ def _odds(near: Floats, members: Flags, rows: Ints, texts: Ints, tuning: Tuning)
             mean += near[row, text] / len(texts)
         for t, text in enumerate(texts):
             # exp(x) is close to (1 + x/16)¹⁶, which is far quicker, and the same on every processor.
-            value = max(0.0, 1 + (near[row, text] - mean - tuning.indifference) / (16 * tuning.doubt))
+            value = max(0.0, 1 + (near[row, text] - mean) / (16 * tuning.doubt))
             for _ in range(4):
                 value *= value
             odds[t, r], inside[t, r] = min(max(value, 1e-6), 1e6), members[row, text]

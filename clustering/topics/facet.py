@@ -35,7 +35,6 @@ class Material:
 
     corpus: Corpus
     copies: Ints  # how many hits have each text
-    boilerplate: Flags
     model: Model
     similarity: Similarity
     division: Division
@@ -55,18 +54,15 @@ class Facet:
 
         common = candidates.commonest(phrases, self._copies, self._fewest, LARGEST_PART * self._hits)
         chosen = np.union1d(common, self._shortlists.phrase[self._shortlists.phrase >= 0])
-        boilerplate, heaps = material.boilerplate, material.division.heaps
-        self._candidates = candidates.describe(
-            chosen, phrases, material.corpus, material.model, boilerplate, heaps, tuning
-        )
+        gists, heaps = material.similarity.gists, material.division.heaps
+        self._candidates = candidates.describe(chosen, phrases, material.corpus, material.model, gists, heaps, tuning)
         self._members, self._acceptable = members.of_each(self._candidates, tuning)
         self._members &= material.similarity.readable
         self._acceptable &= material.similarity.readable
         self._speller = Speller(material.corpus, material.names.labels)
 
-        self._merit = np.where(
-            (phrases.holders[chosen] > 1) & (self._candidates.merit > tuning.least_merit), self._candidates.merit, 0.0
-        )
+        merit = self._candidates.merit * (phrases.holders[chosen] > 1)
+        self._merit = np.where(merit > tuning.least_merit * merit.max(initial=0), merit, 0.0)
         self._rows: dict[str, int] = {}  # the candidate of each label
         if material.names.holders:
             spans = phrases.occurrences[[FIRST, LAST]][:, phrases.example[chosen]].T.tolist()

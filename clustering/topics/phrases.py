@@ -33,51 +33,73 @@ class Phrases(NamedTuple):
         return Spans(*_spans(self.occurrences, self.forms, self.example[phrase], texts))
 
 
-def find(corpus: Corpus, repeats: Repeats, earliest: Ints, tuning: Tuning) -> Phrases:
+def find(corpus: Corpus, repeats: Repeats, earliest: Ints, alone: Flags, tuning: Tuning) -> Phrases:
+    """The phrases that several texts hold, and all those of the texts that may name a topic `alone`."""
     tokens, words = corpus.tokens, corpus.words
     shared = spread(corpus.term, tokens.text)[corpus.term] > 1
     shape = np.array((corpus.role, tokens.gap, tokens.capital, tokens.in_title, words.part[corpus.word]), np.int32)
-    site_name = repeats.title_tail & (repeats.repeated > 0)
-    occurrences, forms, example = _runs(corpus.term, tokens.text, shape, shared, earliest, site_name, tuning.record)
-    holders = spread(occurrences[PHRASE], occurrences[TEXT])[: len(example)]
+    occurrences, example, holders = _number(*_runs(corpus.term, tokens.text, shape, shared, alone, earliest), alone)
+    forms = _forms(occurrences, shape, repeats.title_tail & (repeats.repeated > 0), tuning.record)
     return Phrases(occurrences, forms, example, holders, _phrase_forms(occurrences, forms, holders, tuning.fragment))
 
 
 @kernel
-def _runs(
-    term: Ints, text: Ints, shape: Ints, shared: Flags, earliest: Ints, site_name: Flags, tuning: Tuning
-) -> tuple[Ints, Floats, Ints]:
-    """Every run of tokens in one clause that has some substance and no stop word at either end, and its form."""
+def _runs(term: Ints, text: Ints, shape: Ints, shared: Flags, alone: Flags, earliest: Ints) -> tuple[Ints, Hashes]:
+    """Every run of tokens in one clause that has some substance and no stop word at either end, and its hash."""
     role, gap, capital = shape[_ROLE], shape[_GAP], shape[_CAPITAL]
-    spans, forms = np.empty((LONGEST * len(term), 4), np.int32), np.empty(LONGEST * len(term), np.float32)
-    hashes: Hashes = np.empty(LONGEST * len(term), np.uint64)
-    count = 0
+    spans, hashes, count = np.empty((LONGEST * len(term), 3), np.int32), np.empty(LONGEST * len(term), np.uint64), 0
     for first in range(len(term)):
         if role[first] >= LINK or role[first] == NUMBER:
             continue
-        digest, length, substance, words, unique = np.uint64(0), 0, 0, 0.0, False
+        digest, length, substance, unique = np.uint64(0), 0, 0, False
+        longest_unique = (6 if capital[first] else 4) if alone[text[first]] else 0  # with a word that no other text has
         for last in range(first, len(term)):
             length += 1 if role[last] == CHARACTER else 2
             if length > LONGEST or role[last] == STOP or first < earliest[last] or (last > first and gap[last] > SPACE):
                 break
             unique |= not shared[last]
-            if unique and length > (6 if capital[first] else 4):  # too long for a phrase that no other text has
+            if unique and length > longest_unique:
                 break
             digest = mix(digest, term[last])
             numbered = role[last] == NUMBER and capital[last - 1] and role[last - 1] < LINK
             substance += 2 if role[last] == WORD or numbered else 1 if role[last] == CHARACTER else 0
-            words += 0.5 if role[last] == CHARACTER else QUERY_WORD if role[last] == QUERY else role[last] < VAGUE
             if substance >= 2 and role[last] != LINK and (role[last] != NUMBER or numbered):
-                proper = capital[first] and (capital[last] or role[last] == NUMBER)
-                form = _setting(shape, first, last, tuning) * _wording(shape, first, last, proper, tuning)
-                form *= 1 + (tuning.second_word - 1) * min(words - 1, 1)
-                forms[count] = form * (tuning.site_name if site_name[first] else 1.0)
                 spans[count, FIRST], spans[count, LAST], spans[count, TEXT] = first, last, text[first]
                 hashes[count], count = digest, count + 1
-    numbers, example = intern(hashes[:count])
-    for i, phrase in enumerate(numbers):
-        spans[i, PHRASE] = phrase
-    return spans[:count].T.copy(), forms[:count].copy(), example
+    return spans[:count], hashes[:count]
+
+
+@kernel
+def _number(spans: Ints, hashes: Hashes, alone: Flags) -> tuple[Ints, Ints, Ints]:
+    """The `occurrences`, `example` and `holders` of the runs that are kept."""
+    numbers, first = intern(hashes)
+    counts = spread(numbers, spans[:, TEXT].copy())
+    kept = np.array([i for i in range(len(numbers)) if counts[numbers[i]] > 1 or alone[spans[i, TEXT]]], np.int32)
+    occurrences, place = np.empty((4, len(kept)), np.int32), np.full(len(first), -1, np.int32)
+    example, holders, count = np.empty(len(first), np.int32), np.empty(len(first), np.int32), 0
+    for at, i in enumerate(kept):
+        if place[numbers[i]] < 0:
+            place[numbers[i]], example[count], holders[count] = count, at, counts[numbers[i]]
+            count += 1
+        for column in (FIRST, LAST, TEXT):
+            occurrences[column, at] = spans[i, column]
+        occurrences[PHRASE, at] = place[numbers[i]]
+    return occurrences, example[:count], holders[:count]
+
+
+@kernel
+def _forms(occurrences: Ints, shape: Ints, site_name: Flags, tuning: Tuning) -> Floats:
+    role, capital = shape[_ROLE], shape[_CAPITAL]
+    forms = np.empty(occurrences.shape[1], np.float32)
+    for i in range(len(forms)):
+        first, last, words = occurrences[FIRST, i], occurrences[LAST, i], 0.0
+        for at in range(first, last + 1):
+            words += 0.5 if role[at] == CHARACTER else QUERY_WORD if role[at] == QUERY else role[at] < VAGUE
+        proper = capital[first] and (capital[last] or role[last] == NUMBER)
+        form = _setting(shape, first, last, tuning) * _wording(shape, first, last, proper, tuning)
+        form *= 1 + (tuning.second_word - 1) * min(words - 1, 1)
+        forms[i] = form * (tuning.site_name if site_name[first] else 1.0)
+    return forms
 
 
 @step

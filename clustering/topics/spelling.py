@@ -11,7 +11,8 @@ from clustering.text.terms import Corpus
 from clustering.text.tokens import LOWER, SENTENCE, UPPER
 
 # How much a spelling says of the right case, where titles and sentences start with a capital, and if it has no other.
-AT_START, SHOUTED = 0.2, 0.3
+AT_START, SHOUTED = 0.2, 0.2
+LONGEST_ACRONYM = 5
 
 
 class Spans(NamedTuple):
@@ -53,19 +54,22 @@ def _usual_spelling(
     Returns the first and last token of an occurrence that is spelled so, and where its characters start and end.
     """
     count = len(first)
-    inflection, case, weight = np.zeros(count, np.uint64), np.zeros(count, np.uint64), np.empty(count)
+    inflection, case = np.zeros(count, np.uint64), np.zeros(count, np.uint64)
+    calm, weight = np.empty(count), np.empty(count)
     for i in range(count):
         lower = upper = False
         for at in range(start[first[i]], end[last[i]]):
             inflection[i], case[i] = mix(inflection[i], points[at]), mix(case[i], kinds[at])
             lower, upper = lower or kinds[at] == LOWER, upper or kinds[at] == UPPER
-        weight[i] = (1.0 if in_sentence[first[i]] else AT_START) * (SHOUTED if upper and not lower else 1.0)
+        loudness = SHOUTED if upper and not lower else 1.0
+        weight[i] = loudness * (1.0 if in_sentence[first[i]] else AT_START)
+        calm[i] = loudness**2 if end[last[i]] - start[first[i]] > LONGEST_ACRONYM else 1.0  # "API" beats "APIs"
     best, most = 0, (0.0, 0.0)
     for i in range(count):
         named = cased = 0.0
         for j in range(count):
             if inflection[j] == inflection[i]:
-                named, cased = named + form[j], cased + weight[j] * (case[j] == case[i])
+                named, cased = named + form[j] * calm[j], cased + weight[j] * (case[j] == case[i])
         if (named, cased) > most:
             best, most = i, (named, cased)
     return first[best], last[best], start[first[best]], end[last[best]]

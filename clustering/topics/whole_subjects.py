@@ -53,6 +53,11 @@ def rank(
     return [[(row[at], fit[at]) for at in order if used[at]] for order, used, row, fit in places]
 
 
+def may_name_alone(copies: Ints) -> Flags:
+    """The texts whose own phrase can label a subject: those that several hits have, and all in a short list."""
+    return (copies > 1) | (MINOR_SHARE * len(copies) < HANDFUL)
+
+
 def least_fit(size: int, total: int, tuning: Tuning) -> float:
     """A small subject is more likely to be chance, so it needs a label that really describes it."""
     if size == 2 or size <= MINOR_SHARE * total:
@@ -97,7 +102,7 @@ def _shortlist(
     recall = np.maximum(np.arange(subjects.shape[1] + 1.0) - 0.5, 0) ** tuning.recall
     worth = form.copy()
     for p in np.flatnonzero(holders > 1):
-        worth[p] = form[p] ** tuning.subject_form if form[p] >= tuning.least_form else 0.0
+        worth[p] = form[p] ** tuning.form_power if form[p] >= tuning.least_form else 0.0
     for s, subject in enumerate(subjects):
         texts = np.flatnonzero(subject)
         for text in texts:

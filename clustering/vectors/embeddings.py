@@ -25,7 +25,6 @@ class Model:
     scales: Floats  # for each row
     cut: Cut
     built_in: bool = False
-    common_words: tuple[str, ...] = ()  # the English words that are one piece
 
 
 @lru_cache(maxsize=4)
@@ -75,10 +74,8 @@ def _built_in() -> Model:
     folder = built_in_folder()
     tokenizer = json.loads((folder / "tokenizers" / "l2_supercat_tokenizer_config.json").read_bytes())
     vocabulary: dict[str, int] = tokenizer["model"]["vocab"]
-    words = (piece[1:] for piece in vocabulary if piece[0] == WORD_START)
-    common = tuple(word for word in words if word.isascii() and word.isalpha())
     table, scales = _quantise(folder / "weights" / "l2_supercat_256.safetensors")
-    return Model(table, scales, BytePairs(vocabulary), built_in=True, common_words=common)
+    return Model(table, scales, BytePairs(vocabulary), built_in=True)
 
 
 def _download(name: str) -> Path:

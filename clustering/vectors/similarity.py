@@ -24,6 +24,9 @@ _HAN = (0x3400, 0x9FFF)
 EXACT = 2048
 
 
+SKIMMED = 40  # tokens: a word this far into a text counts half in its gist
+
+
 class Cosines(NamedTuple):
     """Of the first few of some texts to all of them."""
 
@@ -36,6 +39,7 @@ class Similarity:
     terms: tuple[Ints, Ints, Floats]  # each text's unit vector of shared terms, as sparse rows: bounds, terms, weights
     vectors: Floats  # each text's meaning
     total: Floats  # the sum of those
+    gists: Floats  # what each text is about to someone who skims it: all its words, the first ones most
     readable: Flags  # whether a text has any content word
 
     def cosines(self, texts: Ints, rows: int) -> Cosines:
@@ -63,14 +67,13 @@ def measure(corpus: Corpus, model: Model, repeats: Repeats, tuning: Tuning) -> S
     rarity = np.log1p(corpus.size / np.arange(1, corpus.size + 1)) ** tuning.rarity
     terms, counts = _term_vectors(text, feature, value, holders, rarity, tuning.unshared_length)
 
-    meant = np.where(holders[feature] > 1, value, value * np.float32(tuning.unshared_meaning))
-    meant /= np.sqrt(counts, dtype="f4")
-    vectors = _sum_meanings(
-        corpus.size, text, corpus.word[token], meant, corpus.words.pieces, model.table, model.scales
-    )
+    meant = _meant(len(weight), token, feature, value, holders, counts, tuning.unshared_meaning)
+    skimmed = _skimmed(tokens.text, tokens.in_title, weight, tuning.title_weight)
+    words = corpus.word, corpus.words.pieces, model.table, model.scales
+    vectors, gists = _sum_meanings(corpus.size, tokens.text, meant, skimmed, *words)
     if model.built_in:
         _discount_language(vectors, corpus.languages)
-    return Similarity(terms, vectors, vectors.sum(axis=0), readable)
+    return Similarity(terms, vectors, vectors.sum(axis=0), gists, readable)
 
 
 def _discount_language(vectors: Floats, languages: list[Language]) -> None:
@@ -184,15 +187,41 @@ def _sparse_products(bounds: Ints, terms: Ints, weights: Floats, texts: Ints, ro
 
 
 @kernel
-def _sum_meanings(
-    size: int, text: Ints, word: Ints, weight: Floats, pieces: Ints, table: Ints, scales: Floats
+def _meant(
+    size: int, token: Ints, feature: Ints, value: Floats, holders: Ints, counts: Ints, unshared: float
 ) -> Floats:
-    vectors = np.zeros((size, table.shape[1]), np.float32)
+    """What each token weighs in its text's meaning."""
+    meant = np.zeros(size, np.float32)
+    for i in range(len(token)):
+        if value[i] > 0:
+            meant[token[i]] = value[i] * (1.0 if holders[feature[i]] > 1 else unshared) / np.sqrt(counts[i])
+    return meant
+
+
+@kernel
+def _skimmed(text: Ints, in_title: Ints, weight: Floats, title_weight: float) -> Floats:
+    """What each token weighs in its text's gist."""
+    skimmed, start = np.zeros(len(text), np.float32), 0
     for i in range(len(text)):
+        start = start if text[start] == text[i] else i
         if weight[i] > 0:
-            add_word(vectors[text[i]], weight[i], pieces[word[i]], table, scales)
+            skimmed[i] = (title_weight if in_title[i] else 1.0) / (1 + (i - start) / SKIMMED)
+    return skimmed
+
+
+@kernel
+def _sum_meanings(
+    size: int, text: Ints, meant: Floats, skimmed: Floats, word: Ints, pieces: Ints, table: Ints, scales: Floats
+) -> tuple[Floats, Floats]:
+    """Both sums in one pass, as fetching a word's vector from memory takes longer than adding it."""
+    vectors, gists = np.zeros((size, table.shape[1]), np.float32), np.zeros((size, table.shape[1]), np.float32)
+    for i in range(len(text)):
+        if skimmed[i] > 0:
+            add_word(vectors[text[i]], meant[i], pieces[word[i]], table, scales)
+            add_word(gists[text[i]], skimmed[i], pieces[word[i]], table, scales)
     to_exact_length(vectors)
-    return vectors
+    to_exact_length(gists)
+    return vectors, gists
 
 
 @kernel

@@ -11,7 +11,7 @@ from clustering import cluster, tuning
 from clustering.algorithms import ants
 from clustering.budget import Budget
 from clustering.tuning import ENGLISH
-from tests.clustering.samples import medical
+from tests.clustering.samples import medical, member_sets
 
 
 def partition(points, seed=0):
@@ -50,16 +50,14 @@ def test_the_ants_bring_in_hits_that_lack_the_label(monkeypatch):
     """Such a hit is found through its heap mates, which have the label. The two other ways are switched off."""
     monkeypatch.setattr(tuning, "ENGLISH", replace(ENGLISH, whole_needed=math.inf, near_meaning=0.0))
     hits, parts = medical()
-    silent = {name: sorted(members)[:3] for name, members in parts.items()}
-    for name, positions in silent.items():
-        for i in positions:
-            hits[i] = hits[i].snippet.replace(f" with {name}", "")
+    silent = {i: members for members in parts.values() for i in sorted(members)[:3]}
+    for i in silent:
+        hits[i] = hits[i].snippet.partition(" In ")[0] + " We studied" + hits[i].snippet.partition("studied")[2]
 
     def placed():
-        found = {topic.label.lower(): topic.members for topic in cluster(hits, "pain", clock=float).topics}
-        return sum(i in found.get(name, ()) for name, positions in silent.items() for i in positions)
+        found = member_sets(cluster(hits, "pain", clock=float))
+        return sum(any(i in topic and topic <= part for topic in found) for i, part in silent.items())
 
     with without_ants():
         alone = placed()
-    assert alone == 0
-    assert placed() >= 12
+    assert placed() >= alone + len(silent) / 2

@@ -192,3 +192,17 @@ def test_key_phrases_are_held_literally_and_the_best_come_first(algorithm):
     assert len(phrases) <= 12
     assert all(sum(phrase in f"{hit.title} {hit.snippet}".lower() for hit in hits) >= 3 for phrase in phrases)
     assert key_phrases([], "pain") == key_phrases(["pain"] * 5, "pain") == []
+
+
+def test_a_bland_word_yields_to_a_telling_one_that_the_same_hits_hold(run):
+    hits, parts = medical()
+    for i in parts["migraine"]:
+        hits[i] = Hit(f"Differences: {hits[i].title}", f"The differences, over time. {hits[i].snippet}")
+    found = {topic.label.lower() for topic in run(hits, "pain").topics}
+    assert "migraine" in found
+    assert not found & {"differences", "time"}
+
+
+def test_a_label_is_not_repeated_with_other_spacing(run):
+    hits = [f"{['Web server', 'webserver', 'Router', 'Printer'][n % 4]}, {chr(97 + n % 26) * 4}{n}" for n in range(40)]
+    assert sum("server" in label for label in lower_labels(run(hits))) == 1

@@ -166,3 +166,20 @@ def test_a_word_is_one_term_in_any_inflection(run, hits, given, option):
 
 def test_the_universe_is_no_university():
     assert matching(["The universe", "Two universities"], "university") == [1]
+
+
+def test_a_trade_mark_does_not_part_a_name():
+    assert cleaning.clean("Apple® iPhone™ case") == "Apple iPhone case"
+
+
+def test_a_french_plural_is_the_term_of_its_singular():
+    assert matching(["Des outils libres", "Un outil libre", "Un jeu libre"], "outil", language="fr") == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("spellings", "label"),
+    [(["LIMITED WARRANTY"] * 4 + ["limited warranty"] * 2, "limited warranty"), (["API"] * 4 + ["APIs"] * 2, "API")],
+)
+def test_a_label_does_not_shout_but_an_acronym_keeps_its_capitals(run, spellings, label):
+    hits = [f"{place}: the {spelling}." for spelling, place in zip(spellings, PLACES, strict=True)]
+    assert label in labels(run([*hits, *about("drums", 6)]))
