@@ -86,6 +86,9 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         # WSGI would merge `a_b` with `a-b`. So the proxy gets the headers as they came, and WSGI only the safe ones.
         req.body.headers = req.headers
         req.headers = [(name, value) for name, value in req.headers if "_" not in name]
+        # gunicorn drops a connection with much of a body unread, as after a 413, but would promise to keep it alive.
+        asked_to_close = req.should_close()
+        req.should_close = lambda: asked_to_close or req.must_close or _is_unread(req.body.reader)
         return super().handle_request(req, conn)
 
     def notify(self) -> None:
@@ -95,6 +98,11 @@ class Worker(ThreadWorker):  # type: ignore[misc]
             if time.monotonic() - since > self._client_timeout:
                 with contextlib.suppress(OSError):
                     socket.socket.shutdown(conn.sock, socket.SHUT_RDWR)  # not TLS's own, which its thread is using
+
+
+def _is_unread(reader: Any) -> bool:
+    """Whether more of a request's body is to come, by its Content-Length or in chunks."""
+    return bool(getattr(reader, "length", 0) or getattr(reader, "parser", None))
 
 
 def _duplicate(sock: socket.socket) -> socket.socket:

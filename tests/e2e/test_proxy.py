@@ -123,6 +123,14 @@ def test_connections_are_reused(gated, gate, web):
     assert len({record.port for record in gate.seen}) == 1
 
 
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_reply_before_the_end_of_the_body_says_that_the_connection_closes(sidecar, chunked):
+    for size, status, connection in ((11_000_000, 413, "close"), (100, 200, "keep-alive")):
+        body = b'{"docs": []}' + b" " * size
+        reply = sidecar.post("/_antfacets/cluster", body=iter([body]) if chunked else body, headers=JSON)
+        assert (reply.status, reply.headers["Connection"]) == (status, connection)
+
+
 def test_a_reply_is_streamed(gated, gate):
     first_half_arrived = threading.Event()
 

@@ -90,7 +90,8 @@ def test_under_a_prefix_with_no_right_but_to_search(visit, server, gate, web):
     gate.fault = guard(lambda path: path.startswith(f"/{web}/_search"))
     with Gate(server) as front:
         front.fault = strip_prefix
-        page = visit("/?q=jaguar", f"{front.url}/search", http_credentials=ANN)
+        new_caller = {"Tenant": "search-only"}  # the sidecar remembers what Ann could read in the test before
+        page = visit("/?q=jaguar", f"{front.url}/search", http_credentials=ANN, extra_http_headers=new_caller)
         expect(page.locator("#notice")).to_contain_text("You may not search here")
         page.get_by_label("Index").fill(web)
         page.keyboard.press("Enter")
