@@ -116,7 +116,7 @@ class Tuning:
     related_from: float = 0.24  # the mean cosine from which they have one subject
     whole_terse: float = 1.0  # how short its texts are: a short text cannot be expected to say the label
     wordy_from: float = 22.0  # the content words from which a text is not short
-    whole_size: float = 0.8  # a penalty: by how much its share of the list is above `largest`
+    whole_size: float = 1.6  # a penalty, if they are not short: by how much its share is above `largest`
     least_said: float = 1.2  # the share that a large part of an ordinary search needs anyway; above 1, it is split
     whole_bland: float = 0.25  # and what it needs more for each unit of its label's blandness
 
@@ -155,6 +155,7 @@ FOREIGN = replace(
     whole_unrelated=0.0,
     adoption_bar=0.35,
     whole_terse=1.3,
+    whole_size=0.6,
     least_said=0.0,
     wordy_from=23.0,
     near_heap=0.36,

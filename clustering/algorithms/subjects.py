@@ -53,11 +53,16 @@ def _join(home: Ints, sums: Floats, strictness: float, tuning: Tuning) -> Ints:
     size, bonds = np.zeros(count), np.full((count, count), -np.inf)
     for heap in home:
         size[heap] += 1
+    partner = np.zeros(count, np.int64)  # of each heap, the earlier one with the strongest bond
     for a in range(count):
         for b in range(a):
             bonds[a, b] = _bond(sums, size, a, b, len(home), strictness, tuning)
+        partner[a] = _strongest(bonds, a)
     while True:
-        drop, keep = divmod(bonds.argmax(), count)
+        drop = 0
+        for a in range(count):
+            drop = a if bonds[a, partner[a]] > bonds[drop, partner[drop]] else drop
+        keep = partner[drop]
         if bonds[drop, keep] < threshold:
             return renumber(home)
         for kind in range(3):
@@ -70,8 +75,19 @@ def _join(home: Ints, sums: Floats, strictness: float, tuning: Tuning) -> Ints:
             bonds[drop, c] = bonds[c, drop] = -np.inf
             if size[c] and c != keep:
                 bonds[max(c, keep), min(c, keep)] = _bond(sums, size, c, keep, len(home), strictness, tuning)
+        for c in range(keep, count):
+            if size[c] and (c == keep or partner[c] in (keep, drop) or bonds[c, keep] >= bonds[c, partner[c]]):
+                partner[c] = _strongest(bonds, c)
         for i in range(len(home)):
             home[i] = keep if home[i] == drop else home[i]
+
+
+@step
+def _strongest(bonds: Floats, a: int) -> int:
+    best = 0
+    for b in range(a):
+        best = b if bonds[a, b] > bonds[a, best] else best
+    return best
 
 
 @step

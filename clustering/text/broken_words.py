@@ -3,7 +3,7 @@
 import re
 import string
 from collections import Counter
-from itertools import pairwise
+from itertools import filterfalse, islice, pairwise
 
 from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
 
@@ -22,28 +22,35 @@ _MOST_KOREAN = 200_000  # characters, shared among the texts; a segmenter is giv
 
 
 def mend(texts: list[str]) -> list[str]:
-    everything = "\n".join(texts)
-    if _CUT.search(everything):
-        texts = _mend_hyphens(texts, everything)
-    if any(not text.isascii() and _HANGUL.search(text) for text in texts):
+    if _CUT.search("\n".join(texts)):
+        texts = _mend_hyphens(texts)
+    if any(map(_HANGUL.search, filterfalse(str.isascii, texts))):
         texts = _mend_korean(texts)
     return texts
 
 
-def _mend_hyphens(texts: list[str], everything: str) -> list[str]:
+def _mend_hyphens(texts: list[str]) -> list[str]:
+    cuts = {at: found for at, text in enumerate(texts) if (found := list(islice(_CUT.finditer(text), _MOST_CUTS)))}
+    halves = [_halves(cut) for found in cuts.values() for cut in found]
+    wanted = {word.encode() for head, tail in halves for word in (tail, head + tail)}
     # As bytes, since translating a string is ten times as slow once one character of it is not ASCII.
-    words = set(_CUT.sub(" ", everything).lower().encode(errors="replace").translate(_TO_SPACES).split())
+    uncut = ((_CUT.sub(" ", text) if at in cuts else text).lower() for at, text in enumerate(texts))
+    words = wanted.intersection(" ".join(uncut).encode(errors="replace").translate(_TO_SPACES).split())
 
     def mended(cut: re.Match[str]) -> str:
-        backwards = cut.string[max(0, cut.start() - _LONGEST_HEAD) : cut.start()][::-1]
-        head, tail = _HEAD.findall(backwards)[0][::-1].lower(), cut[1]
+        head, tail = _halves(cut)
         at_line_end = "\n" in cut[0]
         is_ending = tail.encode() not in words and (at_line_end or len(tail) <= _LONGEST_ENDING)
         if is_ending or (head + tail).encode() in words:
             return tail
         return f"-{tail}" if at_line_end else cut[0]  # well-known
 
-    return [_CUT.sub(mended, text, _MOST_CUTS) for text in texts]
+    return [_CUT.sub(mended, text, _MOST_CUTS) if at in cuts else text for at, text in enumerate(texts)]
+
+
+def _halves(cut: re.Match[str]) -> tuple[str, str]:
+    backwards = cut.string[max(0, cut.start() - _LONGEST_HEAD) : cut.start()][::-1]
+    return _HEAD.findall(backwards)[0][::-1].lower(), cut[1]
 
 
 def _mend_korean(texts: list[str]) -> list[str]:

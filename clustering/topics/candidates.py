@@ -155,8 +155,10 @@ def _worded(terms: Ints, term: Ints, text: Ints, size: int) -> Flags:
     worded = np.ones((len(terms), size), np.bool_)
     for c in range(len(terms)):
         for own in terms[c]:
-            for t in range(size if own >= 0 else 0):
-                worded[c, t] &= has[row[own], t]
+            if own >= 0:
+                has_all, has_this = worded[c], has[row[own]]
+                for t in range(size):
+                    has_all[t] &= has_this[t]
     return worded
 
 
@@ -167,29 +169,27 @@ def _against_heaps(holds: Flags, heaps: Ints) -> tuple[Floats, Floats]:
     Also how far that is above chance for its holders. A word of the genre is spread over all heaps, and scores near 0.
     """
     (count, size), runs = holds.shape, len(heaps)
-    by_text = np.ascontiguousarray(holds.T).astype(np.float32)
-    holders, mates = np.zeros(count, np.float32), np.zeros((size, count), np.float32)
-    for t in range(size):
-        for c in range(count):
-            holders[c] += by_text[t, c]
+    candidate, text = np.nonzero(holds)
+    holders, itself, mates = np.zeros(count), np.zeros(size, np.float32), np.zeros((size, count), np.float32)
     for home in heaps:
-        inside, sizes = np.zeros((home.max() + 1, count), np.float32), np.zeros(home.max() + 1, np.float32)
+        # The last row is for the texts that are in no heap.
+        inside, weight = np.zeros((home.max() + 2, count), np.float32), np.zeros(home.max() + 2, np.float32)
+        for heap in home:
+            weight[heap] += 1
+        weight[:-1], weight[-1] = 1 / (runs * np.maximum(weight[:-1], 1)), 0
+        for i in range(len(text)):
+            inside[home[text[i]], candidate[i]] += weight[home[text[i]]]
         for t in range(size):
-            if home[t] >= 0:
-                sizes[home[t]] += 1
-                total, own = inside[home[t]], by_text[t]
-                for c in range(count):
-                    total[c] += own[c]
-        for t in range(size):
-            if home[t] >= 0:
-                total, own, share, weight = inside[home[t]], by_text[t], mates[t], np.float32(1 / runs) / sizes[home[t]]
-                for c in range(count):
-                    share[c] += (total[c] - own[c]) * weight
+            total, share = inside[home[t]], mates[t]
+            for c in range(count):
+                share[c] += total[c]
+            itself[t] += weight[home[t]]
     gathered = np.zeros(count)
-    for t in range(size):
-        for c in range(count):
-            gathered[c] += by_text[t, c] * (mates[t, c] - (holders[c] - 1) / size) / holders[c]
-    return mates.T.copy(), np.maximum(gathered, 0.02)
+    for i in range(len(text)):
+        mates[text[i], candidate[i]] -= itself[text[i]]
+        holders[candidate[i]] += 1
+        gathered[candidate[i]] += mates[text[i], candidate[i]]
+    return mates.T.copy(), np.maximum(gathered / holders - (holders - 1) / size, 0.02)
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustering.algorithms.division import Division
 from clustering.budget import Budget
-from clustering.compiled import Flags, Floats, Ints, kernel
+from clustering.compiled import Flags, Floats, Ints, kernel, step
 from clustering.text.lexicon import CHARACTER
 from clustering.text.terms import Corpus
 from clustering.topics import candidates, choosing, members, whole_subjects
@@ -180,15 +180,21 @@ def _worth(
     narrowing: float,
 ) -> Floats:
     """A candidate is worth nothing if too few free hits say it, if it is too large, or if most of it is taken."""
-    worth, texts, total = np.zeros(len(merit)), np.flatnonzero(parent), (copies * parent).sum()
+    in_parent, unplaced = (copies * parent).astype(np.int32), (copies * (parent & free)).astype(np.int32)
+    worth, total = np.zeros(len(merit)), in_parent.sum()
     for c in np.flatnonzero(merit):
-        size = new = held = 0
-        for t in texts:
-            size += copies[t] * inside[c, t]
-            new, held = new + copies[t] * (inside[c, t] & free[t]), held + copies[t] * (holds[c, t] & free[t])
+        size, new, held = _sum_of(in_parent, inside[c]), _sum_of(unplaced, inside[c]), _sum_of(unplaced, holds[c])
         if held >= fewest and size <= largest * total and 2 * new >= size:
             worth[c] = merit[c] * np.log2(total / max(1, size)) ** narrowing
     return worth
+
+
+@step
+def _sum_of(values: Ints, chosen: Flags) -> int:
+    total = 0
+    for i in range(len(values)):
+        total += values[i] * chosen[i]
+    return total
 
 
 def _with_repeated_texts(division: Division, copies: Ints) -> tuple[Flags, Floats]:

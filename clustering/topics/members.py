@@ -89,6 +89,8 @@ def _rivals(
     before, after = np.full(len(term), _NOTHING, np.int32), np.full(len(term), _NOTHING, np.int32)
     taken, spread, seen = np.zeros(len(term), np.bool_), np.zeros(len(term), np.int32), np.full(len(term), -1, np.int32)
     for i in range(len(term)):
+        if not (holders[text[i]] or others[text[i]]):
+            continue
         if gap[i] <= SPACE:
             before[i], after[i - 1] = term[i - 1], term[i] if role[i] < LINK else _NOTHING
         elif gap[i] == FIELD and (i == 0 or text[i - 1] != text[i]):

@@ -17,12 +17,12 @@ LONGEST = 10  # a word counts 2, and a character of an unspaced script 1
 EXAMPLES = 40  # occurrences from which a label's spelling is chosen
 QUERY_WORD = 0.75  # counts as this much of a word
 
-FIRST, LAST, TEXT, PHRASE = range(4)
+FIRST, LAST, TEXT, PHRASE, NEXT = range(5)  # NEXT is the same phrase's next occurrence, or -1
 _ROLE, _GAP, _CAPITAL, _IN_TITLE, _PART = range(5)
 
 
 class Phrases(NamedTuple):
-    occurrences: Ints  # [FIRST, LAST, TEXT or PHRASE, occurrence], in the order of the tokens
+    occurrences: Ints  # [FIRST to NEXT, occurrence], in the order of the tokens
     forms: Floats  # for each occurrence
     example: Ints  # for each phrase, its first occurrence
     holders: Ints  # how many texts hold it
@@ -75,15 +75,17 @@ def _number(spans: Ints, hashes: Hashes, alone: Flags) -> tuple[Ints, Ints, Ints
     numbers, first = intern(hashes)
     counts = spread(numbers, spans[:, TEXT].copy())
     kept = np.array([i for i in range(len(numbers)) if counts[numbers[i]] > 1 or alone[spans[i, TEXT]]], np.int32)
-    occurrences, place = np.empty((4, len(kept)), np.int32), np.full(len(first), -1, np.int32)
-    example, holders, count = np.empty(len(first), np.int32), np.empty(len(first), np.int32), 0
+    occurrences, place = np.empty((5, len(kept)), np.int32), np.full(len(first), -1, np.int32)
+    example, holders, count = np.full(len(first), -1, np.int32), np.empty(len(first), np.int32), 0
     for at, i in enumerate(kept):
         if place[numbers[i]] < 0:
-            place[numbers[i]], example[count], holders[count] = count, at, counts[numbers[i]]
-            count += 1
+            place[numbers[i]], holders[count], count = count, counts[numbers[i]], count + 1
         for column in (FIRST, LAST, TEXT):
             occurrences[column, at] = spans[i, column]
         occurrences[PHRASE, at] = place[numbers[i]]
+    for at in range(len(kept) - 1, -1, -1):
+        phrase = occurrences[PHRASE, at]
+        occurrences[NEXT, at], example[phrase] = example[phrase], at
     return occurrences, example[:count], holders[:count]
 
 
@@ -169,7 +171,7 @@ def _query_goes_on(role: Ints, gap: Ints, token: int, direction: int) -> bool:
 @kernel
 def _phrase_forms(occurrences: Ints, forms: Floats, holders: Ints, fragment: float) -> Floats:
     """The geometric mean of each phrase's forms, less if it is mostly a part of one longer phrase of decent form."""
-    first, last, _, phrase = occurrences
+    first, last, _, phrase, _ = occurrences
     total, times, longer = np.zeros(len(holders)), np.zeros(len(holders)), np.zeros(len(holders), np.int32)
     ending_at = np.full(last.max() + 1 if len(last) else 0, -1, np.int32)
     for i in range(len(phrase)):
@@ -190,11 +192,10 @@ def _phrase_forms(occurrences: Ints, forms: Floats, holders: Ints, fragment: flo
 @kernel
 def _spans(occurrences: Ints, forms: Floats, example: int, texts: Flags) -> tuple[Ints, Ints, Floats]:
     first, last, count = np.empty(EXAMPLES, np.int32), np.empty(EXAMPLES, np.int32), 0
-    phrase, form = occurrences[PHRASE], np.empty(EXAMPLES, np.float32)
-    for i in range(example, len(phrase)):
-        if phrase[i] == phrase[example] and texts[occurrences[TEXT, i]]:
+    form, i = np.empty(EXAMPLES, np.float32), example
+    while i >= 0 and count < EXAMPLES:
+        if texts[occurrences[TEXT, i]]:
             first[count], last[count], form[count] = occurrences[FIRST, i], occurrences[LAST, i], forms[i]
             count += 1
-            if count == EXAMPLES:
-                break
+        i = occurrences[NEXT, i]
     return first[:count], last[:count], form[:count]

@@ -79,7 +79,7 @@ def holders_needed(
     separate = _between(outside / max(inside, 1e-6), *CONTRAST)
     unrelated = _between(common, tuning.related_from, tuning.related_from / 2)
     terse = _between(words, tuning.wordy_from, tuning.wordy_from * 0.6)
-    lacking = tuning.whole_needed + tuning.whole_size * max(0, share - tuning.largest)
+    lacking = tuning.whole_needed + tuning.whole_size * (1 - terse) * max(0, share - tuning.largest)
     lacking -= tuning.whole_apart * apart + tuning.whole_terse * terse + tuning.whole_unrelated * unrelated
     # A large part of an ordinary search has no such excuse, unless its texts are just a few words.
     strict = (1 - unrelated) * _between(share, 0, 2 * MINOR_SHARE) * _between(words, *FEW_WORDS)
