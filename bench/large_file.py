@@ -15,11 +15,13 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median_low
 from typing import NamedTuple
 
 import click
 
 TIMES = 10
+ROUNDS = 5  # by turns, so that a busy machine slows both
 
 
 class Run(NamedTuple):
@@ -35,8 +37,9 @@ def main(corpus: Path) -> None:
         rows = [(one["id"], one["title"], one["body"]) for one in map(json.loads, lines)]
     with tempfile.TemporaryDirectory() as folder:
         command(rows[:100], 1, Path(folder))  # compiles the kernels, if this is their first use
-        once, tenfold = command(rows, 1, Path(folder)), command(rows, TIMES, Path(folder))
-    baseline = k_means([f"{title} {body}" for _, title, body in rows])
+        texts = [f"{title} {body}" for _, title, body in rows]
+        ours, theirs = zip(*((command(rows, 1, Path(folder)), k_means(texts)) for _ in range(ROUNDS)), strict=True)
+        once, baseline, tenfold = median_low(ours), median_low(theirs), command(rows, TIMES, Path(folder))
     print(f"{'':14}{'rows':>8}{'seconds':>9}{'MB':>6}{'placed':>8}")
     print(f"{'scikit-learn':14}{len(rows):8,}{baseline:9.1f}")
     for count, run in ((len(rows), once), (TIMES * len(rows), tenfold)):

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.runtime.nrt import rtsys
 from numpy.typing import NDArray
 
 Ints = NDArray[np.signedinteger[Any]]
@@ -36,7 +37,15 @@ def _compile(function: Function, **options: Any) -> Function:
         return cast(Function, numba.njit(**options)(function))
     # numba checks only the kernel's own file, but builds in the functions and constants that it takes from others.
     compiled._cache._cache_file._source_stamp = _source_digest()
+    compiled._cache.load_overload = partial(_load, compiled._cache)
     return cast(Function, compiled)
+
+
+def _load(kept: Any, signature: Any, context: Any) -> Any:
+    """As numba's own, but without first importing its whole compiler, and SciPy if it is there. That takes a second."""
+    rtsys.initialize(context)
+    with kept._guard_against_spurious_io_errors():
+        return kept._load_overload(signature, context)
 
 
 @cache

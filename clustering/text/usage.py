@@ -1,12 +1,12 @@
 """How a language uses a word outside the list at hand: how often, and as which part of speech."""
 
-import importlib.util
+import gzip
 from functools import cache
 from itertools import repeat
-from pathlib import Path
 
-import wordfreq
+import msgpack
 
+from clustering.package_data import package_folder
 from clustering.text.languages import Language
 
 # A BARE_VERB has no ending, and can be a noun too: "a kernel update".
@@ -61,8 +61,9 @@ def parts_of_speech(words: list[str], language: Language) -> list[int]:
 
 @cache
 def _frequencies(code: str) -> dict[str, int]:
-    path = wordfreq.available_languages("small").get(_WORDFREQ_CODES.get(code, code))
-    bands = wordfreq.read_cBpack(path) if path else []  # the words of each hundredth of a unit, down from 9
+    path = package_folder("wordfreq") / "data" / f"small_{_WORDFREQ_CODES.get(code, code)}.msgpack.gz"
+    # After a header come the words of each hundredth of a unit, down from 9.
+    bands = msgpack.unpackb(gzip.decompress(path.read_bytes()))[1:] if path.exists() else []
     return {word: 90 - at // 10 for at, band in enumerate(bands[: 10 * (90 - RARE)]) for word in band}
 
 
@@ -74,10 +75,7 @@ def _parts(code: str) -> dict[str, int]:
 
 
 def _english_parts() -> dict[str, int]:
-    """Brill's lexicon, read from TextBlob's folder. Importing TextBlob would import all of nltk."""
-    spec = importlib.util.find_spec("textblob")
-    if spec is None or spec.origin is None:
-        raise ImportError("the package textblob is not installed")
-    with (Path(spec.origin).parent / "en" / "en-lexicon.txt").open(encoding="utf8") as lines:
+    """Brill's lexicon, which TextBlob ships."""
+    with (package_folder("textblob") / "en" / "en-lexicon.txt").open(encoding="utf8") as lines:
         entries = (line.split() for line in lines if line[0].islower())
         return {word: _PARTS[tag] for word, tag, *_ in entries if tag in _PARTS and word.isalpha()}

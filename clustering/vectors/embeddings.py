@@ -1,6 +1,5 @@
 """Static word embeddings: a table with a vector for each piece of a word, and a way to cut words into pieces."""
 
-import importlib.util
 import json
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,6 +9,7 @@ import numpy as np
 from safetensors import safe_open
 
 from clustering.compiled import Floats, Ints, step
+from clustering.package_data import package_folder
 from clustering.text.lexicon import MOST_PIECES, Cut
 from clustering.vectors.pieces import WORD_START, BytePairs
 
@@ -62,16 +62,8 @@ def dot(left: Floats, right: Floats) -> float:
     return float(a + b + c + e)
 
 
-def built_in_folder() -> Path:
-    """WordLlama's files are read from its wheel. Importing it would install a log handler and might download."""
-    spec = importlib.util.find_spec("wordllama")
-    if spec is None or spec.origin is None:
-        raise ValueError("cannot load the built-in model: the package wordllama is not installed")
-    return Path(spec.origin).parent
-
-
 def _built_in() -> Model:
-    folder = built_in_folder()
+    folder = package_folder("wordllama")
     tokenizer = json.loads((folder / "tokenizers" / "l2_supercat_tokenizer_config.json").read_bytes())
     vocabulary: dict[str, int] = tokenizer["model"]["vocab"]
     table, scales = _quantise(folder / "weights" / "l2_supercat_256.safetensors")

@@ -10,6 +10,7 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from clustering import Hit, cluster, matching
+from clustering.package_data import package_folder
 from clustering.text import languages, lexicon, terms
 from clustering.vectors import embeddings
 from tests.clustering.reading import label_words
@@ -64,7 +65,7 @@ def test_the_2007_algorithm_uses_porter():
 
 
 def test_pieces_are_those_of_the_tokenizer():
-    path = next(embeddings.built_in_folder().glob("tokenizers/*.json"))
+    path = next(package_folder("wordllama").glob("tokenizers/*.json"))
     tokenizer, words = Tokenizer.from_file(str(path)), [*vocabulary(), "füllmenge", "собаками"]
     pieces = [[piece for piece in row if piece >= 0] for row in embeddings.load(None).cut(words).tolist()]
     assert pieces == [tokenizer.encode(word, add_special_tokens=False).ids for word in words]

@@ -1,7 +1,9 @@
 """`antfacets cluster`."""
 
 import contextlib
+import gc
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -82,7 +84,7 @@ def cluster(
         if is_batch:
             _cluster_batch(file, options)
             return
-        with output.replacing(output_path, file) if output_path else contextlib.nullcontext() as draft:
+        with _no_collector(), output.replacing(output_path, file) if output_path else contextlib.nullcontext() as draft:
             reading = reader.read(file, name, columns, file_format, encoding or "utf-8")
             click.echo(terminal.printable(reading.summary), err=True)
             records = reading.records
@@ -98,6 +100,17 @@ def cluster(
         terminal.echo_json(jsontext.dumps(outcome.to_json(seconds) | window, pretty=True))
     else:
         click.echo("\n".join(terminal.tree(outcome, reading.records.hits, examples)))
+
+
+@contextlib.contextmanager
+def _no_collector() -> Iterator[None]:
+    """The records stay to the end, so searching them for cycles again and again would waste a fifth of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _cluster_file(records: Records, query: str, options: jsontext.Object) -> tuple[Outcome, float]:
