@@ -31,7 +31,7 @@ _TERMINALS = "\n\r\t|!?;…•·»«›。！？；｜؟।" + END_OF_VALUE + EN
 NOTHING, HYPHEN, SPACE, PAUSE, SENTENCE, FIELD = range(6)
 
 _DOT, _DASH, _AMPERSAND, _PLUS, _HASH, _CAPITAL_O, _END_OF_TITLE = map(ord, ".-&+#O" + END_OF_TITLE)
-_SLASH, _CAPITAL_I, _DOTLESS_I, _UNDERSCORE, _S, _COMMA = map(ord, "/Iı_s,")
+_SLASH, _CAPITAL_I, _DOTLESS_I, _UNDERSCORE, _S, _COMMA, _EN_DASH = map(ord, "/Iı_s,–")
 _ELIDING = ("ca", "fr", "it")  # the languages in which a word follows an apostrophe: l'eau, dell'acqua
 _APOSTROPHES = (ord("'"), ord("’"))
 _DASHES = (ord("-"), ord("–"), ord("—"), ord(":"))
@@ -162,7 +162,7 @@ def _gap(points: Ints, kinds: Ints, i: int, previous: int) -> int:
     between_letters = i == previous and kinds[i + 1] < BLANK
     if kinds[i] == BLANK or points[i] == _AMPERSAND:
         return SPACE
-    if between_letters and (points[i] == _DASH or points[i] in _APOSTROPHES):
+    if between_letters and (points[i] in (_DASH, _EN_DASH) or points[i] in _APOSTROPHES):
         return HYPHEN
     if points[i] == _DOT:
         after_initial = (

@@ -206,3 +206,8 @@ def test_a_bland_word_yields_to_a_telling_one_that_the_same_hits_hold(run):
 def test_a_label_is_not_repeated_with_other_spacing(run):
     hits = [f"{['Web server', 'webserver', 'Router', 'Printer'][n % 4]}, {chr(97 + n % 26) * 4}{n}" for n in range(40)]
     assert sum("server" in label for label in lower_labels(run(hits))) == 1
+
+
+def test_an_en_dash_joins_the_two_names_of_a_label(run):
+    hits = [f"The Hertzsprung–Russell diagram, {word}." for word in ("giants", "dwarfs", "colour", "age", "mass")]
+    assert "hertzsprung–russell diagram" in lower_labels(run([*hits, *medical(3)[0]]))

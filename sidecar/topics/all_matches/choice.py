@@ -15,7 +15,7 @@ _NEARLY_ALL = 0.8  # far enough under 0.9 that the error of a sample does not ma
 _RARE = 0.01
 _SAME = 0.8  # two keys say the same if this share of the matches that hold either hold both
 _BROAD = 0.45  # a key that more of the matches hold is mostly a word of the genre, such as "patients"
-_JOINERS = "-‐'’./・"
+_JOINERS = "-‐–'’./・"
 
 
 class _Candidate(NamedTuple):
