@@ -47,7 +47,7 @@ def visit(browser, server):
         page = browser.new_page(**options)
         if prepare:
             prepare(page)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
         page.on("request", lambda sent: sent.url.startswith(root) or faults.append(sent.url))
         page.goto(f"{root}{PAGE}{query}")
