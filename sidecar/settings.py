@@ -142,6 +142,9 @@ class Settings(IndexSettings):
         for scope in self.scopes():
             if "window" in scope.model_fields_set and scope.window > self.max_window:
                 raise ValueError(f"window: {scope.window} is above max_window, {self.max_window}")
+            for name in scope.vocabulary:
+                if "_" in name and name in Settings.model_fields:  # "model" or "language" may well be a topic
+                    raise ValueError(f"vocabulary: {name} is a setting; move it above the [vocabulary] table")
         return self
 
     def scopes(self) -> list[IndexSettings]:
@@ -182,6 +185,12 @@ def describe(error: pydantic.ValidationError, unknown: str, prefix: str = "") ->
     for fault in error.errors():
         key = ".".join(part for part in fault["loc"] if isinstance(part, str))
         text = unknown if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+        if (
+            fault["type"] == "extra_forbidden"
+            and key.startswith("indices.")
+            and fault["loc"][-1] in Settings.model_fields
+        ):
+            text = "cannot be set for one index; move it to the top of the file"
         faults.setdefault(key, f"{prefix}{key}: {text}" if key else text)
     return "; ".join(faults.values())
 

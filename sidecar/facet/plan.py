@@ -128,7 +128,8 @@ def _uses(body: Object) -> dict[str, FieldUse]:
     rewritten = Rewriter(lambda one: _note(selections, one), lambda one: _note(facets, one)).search(body)
     if where := mentions.find(rewritten):
         raise BadRequest(
-            f"[{FIELD}] cannot be used in this [{where}]. The virtual fields are [{FIELD}] and [{ALL_FIELD}]. "
+            f"[{FIELD}] cannot be used in this [{where}]. The virtual fields are [{FIELD}] and [{ALL_FIELD}], "
+            "with no other suffix such as [.keyword]. "
             "Both support the [terms] aggregation, and [term], [terms], [match] and [match_phrase] queries, "
             f"outside [nested] and other joins. [{FIELD}] also supports [exists]"
         )

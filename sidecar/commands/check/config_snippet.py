@@ -28,7 +28,7 @@ def write(probe: Probe, fields: Sequence[str], blocked: Sequence[str], doubtful:
     for index in dict.fromkeys(name for name in probe.target.name.split(",") if not name.startswith("-")):
         lines += ["", f"[indices.{_toml(index)}]", *table]
     if not general.indices and "*" not in probe.target.name.split(","):
-        lines += ["", '[indices."*"]  # without this, no other index would get topics']
+        lines += ["", "# Keep this last. Without it, no other index would get topics.", '[indices."*"]']
     return "\n".join(lines) + "\n"
 
 
