@@ -79,7 +79,7 @@ class Names:
         }
 
     def _find(self, corpus: Corpus, language: Language, starts: Ints, names: dict[_Stems, tuple[str, ...]]) -> None:
-        places = np.flatnonzero(np.isin(corpus.words.stem, starts)[corpus.word]).tolist()
+        places = np.flatnonzero(np.isin(corpus.words.stem, starts, kind="sort")[corpus.word]).tolist()
         if not places:
             return
         stems, gaps, texts = corpus.words.stem[corpus.word].tolist(), corpus.tokens.gap.tolist(), corpus.tokens.text
