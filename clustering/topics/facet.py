@@ -99,7 +99,7 @@ class Facet:
         """Labels for a caller who selects by the phrase itself, so that only its holders count."""
         holds, everything = self._candidates.holds, np.ones(len(self._copies), bool)
         labels = list(self._material.names.offered(self._copies))
-        worth = self._worth(holds, everything, everything, self._tuning.largest)
+        worth = self._worth(holds, everything, everything, LARGEST_PART)  # a narrow search may have only broad parts
         worth[self._candidates.bland > self._tuning.blandest_key] = 0  # the caller would pick them, as they cover most
         rows = choosing.choose(self._candidates, holds, worth, self._copies, [], NO_PARENT, count, self._tuning)
         return labels + [label for row in rows if (label := self._spell(row, everything))]

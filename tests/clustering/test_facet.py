@@ -211,3 +211,8 @@ def test_a_label_is_not_repeated_with_other_spacing(run):
 def test_an_en_dash_joins_the_two_names_of_a_label(run):
     hits = [f"The Hertzsprung–Russell diagram, {word}." for word in ("giants", "dwarfs", "colour", "age", "mass")]
     assert "hertzsprung–russell diagram" in lower_labels(run([*hits, *medical(3)[0]]))
+
+
+def test_a_list_with_only_broad_parts_has_key_phrases():
+    hits = [f"{['Descaling', 'Gooseneck'][n % 2]}, {chr(97 + n % 26) * 4}{n}" for n in range(40)]
+    assert set(key_phrases(hits, "kettle", clock=float)) == {"Descaling", "Gooseneck"}

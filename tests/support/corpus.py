@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import random
-import uuid
 
 from opensearchpy import OpenSearch, helpers
 
@@ -39,6 +38,8 @@ MAPPINGS = {
     }
 }
 
+_NUMBERS = itertools.count()
+
 
 def documents(cars=30, cats=24, mac=18):
     """By id. All match `jaguar`, except the last six, which match `kettle`."""
@@ -60,8 +61,9 @@ def documents(cars=30, cats=24, mac=18):
 @contextlib.contextmanager
 def indexed(cluster, docs, mappings=MAPPINGS, prefix="test", **settings):
     """A new index of these documents. Yields its name."""
-    name = f"{prefix}-{uuid.uuid4().hex[:8]}"
     client = OpenSearch(cluster.url, timeout=60)
+    # The cluster salts `random_score` with the index's name, so a random name would give other samples in each run.
+    name = next(one for number in _NUMBERS if not client.indices.exists(index=(one := f"{prefix}-{number:04}")))
     client.indices.create(index=name, body={"settings": {"number_of_replicas": 0, **settings}, "mappings": mappings})
     try:
         helpers.bulk(client, ({"_index": name, "_id": key, "_source": doc} for key, doc in docs.items()), refresh=True)
