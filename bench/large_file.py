@@ -19,6 +19,10 @@ from statistics import median_low
 from typing import NamedTuple
 
 import click
+from threadpoolctl import threadpool_limits
+
+from bench.speed import k_means
+from clustering import Hit
 
 TIMES = 10
 ROUNDS = 5  # by turns, so that a busy machine slows both
@@ -37,8 +41,8 @@ def main(corpus: Path) -> None:
         rows = [(one["id"], one["title"], one["body"]) for one in map(json.loads, lines)]
     with tempfile.TemporaryDirectory() as folder:
         command(rows[:100], 1, Path(folder))  # compiles the kernels, if this is their first use
-        texts = [f"{title} {body}" for _, title, body in rows]
-        ours, theirs = zip(*((command(rows, 1, Path(folder)), k_means(texts)) for _ in range(ROUNDS)), strict=True)
+        hits = [Hit(title, body) for _, title, body in rows]
+        ours, theirs = zip(*((command(rows, 1, Path(folder)), yardstick(hits)) for _ in range(ROUNDS)), strict=True)
         once, baseline, tenfold = median_low(ours), median_low(theirs), command(rows, TIMES, Path(folder))
     print(f"{'':14}{'rows':>8}{'seconds':>9}{'MB':>6}{'placed':>8}")
     print(f"{'scikit-learn':14}{len(rows):8,}{baseline:9.1f}")
@@ -67,15 +71,11 @@ def command(rows: list[tuple[str, str, str]], times: int, folder: Path) -> Run:
     return Run(seconds, usage.ru_maxrss / 1024, placed)
 
 
-def k_means(texts: list[str]) -> float:
-    """On one thread, as antfacets runs."""
-    from sklearn.cluster import KMeans
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from threadpoolctl import threadpool_limits
-
+def yardstick(hits: list[Hit]) -> float:
+    """Seconds on one thread, as antfacets runs."""
     with threadpool_limits(1):
         started = time.perf_counter()
-        KMeans(n_clusters=10, n_init=3, random_state=0).fit(TfidfVectorizer(stop_words="english").fit_transform(texts))
+        k_means(hits)
         return time.perf_counter() - started
 
 

@@ -60,4 +60,5 @@ def test_the_ants_bring_in_hits_that_lack_the_label(monkeypatch):
 
     with without_ants():
         alone = placed()
-    assert placed() >= alone + len(silent) / 2
+    assert alone == 0
+    assert placed() >= 12

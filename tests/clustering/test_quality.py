@@ -31,7 +31,7 @@ def test_groups(run, algorithm):
 def test_labels():
     found = " | ".join(label for case in LISTS for label in labels(cluster(hits_of(case), case["query"]))).lower()
     wanted = [
-        "planet|solar system",
+        "planet",
         "freddie mercury",
         "outboard|engine",
         "god",

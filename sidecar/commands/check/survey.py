@@ -38,11 +38,13 @@ def run(probe: Probe, queries: Sequence[str], report: Report) -> None:
 
     wrong = _culprits(found, Kind.WRONG_FIELD)
     fields = [name for name in sample.fields if name not in wrong and name in probe.target.types]
-    blocked = [*_culprits(found, Kind.BOILERPLATE), *everywhere]
-    doubtful = [label for label in again.labels if label not in blocked]
+    blocked = [*_culprits(found, Kind.BOILERPLATE)]
     if wrong and probe.kinds.prose:
         # The labels that recur may come from those fields, and go with them.
-        fields, blocked, everywhere, doubtful = probe.kinds.prose, _culprits(found, Kind.BOILERPLATE), [], []
+        fields, everywhere, doubtful = probe.kinds.prose, [], []
+    else:
+        blocked += everywhere
+        doubtful = [label for label in again.labels if label not in blocked]
     report.finding(_recurrence(again, everywhere))
     report.summary(figures, config_snippet.write(probe, fields, blocked, doubtful))
 
