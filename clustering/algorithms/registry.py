@@ -2,6 +2,7 @@
 
 import importlib
 from dataclasses import dataclass
+from functools import cached_property
 from types import ModuleType
 
 
@@ -12,7 +13,7 @@ class Algorithm:
     module_name: str
     as_in_2007: bool = False  # it has that paper's own stemmer, relation, recursion and labels
 
-    @property
+    @cached_property
     def module(self) -> ModuleType:
         return importlib.import_module(f"clustering.algorithms.{self.module_name}")
 

@@ -36,7 +36,7 @@ def find(corpus: Corpus) -> Repeats:
     most = most if most >= 0.9 * corpus.size else corpus.size
     nearly_all = max(FEWEST_TEXTS, most - (most >= 20))
     boilerplate = holders >= nearly_all
-    if ((spread(term, tokens.text)[term] >= nearly_all) & (role < QUERY)).any():
+    if ((spread(term, tokens.text).take(term) >= nearly_all) & (role < QUERY)).any():
         _mark_runs(term, tokens.gap, tokens.text, nearly_all, boilerplate)
     suspect = trailing & (holders >= max(FEWEST_TEXTS, FOOTER_SHARE * corpus.size))
     if suspect.any():

@@ -60,7 +60,8 @@ def analyse(
     limits = [most] * len(texts) + lengths[len(texts) :]
     tokens, hashes, characters = tokenise(source, lengths, every_language, limits, segmented.length)
     tokens, hashes, by_place = quantities.read(characters, tokens, hashes, present)
-    by_place = np.maximum(by_place, segmented.role[tokens.start])  # the role that a token has from its surroundings
+    by_segmenter = segmented.role.take(tokens.start)
+    by_place = np.maximum(by_place, by_segmenter)  # the role that a token has from its surroundings
     by_place[code.find(characters, tokens)] = STOP
     word, first = intern(hashes)
 
@@ -72,18 +73,18 @@ def analyse(
         return spellings, [every_language[text] for text in tokens.text[places].tolist()]
 
     words = lexicon.of(cut).look_up(hashes[first], spell, budget)
-    term, role = intern(words.stem)[0][word], np.maximum(words.role[word], by_place)
+    term, role = intern(words.stem)[0].take(word), np.maximum(words.role.take(word), by_place)
 
     bounds = np.searchsorted(tokens.text, np.arange(len(texts), len(every_text) + 1)).tolist()
     end, after_query, after_stop_words = bounds[0], bounds[len(present)], bounds[2 * len(present)]
     given = np.zeros(len(first), np.int32)  # the role that the caller gives each term
     given[term[end:after_query][words.role[word[end:after_query]] < LINK]] = QUERY
     given[term[after_query:after_stop_words]] = STOP
-    role = np.maximum(role, given[term])
+    role = np.maximum(role, given.take(term))
 
     _hush(tokens.capital, tokens.start, characters.kinds, role, word, words.frequency)
 
-    particle = segmented.role[tokens.start] >= LINK
+    particle = by_segmenter >= LINK
     spans = [_without_last(particle, start, stop) for start, stop in pairwise(bounds[2 * len(present) :])]
     asked = [(language, term[span], role[span]) for language, span in zip(present * len(extras), spans, strict=False)]
     own = Tokens(*(column[:end] for column in tokens))

@@ -104,14 +104,14 @@ def _lower_case() -> Ints:
 def _classify(points: Ints, table: Ints) -> Ints:
     kinds = np.empty(len(points), np.int8)
     for i in range(len(points)):
-        kinds[i] = table[min(points[i], 0xFFFF)]
+        kinds[i] = table[np.uint32(min(points[i], 0xFFFF))]
     return kinds
 
 
 @kernel
 def _scan(points: Ints, kinds: Ints, lengths: Ints, limits: Ints, words: Ints, eliding: Flags) -> Ints:
     """The columns of `Tokens`."""
-    found = np.empty((len(points), 6), np.int32)
+    found = np.empty((6, len(points)), np.int32)
     count = stop = 0
     for text in range(len(lengths)):
         i = previous = stop
@@ -121,8 +121,8 @@ def _scan(points: Ints, kinds: Ints, lengths: Ints, limits: Ints, words: Ints, e
             if words[i] or _starts_token(points, kinds, i, previous):
                 end = i + words[i] if words[i] else _token_end(points, kinds, i, stop)
                 capital = kinds[i] == UPPER or (end > i + 1 and kinds[i + 1] == UPPER)
-                for column, value in enumerate((i, end, gap, text, in_title, int(capital))):
-                    found[count, column] = value
+                found[0, count], found[1, count], found[2, count] = i, end, gap
+                found[3, count], found[4, count], found[5, count] = text, in_title, capital
                 count += 1
                 i = previous = _after_clitic(points, kinds, i, end, stop, eliding[text])
                 gap = SPACE if eliding[text] and points[i] in _APOSTROPHES else NOTHING
@@ -132,7 +132,7 @@ def _scan(points: Ints, kinds: Ints, lengths: Ints, limits: Ints, words: Ints, e
                 i, in_title, gap = i + 1, 0, FIELD
             else:
                 i, gap = i + 1, max(gap, _gap(points, kinds, i, previous))
-    return found[:count].T.copy()
+    return found[:, :count].copy()
 
 
 @kernel
@@ -141,9 +141,9 @@ def _lower_and_hash(
 ) -> Hashes:
     hashes = np.empty(len(start), np.uint64)
     for token in range(len(start)):
-        digest = mix(np.uint64(0), salts[text[token]])
-        for i in range(start[token], end[token]):
-            points[i] = _DOTLESS_I if points[i] == _CAPITAL_I and turkish[text[token]] else lower[points[i]]
+        digest, dotless = mix(np.uint64(0), salts[text[token]]), turkish[text[token]]
+        for i in range(np.uint32(start[token]), np.uint32(end[token])):
+            points[i] = _DOTLESS_I if dotless and points[i] == _CAPITAL_I else lower[np.uint32(points[i])]
             digest = mix(digest, points[i])
         hashes[token] = digest
     return hashes

@@ -51,7 +51,7 @@ def describe(
     terms, vectors, as_read = _contents(first, last, corpus.term, *words, tuning.near_query)
     row = np.full(len(phrases.holders), -1, np.int32)
     row[chosen] = np.arange(len(chosen))
-    unlisted = corpus.words.part[corpus.word] == UNLISTED
+    unlisted = (corpus.words.part == UNLISTED).take(corpus.word)
     said, capitals = _prominence(
         phrases.occurrences, row, len(chosen), tokens.text, tokens.capital, unlisted, corpus.size
     )

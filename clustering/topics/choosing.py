@@ -26,13 +26,14 @@ def choose(
     Each also has a word that their `parent` lacks.
     `worth` is what a click on each is worth, 0 if it is ruled out. `weight` is how many hits each text stands for.
     """
-    texts, rows = np.flatnonzero(weight), np.flatnonzero(worth > 0)
+    texts, rows = weight.nonzero()[0], (worth > 0).nonzero()[0]
     if not len(texts) or not len(rows) or count <= 0:
         return []
     odds, inside = _odds(candidates.near, members, rows, texts, tuning.record)
     labels = candidates.terms, candidates.vectors, rows, np.array(beside, np.int64), parent
     chosen = _greedy(odds, inside, worth[rows], weight[texts].astype(np.float32), *labels, count, tuning.record)
-    return [int(row) for row in rows[chosen]]
+    found: list[int] = rows[chosen].tolist()
+    return found
 
 
 @kernel

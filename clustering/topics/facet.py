@@ -53,7 +53,8 @@ class Facet:
         self._shortlists = whole_subjects.shortlist(phrases, self._subjects, tuning)
 
         common = candidates.commonest(phrases, self._copies, self._fewest, LARGEST_PART * self._hits)
-        chosen = np.union1d(common, self._shortlists.phrase[self._shortlists.phrase >= 0])
+        listed = self._shortlists.phrase[self._shortlists.phrase >= 0]
+        chosen = np.array(sorted({*common.tolist(), *listed.tolist()}), np.int64)  # quicker than np.union1d
         gists, heaps = material.similarity.gists, material.division.heaps
         self._candidates = candidates.describe(chosen, phrases, material.corpus, material.model, gists, heaps, tuning)
         self._members, self._acceptable = members.of_each(self._candidates, tuning)
@@ -85,7 +86,7 @@ class Facet:
         waiting = deque((draft, 1) for draft in drafts)
         while waiting:
             draft, level = waiting.popleft()
-            size = draft.members.sum()
+            size = np.count_nonzero(draft.members)
             if level < LEVELS and size >= max(SMALLEST_TO_SPLIT, len(free) // 16) and not budget.expired():
                 count = TOPICS if 2 * size > len(free) else SUBTOPICS
                 parts = self._phrase_topics(
@@ -201,6 +202,6 @@ def _sum_of(values: Ints, chosen: Flags) -> int:
 def _with_repeated_texts(division: Division, copies: Ints) -> tuple[Flags, Floats]:
     """The subjects, largest first. The algorithms see each text once, but one that several hits have is a subject."""
     alone = np.flatnonzero((copies > 1) & ~division.subjects.any(axis=0))
-    subjects = np.vstack((division.subjects, alone[:, None] == np.arange(len(copies))))
+    subjects = np.concatenate((division.subjects, alone[:, None] == np.arange(len(copies))))
     order = np.argsort(-(subjects @ copies), kind="stable")[:MOST_SUBJECTS]
-    return subjects[order], np.r_[division.apart, np.ones(len(alone))][order]
+    return subjects[order], np.concatenate((division.apart, np.ones(len(alone))))[order]

@@ -47,7 +47,7 @@ def with_rival_names(corpus: Corpus, spans: Spans, holders: Flags, others: Flags
     """Those of the other texts that have a name of their own instead: Smeg dishwashers among AEG ones."""
     tokens = corpus.tokens
     named = (tokens.capital > 0) & (corpus.role == WORD)
-    unlisted = corpus.words.part[corpus.word] == UNLISTED
+    unlisted = (corpus.words.part == UNLISTED).take(corpus.word)
     first, last, example = spans.first, spans.last, slice(spans.first[0], spans.last[0] + 1)
     if name := np.flatnonzero(named[example] & unlisted[example]).tolist():  # the "Smeg" of "Smeg dishwasher"
         first, last = first + name[0], first + name[-1]

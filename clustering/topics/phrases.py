@@ -36,8 +36,8 @@ class Phrases(NamedTuple):
 def find(corpus: Corpus, repeats: Repeats, earliest: Ints, alone: Flags, tuning: Tuning) -> Phrases:
     """The phrases that several texts hold, and all those of the texts that may name a topic `alone`."""
     tokens, words = corpus.tokens, corpus.words
-    shared = spread(corpus.term, tokens.text)[corpus.term] > 1
-    shape = np.array((corpus.role, tokens.gap, tokens.capital, tokens.in_title, words.part[corpus.word]), np.int32)
+    shared = spread(corpus.term, tokens.text).take(corpus.term) > 1
+    shape = np.array((corpus.role, tokens.gap, tokens.capital, tokens.in_title, words.part.take(corpus.word)), np.int32)
     occurrences, example, holders = _number(*_runs(corpus.term, tokens.text, shape, shared, alone, earliest), alone)
     forms = _forms(occurrences, shape, repeats.title_tail & (repeats.repeated > 0), tuning.record)
     return Phrases(occurrences, forms, example, holders, _phrase_forms(occurrences, forms, holders, tuning.fragment))
@@ -74,7 +74,11 @@ def _number(spans: Ints, hashes: Hashes, alone: Flags) -> tuple[Ints, Ints, Ints
     """The `occurrences`, `example` and `holders` of the runs that are kept."""
     numbers, first = intern(hashes)
     counts = spread(numbers, spans[:, TEXT].copy())
-    kept = np.array([i for i in range(len(numbers)) if counts[numbers[i]] > 1 or alone[spans[i, TEXT]]], np.int32)
+    kept, wanted = np.empty(len(numbers), np.int32), 0
+    for run in range(len(numbers)):  # without a branch, which the processor would often guess wrong
+        kept[wanted] = run
+        wanted += (counts[numbers[run]] > 1) | alone[spans[run, TEXT]]
+    kept = kept[:wanted]
     occurrences, place = np.empty((5, len(kept)), np.int32), np.full(len(first), -1, np.int32)
     example, holders, count = np.full(len(first), -1, np.int32), np.empty(len(first), np.int32), 0
     for at, i in enumerate(kept):

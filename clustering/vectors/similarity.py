@@ -56,13 +56,12 @@ class Similarity:
 def measure(corpus: Corpus, model: Model, repeats: Repeats, tuning: Tuning) -> Similarity:
     tokens = corpus.tokens
     weight = _weigh(corpus.role, tokens.in_title, tokens.capital, *repeats, tuning.record)
-    readable = np.zeros(corpus.size, bool)
-    readable[tokens.text[(corpus.role <= CHARACTER) & ~repeats.boilerplate]] = True
+    readable = _readable(corpus.size, tokens.text, corpus.role, repeats.boilerplate)
 
     chinese = any(language.code == "zh" for language in corpus.languages)
     spelling = code_points(corpus.source if chinese else ""), tokens.start, tokens.end
     token, feature, value = _features(corpus.term, corpus.role, tokens.gap, weight, *spelling, tuning.record)
-    text = tokens.text[token]
+    text = tokens.text.take(token)
     holders = spread(feature, text)
     rarity = np.log1p(corpus.size / np.arange(1, corpus.size + 1)) ** tuning.rarity
     terms, counts = _term_vectors(text, feature, value, holders, rarity, tuning.unshared_length)
@@ -83,6 +82,14 @@ def _discount_language(vectors: Floats, languages: list[Language]) -> None:
             texts = np.array([its is language for its in languages])
             vectors[texts] -= LANGUAGE_CENTRING * vectors[texts].mean(axis=0)
             to_exact_length(vectors)
+
+
+@kernel
+def _readable(size: int, text: Ints, role: Ints, boilerplate: Flags) -> Flags:
+    readable = np.zeros(size, np.bool_)
+    for i in range(len(text)):
+        readable[text[i]] |= (role[i] <= CHARACTER) & (not boilerplate[i])
+    return readable
 
 
 @kernel
@@ -117,9 +124,10 @@ def _features(
         if weight[i] > 0 and role[i] != QUERY:
             token[count], hashes[count], value[count] = i, single, weight[i]
             count += 1
-            for point in points[start[i] : end[i]]:  # short texts share few words, but related words share characters
-                if _HAN[0] <= point <= _HAN[1]:
-                    token[count], hashes[count] = i, mix(np.uint64(1), point)
+            # Short texts share few words, but related words share characters.
+            for at in range(start[i], min(end[i], len(points))):
+                if _HAN[0] <= points[at] <= _HAN[1]:
+                    token[count], hashes[count] = i, mix(np.uint64(1), points[at])
                     value[count], count = -tuning.character_weight * weight[i], count + 1
         if gap[i] > SPACE or (role[i] == QUERY and role[i - 1] == QUERY):
             continue
