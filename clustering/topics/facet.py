@@ -102,7 +102,17 @@ class Facet:
         labels = list(self._material.names.offered(self._copies))
         worth = self._worth(holds, everything, everything, LARGEST_PART)  # a narrow search may have only broad parts
         worth[self._candidates.bland > self._tuning.blandest_key] = 0  # the caller would pick them, as they cover most
-        rows = choosing.choose(self._candidates, holds, worth, self._copies, [], NO_PARENT, count, self._tuning)
+
+        def choose(beside: list[int], most: int) -> list[int]:
+            return choosing.choose(self._candidates, holds, worth, self._copies, beside, NO_PARENT, most, self._tuning)
+
+        # A choice ends where one more label would draw clicks from better ones. Too few for a facet get the next best,
+        # but only those: further down come the words of the genre.
+        rows = more = choose([], count)
+        while more and len(rows) < min(count, TOPICS):
+            worth[more] = 0
+            more = choose(rows, min(count, TOPICS) - len(rows))
+            rows = rows + more
         return labels + [label for row in rows if (label := self._spell(row, everything))]
 
     def _whole_subjects(self) -> list[Draft]:

@@ -213,6 +213,13 @@ def test_an_en_dash_joins_the_two_names_of_a_label(run):
     assert "hertzsprung–russell diagram" in lower_labels(run([*hits, *medical(3)[0]]))
 
 
+def test_the_commonest_of_a_few_features_are_key_phrases_too():
+    features = ["sapphire glass", "leather strap", "solar charging", "titanium case", "alarm bell", "tide chart"]
+    chance = random.Random(0)
+    hits = [Hit(f"Watch {n}", f"In stock since week {n}. {'. '.join(chance.sample(features, 2))}.") for n in range(90)]
+    assert set(key_phrases(hits, "watch", clock=float)) == set(features)
+
+
 def test_a_list_with_only_broad_parts_has_key_phrases():
     hits = [f"{['Descaling', 'Gooseneck'][n % 2]}, {chr(97 + n % 26) * 4}{n}" for n in range(40)]
     assert set(key_phrases(hits, "kettle", clock=float)) == {"Descaling", "Gooseneck"}

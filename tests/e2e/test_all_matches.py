@@ -110,7 +110,7 @@ def test_a_key_that_is_selected_in_another_case_is_not_offered_twice(sidecar, bi
 @pytest.mark.parametrize("query", [{"match_all": {}}, {"bool": {"filter": {"term": {"subject": "cats"}}}}])
 def test_a_search_without_text_gets_the_topics_of_its_index_or_category(sidecar, big, query):
     found = counted_and_clicked(sidecar, big, query)
-    assert len(found) >= 2  # a category's texts are made of six stock phrases, most of which count as footers
+    assert len(found) >= 3
     assert max(found.values()) <= 0.9 * total(sidecar, big, query)
 
 
