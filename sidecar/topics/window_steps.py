@@ -40,7 +40,7 @@ class WindowSteps:
         job = replace(job, settings=window.options.over(scoped))
         with self._lanes.use(indices, job):
             fetched = self._fetcher.fetch(call, window, indices, job.settings, job.deadline)
-        outcome = self.cluster(fetched, fetched.words, job)
+        outcome = _with_advice(self.cluster(fetched, fetched.words, job), job.settings)
         described, reading = {}, {name: getattr(job.settings, name) for name in _HOW_TEXT_IS_READ}
         for key in selected:
             if outcome.members_of(key) is None:
@@ -65,7 +65,7 @@ class WindowSteps:
         found = self._clusterer.key_phrases(hits, hits.words, settings, job.deadline, choice.CANDIDATES)
         candidates = [key for key in found.keys.offered if key in settings.vocabulary or choice.works_as_phrase(key)]
         if not candidates:
-            return replace(found, keys=Keys())
+            return _with_advice(replace(found, keys=Keys()), settings)
         with self._lanes.use(scope.indices, job):
             least = min(len(hits.ids), settings.window)
             tried = trial.run(self._upstream, call, window, scope.phrases, candidates, least, job.deadline)
@@ -77,3 +77,10 @@ class WindowSteps:
         return self._clusterer.cluster(
             hits, query, job.settings, job.deadline, urgent=job.urgent, before=job.stop_if_unwanted
         )
+
+
+def _with_advice(outcome: Outcome, settings: Settings) -> Outcome:
+    """A clustering is skipped when the hits have no text. If someone named the fields, a name is probably misspelt."""
+    if outcome.status == "skipped" and settings.fields:
+        return replace(outcome, reason=f"{outcome.reason}: check the names in `topics.fields` or the setting `fields`")
+    return outcome

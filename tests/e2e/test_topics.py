@@ -215,6 +215,15 @@ def test_a_body_in_the_url_is_read(sidecar, web, topics):
     assert set(ids(reply)) == topics[key]
 
 
+@pytest.mark.parametrize("field", ["_topics", "_topics.all"])
+def test_a_misspelt_field_is_named_as_the_likely_cause_of_no_text(sidecar, web, field):
+    body = {"query": JAGUAR, "aggs": {"t": {"terms": {"field": field}}}}
+    assert sidecar.json(f"/{web}/_search?topics.fields=bdy", body)["aggregations"]["t"]["meta"]["topics"] == {
+        "status": "skipped",
+        "reason": "the hits have no text to read: check the names in `topics.fields` or the setting `fields`",
+    }
+
+
 def test_parameters_override_settings_and_are_removed(gated, gate, web):
     ours = "topics.window=30&topics.fields=body&topics.query=jaguar+engine&topics.budget=99"
     reply = gated.json(f"/{web}/_search?size=%31&{ours}&q=jaguar")
