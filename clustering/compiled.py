@@ -1,9 +1,9 @@
 """What every compiled kernel shares: the decorator, array types, random numbers and interning."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
-from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -35,23 +35,42 @@ def _compile(function: Function, **options: Any) -> Function:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no writable cache folder
         return cast(Function, numba.njit(**options)(function))
-    # numba checks only the kernel's own file, but builds in the functions and constants that it takes from others.
-    compiled._cache._cache_file._source_stamp = _source_digest()
-    compiled._cache.load_overload = partial(_load, compiled._cache)
+    compiled._cache.load_overload = partial(_load, compiled)
     return cast(Function, compiled)
 
 
-def _load(kept: Any, signature: Any, context: Any) -> Any:
+def _load(compiled: Any, signature: Any, context: Any) -> Any:
     """As numba's own, but without first setting up its whole compiler. That saves about 0.4 s of each start."""
+    kept = compiled._cache
+    # numba checks only the kernel's own file, but builds in the functions and constants that it takes from others.
+    kept._cache_file._source_stamp = _digest(compiled)
     rtsys.initialize(context)
     with kept._guard_against_spurious_io_errors():
         return kept._load_overload(signature, context)
 
 
 @cache
-def _source_digest() -> bytes:
-    files = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()
+def _digest(compiled: Any) -> bytes:
+    """Of all that a kernel is made from: its options, its code, and the kernels and constants that it names."""
+    function = compiled.py_func
+    return hashlib.sha256(
+        repr([compiled.targetoptions, *_parts(function.__code__, function.__globals__)]).encode()
+    ).digest()
+
+
+def _parts(code: CodeType, scope: dict[str, Any]) -> Iterator[object]:
+    yield code.co_code, code.co_names
+    modules = [vars(one) for name in code.co_names if isinstance(one := scope.get(name), ModuleType)]
+    named = [one[name] for one in (scope, *modules) for name in code.co_names if name in one]
+    for value in (*code.co_consts, *named):
+        if isinstance(value, CodeType):
+            yield from _parts(value, scope)
+        elif hasattr(value, "py_func"):
+            yield _digest(value)
+        elif isinstance(value, np.ndarray):
+            yield value.tobytes()
+        elif isinstance(value, int | float | str | tuple | np.number):
+            yield value
 
 
 def can_cache() -> bool:
