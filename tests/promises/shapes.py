@@ -1,4 +1,4 @@
-"""The JSON of release 0.1.0, as schemas that allow more keys but no fewer. Add to these facts; change none."""
+"""The released JSON, as schemas that allow more keys but no fewer. Add to these facts; change none."""
 
 from jsonschema import Draft202012Validator
 
@@ -44,6 +44,35 @@ CARROT2 = having(
     ),
 )
 ERROR = having(error=having(type=TEXT, reason=TEXT, root_cause=list_of(having(type=TEXT, reason=TEXT))), status=WHOLE)
+
+FLAG, ANYTHING = {"type": "boolean"}, {}
+MEASURES = ("added_ms", "window_query_ms", "window_query_bytes", "search_ms")
+CHECK = having(
+    ok=FLAG,
+    findings=list_of(having(level={"enum": ["ok", "warn", "FAIL"]}, subject=TEXT, text=TEXT, cure=ANYTHING)),
+    searches=list_of(
+        having(
+            query=TEXT,
+            useful=FLAG,
+            flaws=list_of(TEXT, 0),
+            window=WHOLE,
+            topics=list_of(having(key=TEXT, doc_count=WHOLE, topics={"type": "array"}), 0),
+            other=WHOLE,
+            **dict.fromkeys(MEASURES, NUMBER),
+        ),
+        0,
+    ),
+    summary=ANYTHING,
+)
+CHECK_SUMMARY = having(
+    searches=WHOLE,
+    useful=WHOLE,
+    useful_share=NUMBER,
+    flaws={"type": "object"},
+    recurring_labels={"type": "array"},
+    config=TEXT,
+    **dict.fromkeys(MEASURES, having(median=NUMBER, p95=NUMBER, max=NUMBER)),
+)
 
 
 def fits(value, shape):

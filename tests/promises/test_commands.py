@@ -1,8 +1,9 @@
-"""Scripts written for the commands of release 0.1.0 keep working. Add to these facts; change none.
+"""Scripts written for the released commands keep working. Add to these facts; change none.
 
 The flags of `serve` are its settings, and are tested with them.
 """
 
+import csv
 import json
 import subprocess
 from importlib import metadata
@@ -33,7 +34,11 @@ COMMAND_LINES = [
     f"cluster - {TOPIC_FLAGS} --query kettle --json --examples 0 --title a --text b --text c --id d",
     *(f"cluster - --format {name}" for name in ("json", "csv", "text")),
     "cluster --batch - --algorithm ants-2007 --model m",
+    "check --queries - --json --snippets source --preference none --vocabulary A=['a']",
+    "cluster - --output a.csv --encoding cp1252 --vocabulary A=['a']",
 ]
+VOCABULARY = ("--vocabulary", 'Woodland = ["jungle"]')
+IN_THE_WOODS = [doc["id"] for doc in DOCS if "jungle" in doc["snippet"]]
 
 
 def output(*arguments, stdin=None):
@@ -79,3 +84,30 @@ def test_a_batch_gives_a_line_for_a_line():
     line = json.dumps({"id": "first", "query": "jaguar", "docs": DOCS})
     [answer] = output("cluster", "--batch", "-", stdin=line).splitlines()
     assert shapes.fits(json.loads(answer), shapes.BATCH_LINE)["id"] == "first"
+
+
+@pytest.mark.parametrize(("suffix", "delimiter"), [("csv", ","), ("tsv", "\t")])
+def test_output_is_the_same_table_with_a_column_of_labels(tmp_path, suffix, delimiter):
+    path = tmp_path / f"out.{suffix}"
+    output("cluster", "-", "--query", "jaguar", *VOCABULARY, "--output", str(path), stdin=FILES["csv"])
+    text = path.read_text(encoding="utf-8")
+    assert text.startswith("\ufeff")
+    rows = list(csv.DictReader(text[1:].splitlines(), delimiter=delimiter))
+    assert [row["id"] for row in rows if "Woodland" in row.pop("topics").split("; ")] == IN_THE_WOODS
+    assert rows == DOCS
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "ndjson"])
+def test_output_is_the_same_records_with_an_array_of_labels_under_a_free_name(tmp_path, suffix):
+    path, docs = tmp_path / f"out.{suffix}", [doc | {"topics": 7} for doc in DOCS]
+    output("cluster", "-", "--query", "jaguar", *VOCABULARY, "--output", str(path), stdin=json.dumps(docs))
+    records = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    assert {type(record["topics_2"]) for record in records} == {list}
+    assert [record["id"] for record in records if "Woodland" in record.pop("topics_2")] == IN_THE_WOODS
+    assert records == docs
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_file_is_read_in_the_encoding_that_is_given(encoding):
+    table = FILES["csv"].replace('"d5"', '"é5"').encode(encoding)
+    assert "é5" in ids_in(json.loads(output("cluster", "-", "--encoding", encoding, "--json", stdin=table)))

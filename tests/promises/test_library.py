@@ -1,8 +1,10 @@
-"""Programs written against `clustering.__all__` of release 0.1.0 keep working. Add to these facts; change none."""
+"""Programs written against a released `clustering.__all__` keep working. Add to these facts; change none."""
 
 import dataclasses
 import inspect
+import itertools
 import time
+from unittest.mock import ANY
 
 import pytest
 
@@ -11,22 +13,26 @@ from tests.support import corpus
 
 REQUIRED = inspect.Parameter.empty
 
+OPTIONS = {
+    "algorithm": "ants",
+    "budget": 2.0,
+    "language": None,
+    "model": None,
+    "stop_words": (),
+    "blocked_labels": (),
+    "vocabulary": None,
+}
+TIMING = {"deadline": None, "clock": time.monotonic}
+
 # For each callable: the arguments that may be given by position, in order, and those given by name only.
 ARGUMENTS = {
-    "cluster": (
-        {"hits": REQUIRED, "query": ""},
-        {
-            "algorithm": "ants",
-            "budget": 2.0,
-            "deadline": None,
-            "language": None,
-            "model": None,
-            "stop_words": (),
-            "blocked_labels": (),
-            "clock": time.monotonic,
-        },
+    "cluster": ({"hits": REQUIRED, "query": ""}, OPTIONS | TIMING),
+    "cluster_many": ({"hits": REQUIRED, "query": ""}, OPTIONS | {"progress": ANY}),
+    "key_phrases": ({"hits": REQUIRED, "query": ""}, OPTIONS | TIMING | {"count": 30}),
+    "matching": (
+        {"hits": REQUIRED, "description": REQUIRED, "query": ""},
+        {"language": None, "model": None, "stop_words": (), "vocabulary": None},
     ),
-    "matching": ({"hits": REQUIRED, "description": REQUIRED, "query": ""}, {"language": None}),
     "cluster_vectors": ({"rows": REQUIRED}, {"iterations": 1_000_000, "seed": 0}),
     "warm_up": ({"model": None}, {}),
     "check_options": ({"algorithm": "ants", "model": None, "language": None}, {}),
@@ -38,6 +44,8 @@ ARGUMENTS = {
     ),
 }
 HITS = [clustering.Hit(one["title"], one["body"]) for one in corpus.documents().values()]
+VOCABULARY = {"Woodland": ["amazon rainforest", "jungle"]}
+IN_THE_WOODS = [at for at, hit in enumerate(HITS) if "Amazon rainforest" in hit.snippet or "jungle" in hit.snippet]
 
 
 def test_the_names_and_constants():
@@ -84,11 +92,39 @@ def test_the_other_functions():
     assert clustering.check_options("csabc", None, "de") is None
 
 
+@pytest.mark.parametrize("count", [len(HITS), 2001])
+def test_cluster_many_takes_any_number_of_hits_and_reports_its_progress(count):
+    hits = list(itertools.islice(itertools.cycle(HITS), count))
+    steps = []
+    result = clustering.cluster_many(hits, "jaguar", progress=steps.append)
+    assert (type(result), result.status, sum(steps)) == (clustering.Result, "complete", count)
+    placed = {member for topic in result.topics for member in topic.members}
+    assert placed
+    assert sorted([*placed, *result.other]) == list(range(count))
+
+
+def test_key_phrases_are_a_list_of_different_texts_and_no_more_than_were_asked_for():
+    phrases = clustering.key_phrases(HITS, "jaguar", count=3, budget=30)
+    assert (type(phrases), {type(phrase) for phrase in phrases}) == (list, {str})
+    assert len(set(phrases)) == len(phrases) <= 3
+
+
+def test_a_name_of_the_vocabulary_stands_for_the_hits_that_hold_its_phrases():
+    for function in (clustering.cluster, clustering.cluster_many):
+        topics = function(HITS, "jaguar", budget=30, vocabulary=VOCABULARY).topics
+        assert [list(topic.members) for topic in topics if topic.label == "Woodland"] == [IN_THE_WOODS]
+    assert clustering.key_phrases(HITS, "jaguar", budget=30, vocabulary=VOCABULARY)[0] == "Woodland"
+    assert clustering.matching(HITS, "Woodland", "jaguar", vocabulary=VOCABULARY) == IN_THE_WOODS
+
+
 @pytest.mark.parametrize(
     "call",
     [
         lambda: clustering.cluster(["text"], algorithm="bees"),
         lambda: clustering.cluster(["text"] * 2001),
+        lambda: clustering.cluster(["text"], vocabulary={"bees": []}),
+        lambda: clustering.cluster_many(["text"], algorithm="bees"),
+        lambda: clustering.key_phrases(["text"] * 2001),
         lambda: clustering.check_options(algorithm="bees"),
         lambda: clustering.check_options(language="Elvish"),
     ],

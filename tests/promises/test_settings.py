@@ -1,4 +1,4 @@
-"""The settings of release 0.1.0 keep their meaning as keys, variables and flags. Add to these facts; change none."""
+"""Released settings keep their meaning as keys, variables and flags. Add to these facts; change none."""
 
 import tomllib
 from pathlib import Path
@@ -9,6 +9,7 @@ from sidecar.cli import main
 from sidecar.commands.flags import load_settings
 
 FILE = Path(__file__).with_name("settings-0.1.0.toml")
+SECOND_FILE = FILE.with_name("settings-0.2.0.toml")
 
 # For each setting: its default, the file's value as it is typed in a variable or a flag, and what that means.
 SETTINGS = {
@@ -47,6 +48,16 @@ SETTINGS = {
     "facet_fields": ((), "brand, colour", ("brand", "colour")),
 }
 DEFAULTS, TYPED, MEANT = ({name: row[column] for name, row in SETTINGS.items()} for column in range(3))
+ADDED_IN_0_2 = {
+    "reuse": (30, "2.5", 2.5),
+    "snippets": ("auto", "highlighter", "highlighter"),
+    "preference": (None, "_local", "_local"),
+    "vocabulary": (
+        {},
+        'Returns = ["refund", "money back"], "Extra fees" = "surcharge"',
+        {"Returns": ("refund", "money back"), "Extra fees": ("surcharge",)},
+    ),
+}
 INDICES = ["shop-de", "shop-*", "wiki"]
 
 
@@ -63,8 +74,8 @@ def served_with(*arguments):
     return load_settings(flags.pop("config"), flags)
 
 
-def values(settings):
-    return {name: getattr(settings, name) for name in SETTINGS}
+def values(settings, names=SETTINGS):
+    return {name: getattr(settings, name) for name in names}
 
 
 def test_the_file_uses_every_key_and_keeps_its_meaning():
@@ -116,3 +127,29 @@ def test_a_flag_beats_a_variable_which_beats_the_file(monkeypatch):
         monkeypatch.setenv(f"ANTFACETS_{name}", text)
     settings = served_with("--port", "2", "--ui")
     assert (settings.port, settings.ui, settings.workers, settings.threads) == (2, True, 1, 64)
+
+
+def test_the_file_of_0_2_uses_every_key_and_keeps_its_meaning():
+    assert tomllib.loads(SECOND_FILE.read_text(encoding="utf-8")).keys() == {*SETTINGS, *ADDED_IN_0_2, "indices"}
+    settings, older = served_with("--config", str(SECOND_FILE)), served_with("--config", str(FILE))
+    meant = {name: row[2] for name, row in ADDED_IN_0_2.items()}
+    assert (values(settings), values(settings, ADDED_IN_0_2), list(settings.indices)) == (MEANT, meant, INDICES)
+    for index in ("shop-de", "shop-fr", "wiki"):
+        assert values(settings.for_indices([index])) == values(older.for_indices([index]))
+    assert values(settings.for_indices(["shop-de"]), ADDED_IN_0_2) == meant | {
+        "snippets": "source",
+        "preference": "none",
+        "vocabulary": {"Returns": ("Rückgabe",), "Extra fees": ("surcharge",), "Versand": ("Lieferung",)},
+    }
+    assert values(settings.for_indices(["shop-fr"]), ADDED_IN_0_2) == meant | {"snippets": "auto"}
+    assert set(settings.for_indices(["shop-de", "wiki"]).vocabulary["Returns"]) == {"Rückgabe", "refund", "money back"}
+
+
+@pytest.mark.parametrize("name", ADDED_IN_0_2)
+def test_a_setting_of_0_2_keeps_its_default_its_flag_and_its_variable(name, monkeypatch):
+    default, typed, meant = ADDED_IN_0_2[name]
+    required = ("--upstream", "http://node:9200")
+    assert getattr(served_with(*required), name) == default
+    assert getattr(served_with(*required, f"--{name}", typed), name) == meant
+    monkeypatch.setenv(f"ANTFACETS_{name.upper()}", typed)
+    assert getattr(served_with(*required), name) == meant
