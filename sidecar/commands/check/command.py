@@ -9,16 +9,16 @@ import click
 import clustering
 from sidecar.commands import terminal
 from sidecar.commands.check import query_file
-from sidecar.commands.check.findings import Failure, Finding
 from sidecar.commands.flags import load_settings, with_settings
+from sidecar.commands.remote import CONNECTION
+from sidecar.commands.remote.findings import Failure, Finding
 from sidecar.settings import IndexSettings, Settings, SettingsError
 
 if TYPE_CHECKING:
     from sidecar.commands.check.report import Report
 
 _SETTINGS = (
-    "upstream",
-    *(name for name in Settings.model_fields if "upstream_" in name),
+    *CONNECTION,
     "indices",
     *IndexSettings.model_fields,
     "budget",
@@ -69,9 +69,10 @@ def check(
 
 
 def _check(settings: Settings, index: str | None, query: str | None, queries: list[str], report: "Report") -> None:
-    from sidecar.commands.check import credentials, indices, nodes, survey, trial
-    from sidecar.commands.check.client import Client
+    from sidecar.commands.check import nodes, survey, trial
     from sidecar.commands.check.probe import Probe
+    from sidecar.commands.remote import credentials, indices
+    from sidecar.commands.remote.client import Client
 
     client = Client(settings, credentials.given())
     for finding in nodes.versions(client):

@@ -7,10 +7,10 @@ from enum import Enum
 
 from clustering import Topic
 from sidecar.commands.check.field_kinds import Kinds
-from sidecar.commands.check.findings import Finding, warning
 from sidecar.commands.check.hit_text import text_of
 from sidecar.commands.check.probe import FASTER, Tried
 from sidecar.commands.check.stock_text import StockText
+from sidecar.commands.remote.findings import Finding, warning
 from sidecar.records import some_of
 from sidecar.settings import Settings
 

@@ -6,8 +6,8 @@ import pycld2
 
 from clustering import Hit
 from clustering.text import languages
-from sidecar.commands.check.findings import Finding, warning
 from sidecar.commands.check.hit_text import text_of
+from sidecar.commands.remote.findings import Finding, warning
 
 _UNSPACED = ("th", "lo", "km", "my", "bo")  # and with no segmenter here, as Chinese and Japanese have
 _SAMPLE = 100

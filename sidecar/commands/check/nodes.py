@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sidecar.commands.check.client import Client
-from sidecar.commands.check.findings import Failure, Finding, warning
+from sidecar.commands.remote.client import Client
+from sidecar.commands.remote.findings import Failure, Finding, warning
 from sidecar.records import some_of
 
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from clustering import Hit
-from sidecar.commands.check import field_kinds, indices
-from sidecar.commands.check.client import Client, ClusterReply
+from sidecar.commands.check import field_kinds
 from sidecar.commands.check.field_kinds import Kinds
-from sidecar.commands.check.findings import Failure
 from sidecar.commands.check.hit_text import text_of
-from sidecar.commands.check.indices import Target
 from sidecar.commands.check.meter import Cost, Meter
+from sidecar.commands.remote import indices
+from sidecar.commands.remote.client import Client, ClusterReply
+from sidecar.commands.remote.findings import Failure
+from sidecar.commands.remote.indices import Target
 from sidecar.facet.plan import Plan, plan
 from sidecar.jsontext import Object
 from sidecar.outcome import Outcome, Trouble

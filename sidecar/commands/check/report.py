@@ -9,9 +9,9 @@ import click
 from clustering import Topic
 from sidecar import jsontext
 from sidecar.commands import terminal
-from sidecar.commands.check.findings import Finding, ms
 from sidecar.commands.check.flaws import Flaw
 from sidecar.commands.check.probe import Tried
+from sidecar.commands.remote.findings import Finding, ms
 from sidecar.jsontext import Object
 from sidecar.records import counted
 

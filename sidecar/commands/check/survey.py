@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from sidecar.commands import terminal
 from sidecar.commands.check import config_snippet, flaws, language, recurring, trial
-from sidecar.commands.check.findings import Failure, Finding, warning
 from sidecar.commands.check.flaws import Flaw, Kind
 from sidecar.commands.check.probe import Probe, Tried
 from sidecar.commands.check.report import Report
+from sidecar.commands.remote.findings import Failure, Finding, warning
 from sidecar.jsontext import Object
 from sidecar.outcome import Outcome
 

@@ -4,11 +4,11 @@ import time
 from collections.abc import Sequence
 
 from sidecar.commands.check import flaws, language
-from sidecar.commands.check.findings import Failure, Finding, ms, warning
 from sidecar.commands.check.hit_text import text_of
 from sidecar.commands.check.meter import Cost
 from sidecar.commands.check.probe import FASTER, Probe, require_text
 from sidecar.commands.check.report import Report
+from sidecar.commands.remote.findings import Failure, Finding, ms, warning
 from sidecar.facet.plan import Plan
 from sidecar.topics.hits import Fetched
 from sidecar.topics.scheduler import Scheduler

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from sidecar.commands.check.client import Client, ClusterReply
-from sidecar.commands.check.findings import Failure
+from sidecar.commands.remote.client import Client, ClusterReply
+from sidecar.commands.remote.findings import Failure
 from sidecar.facet.plan import is_hidden
 from sidecar.records import some_of
 from sidecar.settings import Settings

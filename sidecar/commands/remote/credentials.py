@@ -1,4 +1,4 @@
-"""Whom the check acts as. Credentials are never flags, which other users of the machine can see."""
+"""Whom the command acts as. Credentials are never flags, which other users of the machine can see."""
 
 import base64
 import os
@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from sidecar.commands.check.findings import Failure
+from sidecar.commands.remote.findings import Failure
 
 USER = "ANTFACETS_CHECK_USER"
 PASSWORD = "ANTFACETS_CHECK_PASSWORD"

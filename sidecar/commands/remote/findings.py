@@ -1,4 +1,4 @@
-"""What a check has to say."""
+"""What a command has to say of the cluster."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,7 +17,7 @@ def warning(subject: str, text: str, cure: str) -> Finding:
 
 
 class Failure(Exception):
-    """Topics will not work until this is fixed, so the check ends here."""
+    """Nothing more can be done until this is fixed."""
 
     def __init__(self, subject: str, text: str, cure: str) -> None:
         super().__init__(text)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from sidecar import jsontext
-from sidecar.commands.check import credentials
-from sidecar.commands.check.findings import Failure
+from sidecar.commands.remote import credentials
+from sidecar.commands.remote.findings import Failure
 from sidecar.errors import ApiError, Silent
 from sidecar.jsontext import Object
 from sidecar.proxy.call import Call
