@@ -7,14 +7,18 @@ Importing this package is cheap: numpy, numba and the models load on first use.
 """
 
 from clustering.algorithms.registry import ALGORITHMS
-from clustering.api import check_options, cluster, cluster_many, cluster_vectors, key_phrases, matching, warm_up
-from clustering.values import MAX_CHARS, MAX_HITS, Hit, Result, Topic
+from clustering.api import check_options, cluster, cluster_many, cluster_vectors, key_phrases, learn, matching, warm_up
+from clustering.profile.part import Profile
+from clustering.values import MAX_CHARS, MAX_HITS, SAMPLE_CHARS, SAMPLE_HITS, Hit, Result, Topic
 
 __all__ = [
     "ALGORITHMS",
     "MAX_CHARS",
     "MAX_HITS",
+    "SAMPLE_CHARS",
+    "SAMPLE_HITS",
     "Hit",
+    "Profile",
     "Result",
     "Topic",
     "check_options",
@@ -22,6 +26,7 @@ __all__ = [
     "cluster_many",
     "cluster_vectors",
     "key_phrases",
+    "learn",
     "matching",
     "warm_up",
 ]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from clustering.algorithms.registry import ALGORITHMS, REGISTRY
 from clustering.budget import Budget
+from clustering.profile.part import Profile
 from clustering.values import MAX_HITS, Hit, Result
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def cluster(
     stop_words: Iterable[str] = (),
     blocked_labels: Iterable[str] = (),
     vocabulary: Mapping[str, Iterable[str]] | None = None,
+    profile: Profile | None = None,
     clock: Callable[[], float] = time.monotonic,
 ) -> Result:
     """Group hits into labelled topics. The same hits give the same topics, in any order and in any process.
@@ -42,12 +44,13 @@ def cluster(
         blocked_labels: Words or phrases that no label may contain, in any case or inflection.
         vocabulary: Your own names for topics, each with its phrases. A name holds the hits that have any of its
             phrases, and is offered if three or more do, unless nearly all do.
+        profile: What `learn` found in the collection that the hits come from. Dull words then make fewer labels.
 
     Raises:
         ValueError: For an unknown algorithm, a model that cannot be loaded, an empty or repeated entry in the
             vocabulary, or more than `MAX_HITS` hits.
     """
-    request = _request(hits, query, algorithm, language, model, stop_words, blocked_labels, vocabulary)
+    request = _request(hits, query, algorithm, language, model, stop_words, blocked_labels, vocabulary, profile)
     from clustering import pipeline
 
     return pipeline.cluster(hits, request, Budget(budget, clock() + budget if deadline is None else deadline, clock))
@@ -64,6 +67,7 @@ def cluster_many(
     stop_words: Iterable[str] = (),
     blocked_labels: Iterable[str] = (),
     vocabulary: Mapping[str, Iterable[str]] | None = None,
+    profile: Profile | None = None,
     progress: Callable[[int], object] = lambda _: None,
 ) -> Result:
     """As `cluster`, but for any number of hits, and with no deadline.
@@ -72,7 +76,7 @@ def cluster_many(
     whose label it says, and in those whose sampled members it is very like. `progress` is called with the number of
     hits that have been placed since its last call.
     """
-    request = _request((), query, algorithm, language, model, stop_words, blocked_labels, vocabulary)
+    request = _request((), query, algorithm, language, model, stop_words, blocked_labels, vocabulary, profile)
     from clustering import long_lists, pipeline
 
     unhurried = Budget(budget, math.inf, time.monotonic)
@@ -96,6 +100,7 @@ def key_phrases(
     stop_words: Iterable[str] = (),
     blocked_labels: Iterable[str] = (),
     vocabulary: Mapping[str, Iterable[str]] | None = None,
+    profile: Profile | None = None,
     clock: Callable[[], float] = time.monotonic,
 ) -> list[str]:
     """Labels for a caller who finds a topic's hits by searching for its label. The arguments are those of `cluster`.
@@ -103,11 +108,29 @@ def key_phrases(
     The vocabulary's names that would be offered come first. Then come up to `count` phrases of the hits, best first,
     which between them cover the hits and differ in meaning.
     """
-    request = _request(hits, query, algorithm, language, model, stop_words, blocked_labels, vocabulary)
+    request = _request(hits, query, algorithm, language, model, stop_words, blocked_labels, vocabulary, profile)
     from clustering import pipeline
 
     allowed = Budget(budget, clock() + budget if deadline is None else deadline, clock)
     return pipeline.key_phrases(hits, request, allowed, count)
+
+
+def learn(
+    hits: Sequence[str | Hit],
+    *,
+    language: str | None = None,
+    stop_words: Iterable[str] = (),
+    progress: Callable[[int], object] = lambda _: None,
+) -> Profile:
+    """Learn which words are telling in a collection, and which are dull. The order of the hits changes nothing.
+
+    It reads the first `SAMPLE_CHARS` characters of up to `SAMPLE_HITS` of the hits. Under 200 hits give a profile that
+    changes nothing. `progress` is called with the number of hits that have been read since its last call.
+    """
+    check_options(language=language)
+    from clustering.profile import learning
+
+    return Profile(learning.learn(hits, language, _strings(stop_words), progress))
 
 
 def matching(
@@ -170,6 +193,7 @@ def _request(
     stop_words: Iterable[str],
     blocked_labels: Iterable[str],
     vocabulary: Mapping[str, Iterable[str]] | None,
+    profile: Profile | None = None,
 ) -> "Request":
     _check_algorithm(algorithm)
     if len(hits) > MAX_HITS:
@@ -178,7 +202,7 @@ def _request(
     from clustering.topics.vocabulary import checked
 
     words = _strings(stop_words), _strings(blocked_labels), checked(vocabulary)
-    return pipeline.Request(query or "", algorithm, language, rehearsal.prepare(algorithm, model), *words)
+    return pipeline.Request(query or "", algorithm, language, rehearsal.prepare(algorithm, model), *words, profile)
 
 
 def _check_algorithm(algorithm: str) -> None:

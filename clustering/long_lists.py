@@ -11,7 +11,7 @@ from clustering.budget import Budget
 from clustering.compiled import Flags, Ints
 from clustering.pipeline import Request
 from clustering.text import boilerplate, cleaning
-from clustering.text.lexicon import MOST_PIECES
+from clustering.text.lexicon import uncut
 from clustering.topics import drafts, placing, vocabulary
 from clustering.topics.drafts import Draft
 from clustering.values import MAX_HITS, Hit, Result, Topic
@@ -53,8 +53,7 @@ class _Placer:
     """Places one part of the hits at a time. The first part is the sample, from which it learns."""
 
     def __init__(self, request: Request, topics: Sequence[Topic]) -> None:
-        # Placing needs no vectors, and cutting a new word into the model's pieces is dear.
-        self._request = replace(request, model=replace(request.model, cut=_uncut))
+        self._request = replace(request, model=replace(request.model, cut=uncut))
         self._labels = [topic.label for topic in _every(topics)]
         self._top = [self._labels.index(topic.label) for topic in topics]
         self._likeness: placing.Likeness | None = None
@@ -72,7 +71,7 @@ class _Placer:
             self._likeness = placing.Likeness(corpus, stock, examples, found[self._top])
         else:
             found[self._top] |= self._likeness.members(corpus, stock)
-        names = vocabulary.Names(self._request.vocabulary, corpus, _uncut).holders
+        names = vocabulary.Names(self._request.vocabulary, corpus, uncut).holders
         return members | found[:, text_of], {name: holders[text_of] for name, holders in names.items()}
 
 
@@ -121,7 +120,3 @@ def _every(topics: Iterable[Topic]) -> Iterator[Topic]:
     for topic in topics:
         yield topic
         yield from _every(topic.topics)
-
-
-def _uncut(words: list[str]) -> Ints:
-    return np.full((len(words), MOST_PIECES), -1, np.int32)

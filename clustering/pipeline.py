@@ -13,8 +13,9 @@ from clustering.algorithms import division
 from clustering.algorithms.registry import REGISTRY
 from clustering.budget import Budget
 from clustering.compiled import Ints
+from clustering.profile.part import Profile
 from clustering.text import boilerplate, cleaning, languages, terms
-from clustering.topics import blocking, drafts, matching, paper_labels, phrases, whole_subjects
+from clustering.topics import blocking, drafts, keys, matching, paper_labels, phrases, whole_subjects
 from clustering.topics.facet import TOPICS, Facet, Material
 from clustering.topics.vocabulary import Names, Vocabulary
 from clustering.tuning import Tuning
@@ -36,6 +37,7 @@ class Request:
     stop_words: tuple[str, ...] = ()
     blocked_labels: tuple[str, ...] = ()
     vocabulary: Vocabulary = ()
+    profile: Profile | None = None
     topics: int = TOPICS  # about how many are wanted
 
 
@@ -80,7 +82,7 @@ def key_phrases(hits: Sequence[str | Hit], request: Request, budget: Budget, cou
         return []
     if REGISTRY[request.algorithm].as_in_2007:
         return [topic.label for topic in topics(reading, request, budget, tuning)][:count]
-    return _facet(reading, request, budget, tuning).key_phrases(count)
+    return keys.choose(_material(reading, request, budget, tuning), count)
 
 
 def match(hits: Sequence[str | Hit], description: str, request: Request) -> list[int]:
@@ -127,15 +129,16 @@ def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -
         names = Names(request.vocabulary, corpus, request.model.cut)
         found = paper_labels.label(heaps, corpus, reading.earliest, names, reading.texts.copies, budget)
     else:
-        found = _facet(reading, request, budget, tuning).topics(request.topics, budget)
+        found = Facet(_material(reading, request, budget, tuning)).topics(request.topics, budget)
     return drafts.finish(found, reading.texts.text_of)
 
 
-def _facet(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -> Facet:
+def _material(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -> Material:
     corpus, model = reading.corpus, request.model
     alike = similarity.measure(corpus, model, reading.repeats, tuning)
     divided = division.divide(REGISTRY[request.algorithm].module.partition, alike, reading.seed, budget, tuning)
     copies = reading.texts.copies
     found = phrases.find(corpus, reading.repeats, reading.earliest, whole_subjects.may_name_alone(copies), tuning)
     names = Names(request.vocabulary, corpus, model.cut)
-    return Facet(Material(corpus, copies, model, alike, divided, found, names, tuning))
+    table = request.profile.table if request.profile and request.profile.learnt["words"] else None
+    return Material(corpus, reading.texts.strong, copies, model, alike, divided, found, names, table, tuning)

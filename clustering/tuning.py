@@ -77,6 +77,7 @@ class Tuning:
     bland_direction: float = 14.0  # and for its cosine to the everyday words
     bland_name: float = 0.5  # the share of that which counts for a name
     bland_kind: float = 0.3  # and for a kind of what was searched for: "back pain"
+    dull: float = 3.0  # with a profile: the units for each factor of e by which it is less likely to be telling
     blandest_key: float = 1.25  # by more units than this, it is no key phrase
     chance: float = 5.0  # a few texts fit a phrase by chance, so the merit is halved at this many holders
     least_form: float = 0.08  # a phrase of poorer form is never a label

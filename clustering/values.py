@@ -6,6 +6,8 @@ from typing import Literal
 
 MAX_HITS = 2000
 MAX_CHARS = 1000  # read per hit
+SAMPLE_HITS = 8000  # from which a profile is learnt
+SAMPLE_CHARS = 2000  # read of each of those
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +17,7 @@ class Hit:
     title: str | Sequence[str] = ""
     snippet: str | Sequence[str] = ""
     language: str | None = None  # an ISO 639-1 code or an English name; detected if absent or unknown
+    weak: bool = False  # it hardly matches the search, so it may join a topic but names none
 
 
 @dataclass(frozen=True, slots=True)

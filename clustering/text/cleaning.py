@@ -25,6 +25,7 @@ class Texts:
     texts: list[str]
     text_of: Ints  # for each hit
     copies: Ints  # how many hits have each text
+    strong: Ints  # the same, less the weak hits
     hints: list[str | None]  # the language that those hits claim
 
 
@@ -44,7 +45,9 @@ def read(hits: Sequence[str | Hit]) -> Texts:
     texts = sorted(set(whole))
     number = dict(zip(texts, range(len(texts)), strict=True))
     text_of = np.fromiter(map(number.__getitem__, whole), np.intp, len(whole))
-    return Texts(texts, text_of, np.bincount(text_of), list(map(hints.get, texts)))
+    strong = text_of[[not (isinstance(hit, Hit) and hit.weak) for hit in hits]]
+    copies = np.bincount(text_of), np.bincount(strong if len(strong) else text_of, minlength=len(texts))
+    return Texts(texts, text_of, *copies, list(map(hints.get, texts)))
 
 
 def clean(text: str) -> str:

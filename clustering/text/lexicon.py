@@ -92,6 +92,16 @@ def of(cut: Cut) -> Lexicon:
     return Lexicon(cut)
 
 
+def uncut(words: list[str]) -> Ints:
+    """The `Cut` of a caller who needs no vectors. Cutting a new word into the model's pieces is dear."""
+    return np.full((len(words), MOST_PIECES), -1, np.int32)
+
+
+def stems(words: list[str], languages: list[Language]) -> Hashes:
+    """`Entries.stem` of lower-case words."""
+    return _analyse(_all_at_once(_normalise, words), languages)[0].astype(np.uint64) if words else np.zeros(0, "u8")
+
+
 def _all_at_once(change: Callable[[str], str], words: list[str]) -> list[str]:
     """One call for all words is several times as fast as a call for each. No word holds a line break."""
     return change("\n".join(words)).split("\n")

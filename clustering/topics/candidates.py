@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.compiled import Flags, Floats, Ints, kernel
+from clustering.profile.telling import Table
 from clustering.text.lexicon import QUERY
 from clustering.text.terms import Corpus
 from clustering.text.tokens import DIGIT
@@ -43,7 +44,14 @@ def commonest(phrases: Phrases, copies: Ints, fewest: int, most: float) -> Ints:
 
 
 def describe(
-    chosen: Ints, phrases: Phrases, corpus: Corpus, model: Model, gists: Floats, heaps: Ints, tuning: Tuning
+    chosen: Ints,
+    phrases: Phrases,
+    corpus: Corpus,
+    model: Model,
+    gists: Floats,
+    heaps: Ints,
+    profile: Table | None,
+    tuning: Tuning,
 ) -> Candidates:
     tokens, examples = corpus.tokens, phrases.example[chosen]
     first, last = phrases.occurrences[FIRST, examples], phrases.occurrences[LAST, examples]
@@ -65,6 +73,8 @@ def describe(
     merit *= aboutness**tuning.aboutness * gathered**tuning.gathered
     merit *= phrases.holders[chosen] / (phrases.holders[chosen] + tuning.chance)
     bland = blandness.excess(first, last, corpus, model, tuning) * np.where(kind == NAME, tuning.bland_name, 1.0)
+    if profile:
+        bland = np.logaddexp(0, profile.dullness(first, last, corpus)) * tuning.dull
     merit *= tuning.bland**bland
     merit[phrases.form[chosen] < tuning.least_form] = 0
     worded = _worded(terms, corpus.term, tokens.text, corpus.size)

@@ -8,6 +8,7 @@ import numpy as np
 from clustering.algorithms.division import Division
 from clustering.budget import Budget
 from clustering.compiled import Flags, Floats, Ints, kernel, step
+from clustering.profile.telling import Table
 from clustering.text.lexicon import CHARACTER
 from clustering.text.terms import Corpus
 from clustering.topics import candidates, choosing, members, whole_subjects
@@ -34,12 +35,14 @@ class Material:
     """All that is known of a list before it is labelled."""
 
     corpus: Corpus
-    copies: Ints  # how many hits have each text
+    copies: Ints  # how many hits have each text. Weak hits name no topic, so they are not counted
+    all_copies: Ints  # with the weak hits
     model: Model
     similarity: Similarity
     division: Division
     phrases: Phrases
     names: Names
+    profile: Table | None
     tuning: Tuning
 
 
@@ -56,7 +59,9 @@ class Facet:
         listed = self._shortlists.phrase[self._shortlists.phrase >= 0]
         chosen = np.array(sorted({*common.tolist(), *listed.tolist()}), np.int64)  # quicker than np.union1d
         gists, heaps = material.similarity.gists, material.division.heaps
-        self._candidates = candidates.describe(chosen, phrases, material.corpus, material.model, gists, heaps, tuning)
+        self._candidates = candidates.describe(
+            chosen, phrases, material.corpus, material.model, gists, heaps, material.profile, tuning
+        )
         self._members, self._acceptable = members.of_each(self._candidates, tuning)
         self._members &= material.similarity.readable
         self._acceptable &= material.similarity.readable
@@ -72,7 +77,9 @@ class Facet:
     def topics(self, wanted: int, budget: Budget) -> list[Draft]:
         readable = self._material.similarity.readable
         whole = self._whole_subjects()
-        named = [self._draft(name, texts) for name, texts in self._material.names.offered(self._copies).items()]
+        named = [
+            self._draft(name, texts) for name, texts in self._material.names.offered(self._material.all_copies).items()
+        ]
         drafts = named + [draft for draft in whole if self._copies[draft.members].sum() >= self._fewest]
         crumbs = [draft for draft in whole if self._copies[draft.members].sum() < self._fewest]
         free = readable & ~np.any([draft.members for draft in drafts + crumbs], axis=0)
@@ -95,25 +102,6 @@ class Facet:
                 draft.parts = parts if len(parts) > 1 else []
                 waiting += [(part, level + 1) for part in draft.parts]
         return drafts
-
-    def key_phrases(self, count: int) -> list[str]:
-        """Labels for a caller who selects by the phrase itself, so that only its holders count."""
-        holds, everything = self._candidates.holds, np.ones(len(self._copies), bool)
-        labels = list(self._material.names.offered(self._copies))
-        worth = self._worth(holds, everything, everything, LARGEST_PART)  # a narrow search may have only broad parts
-        worth[self._candidates.bland > self._tuning.blandest_key] = 0  # the caller would pick them, as they cover most
-
-        def choose(beside: list[int], most: int) -> list[int]:
-            return choosing.choose(self._candidates, holds, worth, self._copies, beside, NO_PARENT, most, self._tuning)
-
-        # A choice ends where one more label would draw clicks from better ones. Too few for a facet get the next best,
-        # but only those: further down come the words of the genre.
-        rows = more = choose([], count)
-        while more and len(rows) < min(count, TOPICS):
-            worth[more] = 0
-            more = choose(rows, min(count, TOPICS) - len(rows))
-            rows = rows + more
-        return labels + [label for row in rows if (label := self._spell(row, everything))]
 
     def _whole_subjects(self) -> list[Draft]:
         material, tuning = self._material, self._tuning
@@ -213,5 +201,6 @@ def _with_repeated_texts(division: Division, copies: Ints) -> tuple[Flags, Float
     """The subjects, largest first. The algorithms see each text once, but one that several hits have is a subject."""
     alone = np.flatnonzero((copies > 1) & ~division.subjects.any(axis=0))
     subjects = np.concatenate((division.subjects, alone[:, None] == np.arange(len(copies))))
-    order = np.argsort(-(subjects @ copies), kind="stable")[:MOST_SUBJECTS]
+    order = np.argsort(-(subjects @ copies), kind="stable")
+    order = order[2 * (subjects[order] @ copies) > subjects[order].sum(axis=1)][:MOST_SUBJECTS]  # not mostly weak
     return subjects[order], np.concatenate((division.apart, np.ones(len(alone))))[order]
