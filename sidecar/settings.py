@@ -67,6 +67,12 @@ def _upstream(url: str) -> str:
     return url.rstrip("/")
 
 
+def _region(name: str) -> str:
+    if not re.fullmatch(r"[a-z]+(-[a-z\d]+)+", name, re.ASCII):
+        raise ValueError("must look like eu-west-1")
+    return name
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]
 Count = Annotated[Whole, Field(ge=1)]
@@ -126,6 +132,11 @@ class Settings(IndexSettings):
     upstream_cert: FilePath | None = Field(None, description="Client certificate to show to the cluster.")
     upstream_key: FilePath | None = Field(None, description="The key of `upstream_cert`, if it is in another file.")
     lend_upstream_cert: bool = Field(False, description="Accept that every caller acts with `upstream_cert`.")
+    aws_region: Annotated[str, AfterValidator(_region)] | None = Field(
+        None, description="Sign every call to the cluster for AWS, in this region."
+    )
+    aws_service: Literal["es", "aoss"] = Field("es", description="`aoss` for OpenSearch Serverless.")
+    lend_aws_role: bool = Field(False, description="Accept that every caller acts with the sidecar's role in AWS.")
     tls_cert: FilePath | None = Field(None, description="Certificate to serve HTTPS with.")
     tls_key: FilePath | None = Field(None, description="The key of `tls_cert`, if it is in another file.")
 
@@ -135,6 +146,11 @@ class Settings(IndexSettings):
             raise ValueError(
                 "upstream_cert: the cluster would see this certificate on every caller's request, and may grant "
                 "them its rights. Set lend_upstream_cert to accept that"
+            )
+        if self.aws_region and not self.lend_aws_role:
+            raise ValueError(
+                "aws_region: every caller's request would be signed with the sidecar's credentials, and have their "
+                "rights. Guard the sidecar's port, and set lend_aws_role to accept that"
             )
         for key, certificate in (("upstream_key", "upstream_cert"), ("tls_key", "tls_cert")):
             if getattr(self, key) and not getattr(self, certificate):

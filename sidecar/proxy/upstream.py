@@ -6,6 +6,7 @@ import ssl
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import urllib3
 from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
@@ -16,6 +17,9 @@ from sidecar.proxy.body import CHUNK, Payload
 from sidecar.proxy.call import Call, Headers, end_to_end
 from sidecar.proxy.pool import Node, NotConnected
 from sidecar.settings import Settings, SettingsError
+
+if TYPE_CHECKING:
+    from sidecar.proxy.aws.signer import Signer
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,7 @@ class Upstream:
         tls = _tls_context(settings)
         self._nodes = [Node(url, tls, settings.threads) for url in settings.upstream]
         self._current = 0
+        self.signer = _signer(settings)
 
     def send(self, call: Call, payload: Payload, purpose: str, timeout: float | None = None) -> Reply:
         """Send a request, and return when the reply begins. `purpose` labels the metrics.
@@ -94,10 +99,11 @@ class Upstream:
     def _open(self, call: Call, payload: Payload, purpose: str, timeout: float | None) -> urllib3.BaseHTTPResponse:
         """Stay with one node until it fails, then with the next."""
         count, first = len(self._nodes), self._current
+        send_to = self.signer.sender(call, payload, timeout) if self.signer else None
         for tried in range(1, count + 1):
             node = self._nodes[(first + tried - 1) % count]
             try:
-                return node.open(call, payload, timeout)
+                return send_to(node) if send_to else node.open(call, payload, timeout)
             except (NotConnected, HTTPError) as error:
                 # Our own calls get little time, so their timeout says more of the query than of the node.
                 if purpose not in ("window", "lookup", "trial") or not _timed_out(error):
@@ -122,6 +128,16 @@ def _failure(error: Exception) -> ApiError:
     metrics.UPSTREAM_ERRORS.labels("cut").inc()
     cause = f": {error}" if isinstance(error, urllib3.exceptions.SSLError) else ""
     return Unreachable(f"the connection to the cluster broke before its reply was complete{cause}")
+
+
+def _signer(settings: Settings) -> "Signer | None":
+    if not settings.aws_region:
+        return None
+    try:
+        from sidecar.proxy.aws.signer import Signer
+    except ModuleNotFoundError:
+        raise SettingsError("aws_region: signing needs botocore. Install the extra `antfacets[aws]`") from None
+    return Signer(settings.aws_region, settings.aws_service)
 
 
 def _tls_context(settings: Settings) -> ssl.SSLContext:

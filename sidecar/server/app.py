@@ -14,6 +14,7 @@ from sidecar import log, metrics
 from sidecar.errors import ApiError
 from sidecar.facet import guard
 from sidecar.proxy import body, responses, wsgi
+from sidecar.proxy.aws.unsigned import ready_to_sign
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.routes import own
@@ -49,6 +50,8 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
         if wsgi.target(environ).startswith(f"{own.PREFIX}/"):
             return None
         call = Call.from_environ(environ)
+        if upstream.signer:  # first of all, so that the guards judge what is sent
+            call = ready_to_sign(call)
         route = recognise(call.method, call.path)
         flask.g.route = route.kind
         match route.renders_to or route.kind:

@@ -14,7 +14,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from prometheus_client import multiprocess
 
-from sidecar import log, metrics
+from sidecar import log
 from sidecar.proxy.upstream import load_certificate
 from sidecar.server.reload import ReloadingApp
 from sidecar.server.worker import hold_signals_over_forks
@@ -63,7 +63,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "control_socket_disable": True,
             "logger_class": "sidecar.server.worker.Logger",
             "logconfig_dict": log.CONFIG,
-            "post_fork": lambda _arbiter, _worker: metrics.start(self._app.settings.budget),
+            "post_fork": lambda _arbiter, _worker: self._app.begin(),
             "when_ready": lambda _arbiter: signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP]),
             "child_exit": lambda _arbiter, worker: multiprocess.mark_process_dead(worker.pid),  # type: ignore[no-untyped-call]
         }

@@ -18,6 +18,7 @@ from sidecar.settings import Settings, SettingsError
 NEED_A_RESTART = (
     *("host", "port", "workers", "threads", "client_timeout", "drain_timeout", "model", "upstream"),
     *("upstream_ca", "upstream_cert", "upstream_key", "lend_upstream_cert", "tls_cert", "tls_key"),
+    *("aws_region", "aws_service", "lend_aws_role"),
 )
 
 
@@ -32,6 +33,12 @@ class ReloadingApp:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         return self._app(environ, start_response)
+
+    def begin(self) -> None:
+        """In a new worker, before it takes a request."""
+        metrics.start(self.settings.budget)
+        if self._upstream.signer:
+            self._upstream.signer.credentials.keep_fresh()
 
     def reload(self) -> bool:
         """In the master. Returns whether there are new settings for the workers to follow."""

@@ -9,6 +9,9 @@ from sidecar.records import some_of
 
 def versions(client: Client) -> Iterator[Finding]:
     """Each URL by itself, as failing over would hide one that is wrong."""
+    if _is_serverless(client):
+        yield Finding("Cluster", f"OpenSearch Serverless at {', '.join(client.settings.upstream)}")
+        return
     for url in client.settings.upstream:
         node = Client(client.settings.model_copy(update={"upstream": (url,)}), client.authorization)
         answer = node.ask("/")
@@ -31,6 +34,8 @@ def versions(client: Client) -> Iterator[Finding]:
 
 
 def sniffing(client: Client) -> Finding:
+    if client.settings.aws_region:
+        return Finding("Sniffing", "AWS lets no client reach the nodes")
     answer = client.ask("/_nodes/http")
     cure = "Turn node sniffing off in every client, or it will go round the sidecar and get no topics."
     if answer.status != 200:
@@ -39,3 +44,8 @@ def sniffing(client: Client) -> Finding:
     if addresses := sorted(filter(None, published)):
         return warning("Sniffing", f"the nodes publish {some_of(addresses)}", cure)
     return Finding("Sniffing", "the nodes publish no addresses")
+
+
+def _is_serverless(client: Client) -> bool:
+    """It has no `GET /`, and no version."""
+    return bool(client.settings.aws_region) and client.settings.aws_service == "aoss"

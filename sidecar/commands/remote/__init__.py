@@ -3,4 +3,4 @@
 from sidecar.settings import Settings
 
 # The settings that say where the cluster is, and how to call it.
-CONNECTION = ("upstream", *(name for name in Settings.model_fields if "upstream_" in name))
+CONNECTION = ("upstream", *(name for name in Settings.model_fields if "upstream_" in name or "aws_" in name))

@@ -18,6 +18,7 @@ from sidecar.settings import Settings
 
 _WRONG_HOST = (62, 64)  # OpenSSL's codes for a certificate that lacks the host's name, or its address
 _OUT_OF_DATE = (9, 10)
+_FOR_AWS = "Check --aws-region, --aws-service, this machine's clock, and that the access policy lets this role in."
 
 
 class ClusterReply(NamedTuple):
@@ -62,7 +63,11 @@ class Client:
             answer = ClusterReply.of(reply.status, reply.content())
         except ApiError as error:
             raise Failure("Cluster", f"{', '.join(self.settings.upstream)}: {error.reason}", _cure(error)) from None
-        if answer.status != 401:
+        # The cluster's own refusals have an `error`. These come from AWS, which stands before it.
+        if self.upstream.signer and answer.status in (401, 403) and "error" not in answer.body:
+            said = str(answer.body.get("message") or answer.body.get("Message") or "no reason given")
+            raise Failure("Access", f"AWS refused the call ({answer.status}): {' '.join(said.split())[:200]}", _FOR_AWS)
+        if answer.status != 401 or self.upstream.signer:
             return answer
         if self.authorization:
             raise Failure("Access", "the cluster refused the credentials (401)", f"Correct them. {credentials.HOW}")
