@@ -45,6 +45,16 @@ def test_the_word_itself_beats_one_that_only_begins_like_it():
     assert cut("car", f"A cardiac card. {FILLER}Two cars.") == ("Two cars.",)
 
 
+def test_a_word_is_not_found_inside_another_while_it_stands_alone_too():
+    assert cut("cat", f"A bobcat. {FILLER}A tomcat. The 猫cat sat.") == ("The 猫cat sat.",)
+
+
+def test_new_words_compile_no_pattern(monkeypatch):
+    """That took longer than all the rest of a window's snippets."""
+    monkeypatch.setattr(re, "compile", None)
+    assert cut("descaling kettles", FILLER + "Descale the kettle.") == ("Descale the kettle.",)
+
+
 def test_of_a_phrase_only_the_sentences_with_all_its_words_are_read():
     text = f"An electric guitar. {FILLER}An electric kettle."
     assert cut("electric kettle", text, is_phrase=True) == ("An electric kettle.",)

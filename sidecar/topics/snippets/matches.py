@@ -1,7 +1,7 @@
 """Finds a query's words in a text, much as the index's analyzers would, without knowing which those are.
 
-It runs over every hit of every window. So each word is looked for by a pattern that begins with plain letters,
-which the regular-expression engine finds at the speed of a string search.
+It runs over every hit of every window, so a word is looked for with a plain string search. A pattern for each word
+would take longer to compile than the whole window takes to search.
 """
 
 import re
@@ -16,7 +16,6 @@ from itertools import islice
 import Stemmer
 
 Match = tuple[int, int]  # where in the text, and which of the query's words
-_Places = list[tuple[int, int]]  # in which field, and where in it
 
 _MAX_WORDS = 32
 _MAX_WORD_CHARS = 40
@@ -27,6 +26,8 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u0900-\u0963"  # accents and vowel signs, which are part of a word and yet not `\w`
 _LETTER = rf"[^\W_{UNSPACED}]"
 _WORD = re.compile(rf"[{UNSPACED}]+|(?:{_LETTER}|[{_MARKS}])(?:{_LETTER}|[{_MARKS}]|[*?]+(?={_LETTER}))*")
+_LETTERS_AT = re.compile(f"{_LETTER}{{0,{_MAX_WORD_CHARS}}}").match
+_LETTER_AT = re.compile(_LETTER).match
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _STOP_WORDS = frozenset(
     {"a", "an", "and", "are", "as", "at", "be", "but", "by", "do", "for", "how", "i", "if", "in", "is", "it", "my"}
@@ -47,6 +48,9 @@ class Fit(IntEnum):
     WORD = 4  # in any inflection
 
 
+_NONE, _PART, _WHOLE = Fit.NONE, Fit.PART, Fit.WORD  # a member is slow to look up in its enum
+
+
 class Matcher:
     """For one window, in one thread."""
 
@@ -58,24 +62,23 @@ class Matcher:
             by_fit[_best_fit(word)].append(_Word(word[:_MAX_WORD_CHARS], number, stemmer))
         # The most telling words that the query has are its words, however short they are.
         tiers = sorted(by_fit.items(), reverse=True)
-        self._tiers = [(Fit.WORD if rank == 0 else fit, tier) for rank, (fit, tier) in enumerate(tiers)]
+        self._ways = [
+            (Fit.WORD if rank == 0 else fit, finders)
+            for rank, (fit, tier) in enumerate(tiers)
+            for finders in ([word.find for word in tier if not word.has_wildcards], [w.find_loosely for w in tier])
+        ]
 
     def find(self, texts: Sequence[str]) -> tuple[list[list[Match]], Fit]:
         """The matches in each of one hit's fields, in order. Each looser way is tried only if the last found none."""
         found: list[list[Match]] = [[] for _ in texts]
-        lowered = [_lower(text) for text in texts] if self._tiers else []
-        for best, words in self._tiers:
-            for find in (_Word.find, _Word.find_loosely):
-                fit = Fit.NONE
-                for word in words:
-                    places, its_fit = find(word, lowered)
-                    for field, position in places:
-                        found[field].append((position, word.number))
-                    if places and its_fit > fit:
-                        fit = its_fit
-                if fit:
-                    return [sorted(matches) for matches in found], min(best, fit)
-        return found, Fit.NONE
+        lowered = list(map(_lower, texts)) if self._ways else []
+        for best, finders in self._ways:
+            if fit := max([find(lowered, found) for find in finders], default=_NONE):
+                if len(finders) > 1:
+                    for matches in found:
+                        matches.sort()
+                return found, min(best, fit)
+        return found, _NONE
 
 
 def _best_fit(word: str) -> Fit:
@@ -87,48 +90,60 @@ def _best_fit(word: str) -> Fit:
 
 
 class _Word:
+    """Each way to find it adds its matches to `found`, which has a list for each text, and says how well they fit."""
+
     def __init__(self, word: str, number: int, stemmer: Stemmer.Stemmer) -> None:
-        self.number = number
+        self.has_wildcards = "*" in word or "?" in word
+        self._number = number
         self._word = word
         self._is_unspaced = bool(_IS_UNSPACED.match(word))
-        self._has_wildcards = "*" in word or "?" in word
         self._stem_of = stemmer.stemWord
         self._stem = self._stem_of(word)
-        self._verdicts = {word: True}
+        self._is_inflection = {word: True}
         # What its other forms begin with. In most languages they differ in the last letter or two.
         shared = next(length for length in range(len(word), -1, -1) if self._stem.startswith(word[:length]))
         self._root = word[: max(3, min(shared, max(4, len(word) - 2)))]
+        self._sought = word if self._is_unspaced else self._root
 
-    def find(self, texts: Sequence[str]) -> tuple[_Places, Fit]:
+    def find(self, texts: Sequence[str], found: Sequence[list[Match]]) -> Fit:
         """Its inflections; or if there are none, the words that begin like it, as a prefix or an n-gram matches."""
-        if self._has_wildcards:
-            return [], Fit.NONE
-        same, similar = [], []
-        for field, text in enumerate(texts):
-            for match in islice(self._pattern.finditer(text), _MAX_MATCHES):
-                form = match[0]
-                if (is_same := self._verdicts.get(form)) is None:
-                    is_same = self._verdicts[form] = self._stem_of(form) == self._stem
-                if is_same:
-                    same.append((field, match.start()))
+        sought, is_inflection, fit = self._sought, self._is_inflection, _NONE
+        similar = []
+        for text, matches in zip(texts, found, strict=True):
+            end, left = 0, _MAX_MATCHES
+            while left and (start := text.find(sought, end)) >= 0:
+                end = start + len(sought)
+                if not self._is_unspaced:
+                    if start and text[start - 1] != " " and _LETTER_AT(text, start - 1):  # inside another word
+                        end = start + 1
+                        continue
+                    if text[end : end + 1] != " ":
+                        end = _LETTERS_AT(text, end).end()  # type: ignore[union-attr]
+                form, left = text[start:end], left - 1
+                if form not in is_inflection:
+                    is_inflection[form] = self._stem_of(form) == self._stem
+                if is_inflection[form]:
+                    matches.append((start, self._number))
+                    fit = _WHOLE
                 else:
-                    similar.append((field, match.start(), form))
-        if same or not similar:
-            return same, Fit.WORD
-        longer = [(field, at) for field, at, form in similar if form.startswith(self._word)]
-        return longer or [(field, at) for field, at, _ in similar], Fit.PART
+                    similar.append((matches, start, form))
+        if fit or not similar:
+            return fit
+        for matches, start, _ in [one for one in similar if one[2].startswith(self._word)] or similar:
+            matches.append((start, self._number))
+        return _PART
 
-    def find_loosely(self, texts: Sequence[str]) -> tuple[_Places, Fit]:
+    def find_loosely(self, texts: Sequence[str], found: Sequence[list[Match]]) -> Fit:
         """With any accents, and anywhere in a word: a compound, an n-gram or a wildcard."""
-        places = [
-            (field, match.start())
-            for field, text in enumerate(texts)
-            for match in islice(filter(self._fits, self._loose_pattern.finditer(text)), _MAX_MATCHES)
-        ]
-        return places, Fit.PART
+        fit = _NONE
+        for text, matches in zip(texts, found, strict=True):
+            for match in islice(filter(self._fits, self._loose_pattern.finditer(text)), _MAX_MATCHES):
+                matches.append((match.start(), self._number))
+                fit = _PART
+        return fit
 
     def _fits(self, match: re.Match[str]) -> bool:
-        if not self._has_wildcards:
+        if not self.has_wildcards:
             return True
         start, end = match.span()
         before = re.split(r"\W", match.string[max(0, start - _MAX_WORD_CHARS) : start])[-1]
@@ -136,17 +151,10 @@ class _Word:
         return fnmatchcase(before + match[0] + after, f"*{self._word}*")
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        if self._is_unspaced:
-            return re.compile(self._word)
-        root = re.escape(self._root)
-        return re.compile(rf"{root}(?<!{_LETTER}{root}){_LETTER}{{0,{_MAX_WORD_CHARS}}}")
-
-    @cached_property
     def _loose_pattern(self) -> re.Pattern[str]:
         if self._is_unspaced:  # an analyzer would cut it into words or pairs
             return re.compile("|".join(self._word[at : at + 2] for at in range(max(1, len(self._word) - 1))))
-        if self._has_wildcards:
+        if self.has_wildcards:
             return re.compile(re.escape(max(re.split("[*?]", self._word), key=len)))
         letters = "".join(_with_any_accent(self._root))
         return re.compile(letters if len(self._root) > 2 else rf"\b{letters}\b")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 from clustering import Hit
@@ -12,6 +13,9 @@ from sidecar.topics import fields
 from sidecar.topics.snippets.matches import UNSPACED, Fit, Match, Matcher
 
 Values = Mapping[str, Sequence[str]]  # of one hit, by field
+_Span = tuple[int, int, int]  # where a passage starts and ends, and how many of the query's words it holds
+_WORDS = itemgetter(2)
+_NO_FIT = Fit.NONE
 
 PASSAGE_CHARS = 333
 PASSAGES = 5  # of one field
@@ -50,7 +54,7 @@ class Cutter:
         texts = [_NEXT_VALUE.join(map(_without_html, field))[: self.reach] for field in values.values()]
         found, fit = self.matcher.find(texts)
         return {
-            name: self._passages(name, text, matches, fit if matches else Fit.NONE)
+            name: self._passages(name, text, matches, fit if matches else _NO_FIT)
             for name, text, matches in zip(values, texts, found, strict=True)
         }
 
@@ -60,29 +64,26 @@ class Cutter:
         if not matches:
             values = text.split(_NEXT_VALUE, MAX_CHARS // 10)[: MAX_CHARS // 10]
             return Passages([start_of(value) for value in values], fit, is_all=len(text) <= PASSAGE_CHARS)
-        spans = self._best(_spans(text, matches))
-        texts = [text[start:end] for start, end in spans]
+        spans = _spans(text, matches)
+        if len(spans) > 1:
+            # Those with the most of the query's words first. Of a phrase, a sentence with one word of it is no match.
+            spans.sort(key=_WORDS, reverse=True)
+            spans = [span for span in spans[:PASSAGES] if not self.is_phrase or span[2] == spans[0][2]]
+        texts = [text[start:end] for start, end, _ in spans]
+        is_all = len(texts[0]) == len(text)
         if _NEXT_VALUE in text and name not in self.nested:
             texts += _other_values(text, spans)
-        return Passages(texts, fit, is_all=spans == [(0, len(text))])
-
-    def _best(self, spans: Mapping[tuple[int, int], set[int]]) -> list[tuple[int, int]]:
-        """Those with the most of the query's words first. Of a phrase, a sentence with one word of it is no match."""
-        if len(spans) == 1:
-            return list(spans)
-        ranked = sorted(spans, key=lambda span: -len(spans[span]))
-        needed = len(spans[ranked[0]]) if self.is_phrase else 1
-        return [span for span in ranked[:PASSAGES] if len(spans[span]) >= needed]
+        return Passages(texts, fit, is_all)
 
 
 def as_hit(passages: Mapping[str, Passages]) -> Hit:
     """As much as the library reads, the fields that match first."""
-    titles: dict[str, None] = {}  # each text once, as `copy_to` puts the same in several fields
-    others: dict[str, None] = {}
+    titles: list[str] = []
+    others: list[str] = []
     for name, field in sorted(passages.items(), key=lambda pair: -pair[1].fit):
-        (titles if fields.is_title(name) else others).update(dict.fromkeys(map(str.strip, field.texts)))
-    title = _fitted(titles, _TITLE_CHARS if others else MAX_CHARS)
-    return Hit(title, _fitted(others, MAX_CHARS - sum(map(len, title)) - len(title)))
+        (titles if fields.is_title(name) else others).extend(field.texts)
+    title, used = _fitted(titles, _TITLE_CHARS if others else MAX_CHARS)
+    return Hit(title, _fitted(others, MAX_CHARS - used)[0])
 
 
 def start_of(text: str, chars: int = PASSAGE_CHARS) -> str:
@@ -94,27 +95,29 @@ def _without_html(value: str) -> str:
     return markup.strip(value) if "</" in value and _HTML.search(value) else value
 
 
-def _spans(text: str, matches: Iterable[Match]) -> dict[tuple[int, int], set[int]]:
-    """Where each passage lies, and which of the query's words it holds."""
-    spans: dict[tuple[int, int], set[int]] = {}
-    start = end = 0
+def _spans(text: str, matches: Iterable[Match]) -> list[_Span]:
+    spans = []
+    start = end = words = 0  # `words` has a bit for each of the query's words
     for position, word in matches:
         if position >= end:
+            if words:
+                spans.append((start, end, words.bit_count()))
             start = _start(text, end, position)
-            end = _end(text, start, position)
-            spans[start, end] = set()
-        spans[start, end].add(word)
+            end, words = _end(text, start, position), 0
+        words |= 1 << word
+    spans.append((start, end, words.bit_count()))
     return spans
 
 
 def _start(text: str, earliest: int, position: int) -> int:
     """Where the match's sentence starts. In a very long one, where its line does, or a word half a passage back."""
-    if stop := _last_stop(text, max(earliest, position - PASSAGE_CHARS), position):
-        return stop.end()
+    farthest = earliest if position - earliest <= PASSAGE_CHARS else position - PASSAGE_CHARS
+    if stop := _last_stop(text, farthest, position):
+        return stop
     is_far = position - earliest > PASSAGE_CHARS // 2
-    if is_far and (line := text.rfind("\n", max(earliest, position - PASSAGE_CHARS), position)) >= 0:
+    if is_far and (line := text.rfind("\n", farthest, position)) >= 0:
         return line + 1
-    if position - earliest <= PASSAGE_CHARS:
+    if farthest == earliest:
         return earliest
     gap = _FIRST_GAP.search(text, position - PASSAGE_CHARS // 2, position)
     return gap.end() if gap else position
@@ -129,17 +132,26 @@ def _end(text: str, start: int, position: int) -> int:
         value_end = len(text)
     if value_end <= fitting:
         return max(value_end, position + 1)
-    stop = _last_stop(text, position, fitting + 1) or _STOP.search(text, position, min(latest, value_end))
-    if stop:
-        return stop.end()
+    if stop := _last_stop(text, position, fitting + 1):
+        return stop
+    if next_stop := _STOP.search(text, position, min(latest, value_end)):
+        return next_stop.end()
     return value_end if value_end <= latest else _word_end(text, position, latest)
 
 
-def _last_stop(text: str, start: int, end: int) -> re.Match[str] | None:
-    """Most sentences end in a full stop and a space, so the slower search begins just before the last of those."""
-    likely = text.rfind(". ", start, end)
-    stops = (likely > start and [*_STOP.finditer(text, likely, end)]) or [*_STOP.finditer(text, start, end)]
-    return stops[-1] if stops else None
+def _last_stop(text: str, start: int, end: int) -> int:
+    """Where the last sentence between them ends, or 0.
+
+    Most sentences end in a full stop and a space, so the slower search begins just before the last of those.
+    """
+    last = None
+    if (likely := text.rfind(". ", start, end)) > start:
+        for last in _STOP.finditer(text, likely, end):  # noqa: B007
+            pass
+    if not last:
+        for last in _STOP.finditer(text, start, end):  # noqa: B007
+            pass
+    return last.end() if last else 0
 
 
 def _word_end(text: str, start: int, latest: int) -> int:
@@ -148,27 +160,31 @@ def _word_end(text: str, start: int, latest: int) -> int:
     return min(gap.end(), latest) if gap else latest
 
 
-def _other_values(text: str, spans: Sequence[tuple[int, int]]) -> list[str]:
+def _other_values(text: str, spans: Sequence[_Span]) -> list[str]:
     """The short ones. A long one is like a paragraph with no match, and is read only if the match says too little."""
-    needs_more = sum(end - start for start, end in spans) < _TOO_LITTLE
+    needs_more = sum(end - start for start, end, _ in spans) < _TOO_LITTLE
     others, start = [], 0
     for value in text.split(_NEXT_VALUE, MAX_CHARS // 10)[: MAX_CHARS // 10]:
         end = start + len(value)
         if (needs_more or len(value) <= _SHORT_VALUE) and not any(
-            start < last and first < end for first, last in spans
+            start < last and first < end for first, last, _ in spans
         ):
             others.append(start_of(value))
         start = end + 1
     return others
 
 
-def _fitted(texts: Iterable[str], room: int) -> tuple[str, ...]:
-    kept = []
-    for text in filter(None, texts):
-        if len(text) > room:
-            if gap := _UP_TO_THE_LAST_GAP.match(text, 0, room):
-                kept.append(gap[0].rstrip())
-            break
-        kept.append(text)
-        room -= len(text) + 1  # the library puts a line break between them
-    return tuple(kept)
+def _fitted(texts: Iterable[str], room: int) -> tuple[tuple[str, ...], int]:
+    """The texts that fit, and the room that they take. Each is kept once, as `copy_to` puts one in several fields."""
+    kept, used = [], 0
+    for text in map(str.strip, texts):
+        if text and text not in kept:
+            if is_last := len(text) > room - used:
+                if not (gap := _UP_TO_THE_LAST_GAP.match(text, 0, room - used)):
+                    break
+                text = gap[0].rstrip()
+            kept.append(text)
+            used += len(text) + 1  # the library puts a line break between them
+            if is_last:
+                break
+    return tuple(kept), used
