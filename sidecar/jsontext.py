@@ -1,26 +1,17 @@
 """JSON as the cluster reads and writes it: with comments, lone surrogates, and numbers that keep their spelling."""
 
-import re
 from collections.abc import Iterator
-from functools import partial, reduce
+from functools import partial
 from typing import Any, NamedTuple
 
 import simplejson
+
+from sidecar.jsonscan import OPENING, Scanner, last_key, without_comments
 
 Json = Any
 Object = dict[str, Any]
 
 MAX_DEPTH = 100
-
-_STRING = rb'"(?:[^"\\]++|\\.)*+"?'
-_COMMENT = rb"/\*.*?(?:\*/|\Z)|//[^\r\n]*+"
-_STRING_OR_COMMENT = re.compile(rb"(%s)|%s" % (_STRING, _COMMENT), re.DOTALL)
-_FLAT = rb'[^][{}"/]++|%s|%s' % (_STRING, _COMMENT)
-_UP_TO_A_BRACKET = re.compile(rb"(?:%s)*+([][{}])" % _FLAT, re.DOTALL)
-# The same, but it also steps over whole values of up to 12 levels, which saves a turn in Python for each bracket.
-_SHALLOW = reduce(lambda inner, _: rb"%s|[{\[](?:%s)*+[]}]" % (_FLAT, inner), range(12), _FLAT)
-_OVER_VALUES_TO_A_BRACKET = re.compile(rb"(?:%s)*+([][{}])" % _SHALLOW, re.DOTALL)
-_LAST_KEY = re.compile(rb'"(\w+)"\s*:\s*\Z')
 
 _encoder = partial(simplejson.JSONEncoder, ensure_ascii=False, check_circular=False, namedtuple_as_object=False)
 _COMPACT = _encoder(separators=(",", ":"))
@@ -54,8 +45,7 @@ def loads(data: bytes, **options: Any) -> Json:
     try:
         return simplejson.loads(data.decode("utf-8-sig"), parse_float=_number, **options)
     except simplejson.JSONDecodeError:
-        bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or b" ", data) if b"/" in data else data
-        if bare == data:
+        if (bare := without_comments(data)) == data:
             raise
         return loads(bare, **options)
 
@@ -85,22 +75,19 @@ def listed(value: Json) -> list[Json]:
 
 def children(data: bytes, start: int = 0) -> Iterator[Span]:
     """The objects and arrays directly inside the one at `start`, found without parsing them."""
-    depth, position, key, opened = 0, start, None, 0
-    while found := (_UP_TO_A_BRACKET if depth < 2 else _OVER_VALUES_TO_A_BRACKET).match(data, position):
-        depth += 1 if found[1] in b"{[" else -1
-        if depth == 2 and found[1] in b"{[":
-            key, opened = _key_before(found), found.start(1)
-        elif depth == 1 and found[1] in b"]}":
-            yield Span(key, opened, found.end())
-        elif depth == 0:
-            return
-        position = found.end()
+    scanner = Scanner(data, start)
+    scanner.through_a_bracket()
+    while (piece := scanner.through_a_bracket()).endswith(OPENING):
+        opened = scanner.at - 1
+        for _ in scanner.rest_of_the_value():
+            pass
+        yield Span(last_key(piece), opened, scanner.at)
 
 
 def first_child(data: bytes) -> tuple[str | None, int]:
     """The key and start of the first of an object's `children`, with no look at the rest."""
-    found = _UP_TO_A_BRACKET.match(data, data.index(b"{") + 1)
-    return (_key_before(found), found.start(1)) if found else (None, 0)
+    scanner = Scanner(data, data.index(b"{") + 1)
+    return last_key(scanner.through_a_bracket()), scanner.at - 1
 
 
 def child(data: bytes, key: str, start: int = 0) -> Span | None:
@@ -116,11 +103,6 @@ def append(data: bytes, members: Object, *, pretty: bool = False) -> bytes:
     head, _, tail = data.rpartition(b"}")
     head = head.rstrip()
     return b"".join((head, b"" if head.endswith(b"{") else b",", dumps(members, pretty=pretty)[1:], tail))
-
-
-def _key_before(bracket: re.Match[bytes]) -> str | None:
-    named = _LAST_KEY.search(bracket.string, max(bracket.start(), bracket.start(1) - 64), bracket.start(1))
-    return named[1].decode() if named else None
 
 
 def _number(text: str) -> float | Spelled:

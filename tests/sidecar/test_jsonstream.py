@@ -11,7 +11,7 @@ TEXT = st.text('ab"\\{}[]/*\n é', max_size=8)
 KEYS = TEXT | st.sampled_from(["hits", "aggregations"])
 VALUES = st.recursive(TEXT | st.integers(), lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=12)
 COMMENTS = st.sampled_from([b"", b'/* }" */', b"// ]\n"])
-DEEP = b"[" * 9 + b"]" * 9
+DEEP = b"[" * 15 + b"]" * 15  # more levels than one pattern steps over
 
 
 def reply(source, comment, counts):
