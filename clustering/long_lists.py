@@ -71,7 +71,7 @@ class _Placer:
             self._likeness = placing.Likeness(corpus, stock, examples, found[self._top])
         else:
             found[self._top] |= self._likeness.members(corpus, stock)
-        names = vocabulary.Names(self._request.vocabulary, corpus, uncut).holders
+        names = vocabulary.Names(self._request.vocabulary, corpus, uncut, self._request.hidden_labels).holders
         return members | found[:, text_of], {name: holders[text_of] for name, holders in names.items()}
 
 

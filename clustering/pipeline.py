@@ -38,6 +38,7 @@ class Request:
     blocked_labels: tuple[str, ...] = ()
     vocabulary: Vocabulary = ()
     profile: Profile | None = None
+    hidden_labels: tuple[str, ...] = ()
     topics: int = TOPICS  # about how many are wanted
 
 
@@ -126,7 +127,7 @@ def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -
     algorithm, corpus = REGISTRY[request.algorithm], reading.corpus
     if algorithm.as_in_2007:
         heaps = algorithm.module.divide(corpus, reading.repeats.boilerplate, reading.seed, budget)
-        names = Names(request.vocabulary, corpus, request.model.cut)
+        names = Names(request.vocabulary, corpus, request.model.cut, request.hidden_labels)
         found = paper_labels.label(heaps, corpus, reading.earliest, names, reading.texts.copies, budget)
     else:
         found = Facet(_material(reading, request, budget, tuning)).topics(request.topics, budget)
@@ -139,6 +140,6 @@ def _material(reading: Reading, request: Request, budget: Budget, tuning: Tuning
     divided = division.divide(REGISTRY[request.algorithm].module.partition, alike, reading.seed, budget, tuning)
     copies = reading.texts.copies
     found = phrases.find(corpus, reading.repeats, reading.earliest, whole_subjects.may_name_alone(copies), tuning)
-    names = Names(request.vocabulary, corpus, model.cut)
+    names = Names(request.vocabulary, corpus, model.cut, request.hidden_labels)
     table = request.profile.table if request.profile and request.profile.learnt["words"] else None
     return Material(corpus, reading.texts.strong, copies, model, alike, divided, found, names, table, tuning)

@@ -70,7 +70,7 @@ class Facet:
         merit = self._candidates.merit * (phrases.holders[chosen] > 1)
         self._merit = np.where(merit > tuning.least_merit * merit.max(initial=0), merit, 0.0)
         self._rows: dict[str, int] = {}  # the candidate of each label
-        if material.names.holders:
+        if material.names:
             spans = phrases.occurrences[[FIRST, LAST]][:, phrases.example[chosen]].T.tolist()
             self._merit[[material.names.covers(*span) for span in spans]] = 0
 

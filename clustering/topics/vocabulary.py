@@ -1,6 +1,6 @@
 """The caller's own names for topics. A name stands for the texts that hold any of its phrases, in any inflection."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -47,22 +47,35 @@ def is_offered(holders: int, hits: int, fewest: int = FEWEST_HITS) -> bool:
 
 
 class Names:
-    """A vocabulary, looked up in one list."""
+    """A vocabulary and the hidden labels, looked up in one list. False if the list has none of their phrases."""
 
-    def __init__(self, vocabulary: Vocabulary, corpus: Corpus, cut: Cut) -> None:
+    def __init__(self, vocabulary: Vocabulary, corpus: Corpus, cut: Cut, hidden_labels: tuple[str, ...] = ()) -> None:
         self.holders: dict[str, Flags] = {}  # of each name that some text holds
         self._spans: dict[tuple[int, int], str] = {}
         self._replacing: set[str] = set()
-        for language in dict.fromkeys(corpus.languages) if vocabulary else ():
-            self._find(corpus, language, *_index(vocabulary, language, cut))
+        for name, first, last in _occurrences(vocabulary, corpus, cut):
+            self.holders.setdefault(name, np.zeros(corpus.size, bool))[corpus.tokens.text[first]] = True
+            self._spans[first, last] = name
+        hidden = (("", hidden_labels),) if hidden_labels else ()
+        self._hidden = {
+            (first, last): " ".join(corpus.source[corpus.tokens.start[first] : corpus.tokens.end[last]].split())
+            for _, first, last in _occurrences(hidden, corpus, cut)
+        }
+        for language in dict.fromkeys(corpus.languages) if hidden and self.holders else ():
+            for name in _hidden_names((name for name, _ in vocabulary), hidden, language, cut):
+                self.holders.pop(name, None)
+
+    def __bool__(self) -> bool:
+        return bool(self._spans or self._hidden)
 
     @property
     def labels(self) -> Iterable[str]:
-        return self.holders
+        """Those that no phrase may be given: the names, and the hidden labels as this list spells them."""
+        return {*self.holders, *self._hidden.values()}
 
     def covers(self, first: int, last: int) -> bool:
-        """Whether these tokens are one of the phrases, which must not be a label beside its name."""
-        return (first, last) in self._spans
+        """Whether these tokens are a hidden label, or a name's phrase, which must not be a label beside that name."""
+        return (first, last) in self._spans or (first, last) in self._hidden
 
     def replace(self, spans: Spans) -> bool:
         """Put a name in the place of the topic that this phrase would have labelled, if it is one of a name's."""
@@ -78,20 +91,29 @@ class Names:
             if is_offered(copies[holders].sum(), copies.sum(), 2 if name in self._replacing else FEWEST_HITS)
         }
 
-    def _find(self, corpus: Corpus, language: Language, starts: Ints, names: dict[_Stems, tuple[str, ...]]) -> None:
+
+def _occurrences(vocabulary: Vocabulary, corpus: Corpus, cut: Cut) -> Iterator[tuple[str, int, int]]:
+    """Each place where a name's phrase stands: the name, and the first and last token."""
+    for language in dict.fromkeys(corpus.languages) if vocabulary else ():
+        starts, names = _index(vocabulary, language, cut)
         places = np.flatnonzero(np.isin(corpus.words.stem, starts, kind="sort")[corpus.word]).tolist()
         if not places:
-            return
+            continue
         stems, gaps, texts = corpus.words.stem[corpus.word].tolist(), corpus.tokens.gap.tolist(), corpus.tokens.text
         for first in places:
             last = first
             while corpus.languages[texts[first]] is language and (run := tuple(stems[first : last + 1])) in names:
-                for name in names[run]:
-                    self.holders.setdefault(name, np.zeros(corpus.size, bool))[texts[first]] = True
-                    self._spans[first, last] = name
+                yield from ((name, first, last) for name in names[run])
                 last += 1
                 if last == len(stems) or gaps[last] > SPACE:
                     break
+
+
+def _hidden_names(names: Iterable[str], hidden: Vocabulary, language: Language, cut: Cut) -> set[str]:
+    """Those that are a hidden label, in any case or inflection."""
+    unwanted = _index(hidden, language, cut)[1]
+    spelled = _index(tuple((name, (name,)) for name in names), language, cut)[1]
+    return {name for run, own in spelled.items() if unwanted.get(run) for name in own}
 
 
 @lru_cache(maxsize=32)
