@@ -7,7 +7,17 @@ Importing this package is cheap: numpy, numba and the models load on first use.
 """
 
 from clustering.algorithms.registry import ALGORITHMS
-from clustering.api import check_options, cluster, cluster_many, cluster_vectors, key_phrases, learn, matching, warm_up
+from clustering.api import (
+    check_options,
+    cluster,
+    cluster_many,
+    cluster_vectors,
+    key_phrases,
+    learn,
+    matching,
+    telling_phrases,
+    warm_up,
+)
 from clustering.profile.part import Profile
 from clustering.values import MAX_CHARS, MAX_HITS, SAMPLE_CHARS, SAMPLE_HITS, Hit, Result, Topic
 
@@ -28,5 +38,6 @@ __all__ = [
     "key_phrases",
     "learn",
     "matching",
+    "telling_phrases",
     "warm_up",
 ]

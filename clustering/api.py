@@ -115,6 +115,34 @@ def key_phrases(
     return pipeline.key_phrases(hits, request, allowed, count)
 
 
+def telling_phrases(
+    hits: Sequence[str | Hit],
+    others: Sequence[str | Hit],
+    query: str = "",
+    *,
+    count: int = 30,
+    budget: float = 2.0,
+    deadline: float | None = None,
+    language: str | None = None,
+    model: str | None = None,
+    stop_words: Iterable[str] = (),
+    blocked_labels: Iterable[str] = (),
+    vocabulary: Mapping[str, Iterable[str]] | None = None,
+    profile: Profile | None = None,
+    clock: Callable[[], float] = time.monotonic,
+) -> dict[str, float]:
+    """Up to `count` phrases that `hits` hold more often than `others` do, best first, after the vocabulary's names.
+
+    Each comes with how good a name it is: about 1 for a plain noun. The other arguments are those of `cluster`.
+    """
+    longer = max(hits, others, key=len)
+    request = _request(longer, query, "ants", language, model, stop_words, blocked_labels, vocabulary, profile)
+    from clustering import contrast
+
+    allowed = Budget(budget, clock() + budget if deadline is None else deadline, clock)
+    return contrast.telling_apart(hits, others, request, allowed, count)
+
+
 def learn(
     hits: Sequence[str | Hit],
     *,

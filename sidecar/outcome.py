@@ -18,6 +18,16 @@ class HitId(NamedTuple):
     id: str
 
 
+class Counts(NamedTuple):
+    """Of some documents: how many there are, and how many hold each key."""
+
+    size: int = 0
+    counts: Mapping[str, int] = {}
+
+    def of(self, keys: Iterable[str]) -> "Counts":
+        return Counts(self.size, {key: self.counts[key] for key in keys})
+
+
 class Keys(NamedTuple):
     """The keys of `_topics.all`, and the shares of the matches that the first ten and the largest hold."""
 
@@ -61,6 +71,8 @@ class Outcome:
     languages: Sequence[str] = ()
     described: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the hits of keys that are not topics
     keys: Keys = field(default_factory=Keys)  # `_topics.all` has these in place of hits and topics
+    merits: Mapping[str, float] = field(default_factory=dict)  # `significant_terms` has these candidates,
+    background: Counts = field(default_factory=Counts)  # and these counts of its keys
     indices: tuple[str, ...] = ()
     unresolved: Unresolved | None = None
     error: BaseException | None = None  # a fault in our own code
@@ -84,7 +96,7 @@ class Outcome:
 
     def cache_size(self) -> int:
         """In hits, the unit of the setting `cache`. An empty outcome takes room too."""
-        return len(self.hits) + len(self.keys.offered) + 10
+        return len(self.hits) + len(self.keys.offered) + len(self.merits) + 10
 
     def ids(self, members: Iterable[int]) -> list[HitId]:
         return [self.hits[member] for member in members]

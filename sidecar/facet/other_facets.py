@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from sidecar.facet import ordering, terms_facet
+from sidecar.facet import ordering
+from sidecar.facet.aggregations import reading
 from sidecar.jsontext import Json, Object
 from sidecar.search import dsl
 
@@ -12,7 +13,7 @@ def keys(holder: Json, results: Object) -> Iterator[str]:
     for name, aggregation in dsl.sub_aggregations(holder).items():
         result = results.get(ordering.result_key(results, name))
         # What is counted inside a topic's own bucket describes that topic, and is no facet beside it.
-        if not isinstance(result, dict) or terms_facet.field_of(aggregation):
+        if not isinstance(result, dict) or reading.field_of(aggregation):
             continue
         for bucket in _buckets(result):
             if "terms" in aggregation:

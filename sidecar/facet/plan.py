@@ -6,8 +6,9 @@ from typing import Any
 
 from sidecar.errors import ApiError, BadRequest
 from sidecar.facet import mentions
+from sidecar.facet.aggregations.base import Facet
 from sidecar.facet.rewrite import Rewriter
-from sidecar.facet.terms_facet import TermsFacet
+from sidecar.facet.source import Source
 from sidecar.jsontext import Object
 from sidecar.search import filter_path, topic_params
 from sidecar.search.endpoints import names_indices
@@ -33,7 +34,11 @@ class FieldUse:
     """What a search does with one virtual field."""
 
     selections: tuple[Selection, ...] = ()
-    is_aggregated: bool = False
+    sources: tuple[Source, ...] = ()  # of its facets' keys, each once
+
+    @property
+    def is_aggregated(self) -> bool:
+        return bool(self.sources)
 
     def __bool__(self) -> bool:
         return bool(self.selections) or self.is_aggregated
@@ -124,18 +129,20 @@ def is_hidden(indices: tuple[str, ...]) -> bool:
 def _uses(body: Object) -> dict[str, FieldUse]:
     """Rewrite with stand-ins, to learn what the body uses and whether any use is left over."""
     selections: list[Selection] = []
-    facets: list[TermsFacet] = []
+    facets: list[Facet] = []
     rewritten = Rewriter(lambda one: _note(selections, one), lambda one: _note(facets, one)).search(body)
     if where := mentions.find(rewritten):
         raise BadRequest(
             f"[{FIELD}] cannot be used in this [{where}]. The virtual fields are [{FIELD}] and [{ALL_FIELD}], "
             "with no other suffix such as [.keyword]. "
             "Both support the [terms] aggregation, and [term], [terms], [match] and [match_phrase] queries, "
-            f"outside [nested] and other joins. [{FIELD}] also supports [exists]"
+            f"outside [nested] and other joins. [{FIELD}] also supports [exists]. [{ALL_FIELD}] also supports "
+            "[significant_terms], [cardinality], [composite], and a [query_string] of nothing but quoted keys"
         )
     uses = {
         field: FieldUse(
-            tuple(one for one in selections if one.field == field), any(one.field == field for one in facets)
+            tuple(one for one in selections if one.field == field),
+            tuple({one.source.key: one.source for one in facets if one.field == field}.values()),
         )
         for field in FIELDS
     }

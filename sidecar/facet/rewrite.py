@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sidecar.errors import BadRequest
-from sidecar.facet import terms_facet
-from sidecar.facet.terms_facet import TermsFacet
+from sidecar.facet import mentions
+from sidecar.facet.aggregations import reading
+from sidecar.facet.aggregations.base import Facet
+from sidecar.facet.source import Place
 from sidecar.facet.values import ByField
 from sidecar.jsontext import Json, Object
 from sidecar.search import dsl, selection
@@ -31,7 +33,8 @@ _IN_AN_AGGREGATION = (
 
 def rewrite(body: Object, values: ByField) -> Object:
     return Rewriter(
-        lambda chosen: values[chosen.field].select(chosen), lambda facet: facet.for_cluster(values[facet.field])
+        lambda chosen: values[chosen.field].select(chosen),
+        lambda facet: facet.for_cluster(values[facet.field].drawn_from(facet.source)),
     ).search(body)
 
 
@@ -40,10 +43,10 @@ class Rewriter:
     """Each use is replaced where it stands, so that AND, OR and NOT keep their meaning."""
 
     on_selection: Callable[[Selection], Object]
-    on_facet: Callable[[TermsFacet], Object]
+    on_facet: Callable[[Facet], Object]
 
     def search(self, body: Object) -> Object:
-        return self._aggregations(self._queries_at(_IN_A_SEARCH, body), nested=False)
+        return self._aggregations(self._queries_at(_IN_A_SEARCH, body), Place())
 
     def _query(self, query: Json) -> Json:
         kind, body = dsl.split(query)
@@ -67,26 +70,29 @@ class Rewriter:
             return node
         return {key: self._follow(path[1:], value) if path[0] in (key, "*") else value for key, value in node.items()}
 
-    def _aggregations(self, holder: Object, *, nested: bool) -> Object:
+    def _aggregations(self, holder: Object, place: Place) -> Object:
         key = dsl.aggs_key(holder)
         if key is None:
             return holder
         for aggregation in holder[key].values():
             _refuse_pipeline_over_facet(aggregation, holder[key])
-        return {**holder, key: {name: self._aggregation(one, nested=nested) for name, one in holder[key].items()}}
+        return {**holder, key: {name: self._aggregation(one, place) for name, one in holder[key].items()}}
 
-    def _aggregation(self, aggregation: Json, *, nested: bool) -> Json:
+    def _aggregation(self, aggregation: Json, place: Place) -> Json:
         if not isinstance(aggregation, dict):
             return aggregation
-        if nested:
+        if place.is_nested:
             # Topics belong to hits, not to their nested objects. A use here is left for the plan to refuse.
-            return self._aggregations(aggregation, nested=aggregation.get("reverse_nested") != {})
-        if terms_facet.field_of(aggregation):
-            found = terms_facet.read(aggregation)
-            rest = {key: value for key, value in aggregation.items() if key not in ("terms", *dsl.AGGS_KEYS)}
-            subs = self._aggregations({"aggs": found.sub_aggregations}, nested=False)
-            return {**rest, "filters": self.on_facet(found), **subs}
-        return self._aggregations(self._queries_at(_IN_AN_AGGREGATION, aggregation), nested="nested" in aggregation)
+            return self._aggregations(aggregation, place.under(aggregation))
+        rewritten = self._queries_at(_IN_AN_AGGREGATION, aggregation)
+        if found := reading.read(aggregation, place):
+            if where := mentions.find(rewritten[found.kind].get("background_filter"), ""):
+                raise BadRequest(f"[{found.facet.field}] cannot be used in this [{where}] of a [background_filter]")
+            rest = {key: value for key, value in aggregation.items() if key not in (found.kind, *dsl.AGGS_KEYS)}
+            counted = self.on_facet(found.facet)
+            subs = self._aggregations({"aggs": found.sub_aggregations}, place.under(aggregation))
+            return {**rest, **found.facet.wrap({"filters": counted, **subs})}
+        return self._aggregations(rewritten, place.under(aggregation))
 
 
 def _refuse_pipeline_over_facet(aggregation: Json, siblings: Object) -> None:
@@ -99,6 +105,6 @@ def _refuse_pipeline_over_facet(aggregation: Json, siblings: Object) -> None:
                 name = step.partition("[")[0]
                 # A dot begins the name of a value, unless it is part of the aggregation's name, as in `_topics.all`.
                 found = level.get(name) or level.get(name.rpartition(".")[0]) or level.get(name.partition(".")[0])
-                if field := terms_facet.field_of(found):
+                if field := reading.field_of(found):
                     raise BadRequest(f"[{kind}] cannot read the buckets of an aggregation on [{field}]")
                 level = dsl.sub_aggregations(found)

@@ -1,11 +1,12 @@
 """What each virtual field holds in one search. The two fields differ here, and share the rest of their path."""
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, Self
 
 from sidecar.facet.queries import Phrases, for_hits
+from sidecar.facet.source import Source
 from sidecar.jsontext import Object
 from sidecar.outcome import Outcome
 from sidecar.search.selection import Selection
@@ -18,6 +19,9 @@ class FieldValues(Protocol):
     @property
     def ticked(self) -> Set[str]:
         """The keys that `size` and `min_doc_count` do not cut."""
+
+    def drawn_from(self, source: Source) -> Self:
+        """The values as one facet sees them."""
 
     def select(self, chosen: Selection) -> Object:
         """The query that takes a clause's place."""
@@ -39,6 +43,9 @@ class TopHits:
     outcome: Outcome
     ticked = frozenset[str]()
 
+    def drawn_from(self, source: Source) -> Self:
+        return self
+
     def select(self, chosen: Selection) -> Object:
         return for_hits(self.outcome.select(chosen.keys, ignore_case=chosen.ignore_case), chosen.name)
 
@@ -58,10 +65,18 @@ class TopHits:
 class AllMatches:
     """`_topics.all`: a document has every phrase that its text holds."""
 
-    outcome: Outcome  # the keys to offer, or why there are none
+    outcome: Outcome  # the keys to offer, or why there are none. Of several sources, the worst
     phrases: Phrases | None  # None if the fields to search are unknown
     selections: Sequence[Selection] = ()
     in_other_facets: Set[str] = frozenset()  # casefolded
+    by_source: Mapping[bytes, Outcome] = field(default_factory=dict)
+    listed: Sequence[str] = ()  # by a facet's `include`
+
+    def drawn_from(self, source: Source) -> Self:
+        # That a brand rose is news, even beside the facet of brands.
+        hidden = frozenset() if source.contrast else self.in_other_facets
+        outcome = self.by_source.get(source.key, self.outcome)
+        return replace(self, outcome=outcome, listed=source.listed or (), in_other_facets=hidden)
 
     @cached_property
     def ticked(self) -> Set[str]:
@@ -78,11 +93,12 @@ class AllMatches:
         names = self.phrases.vocabulary
         folded = {key.casefold() for key in self.ticked if key not in names}
         offered = [key for key in self.outcome.keys.offered if key in names or key.casefold() not in folded]
-        return {key: self.phrases.for_keys([key]) for key in (*sorted(self.ticked), *offered)}
+        return {key: self.phrases.for_keys([key]) for key in (*sorted(self.ticked), *self.listed, *offered)}
 
     def shows(self, key: str, count: int) -> bool:
         # A remembered key may come from documents that are gone, or that the caller may no longer read.
-        return count > 0 and (key in self.ticked or key.casefold() not in self.in_other_facets)
+        is_fresh = count > 0 and (key in self.ticked or key.casefold() not in self.in_other_facets)
+        return is_fresh or key in self.listed
 
     def _keys_of(self, chosen: Selection) -> list[str]:
         names = self.phrases.vocabulary if self.phrases and chosen.ignore_case else None

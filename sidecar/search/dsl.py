@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from sidecar import jsontext
 from sidecar.jsontext import Json, Object, listed
+from sidecar.search import query_string
 
 
 class Role(Enum):
@@ -37,10 +38,12 @@ _SLOTS: dict[str, dict[str, Role]] = {
 
 
 def split(query: Json) -> tuple[str, Object]:
-    """A query's kind and body, with any `wrapper` opened. What is malformed has the kind ""."""
+    """A query's kind and body, or those of the query that it stands for. What is malformed has the kind ""."""
     if isinstance(query, dict) and len(query) == 1:
         [(kind, body)] = query.items()
         if isinstance(body, dict):
+            if kind == "query_string" and (inner := query_string.as_selection(body)):
+                return split(inner)
             return split(inner) if kind == "wrapper" and (inner := _unwrap(body)) else (kind, body)
     return "", {}
 

@@ -12,7 +12,7 @@ from cachetools import LRUCache
 import clustering
 from sidecar import jsontext, metrics
 from sidecar.jsontext import Json
-from sidecar.outcome import Keys, Outcome
+from sidecar.outcome import Keys, Outcome, Trouble, Unresolved
 from sidecar.settings import Settings
 from sidecar.topics.admission.turns import Turns
 from sidecar.topics.hits import Given
@@ -67,6 +67,24 @@ class Clusterer:
             return Outcome("complete", settings.algorithm, keys=keys)
 
         return self._once(run, hits, ["keys", query, count], settings, deadline, urgent=False)
+
+    def telling_phrases(
+        self, hits: Given, others: Given, query: str, settings: Settings, deadline: float, count: int
+    ) -> Outcome:
+        """An outcome with the `merits` of the candidates for `significant_terms`, best first."""
+
+        def run() -> Outcome:
+            if hits.ids and not any(text.title or text.snippet for text in hits.texts):
+                return Outcome("skipped", settings.algorithm, "the hits have no text to read")
+            options = {name: value for name, value in library_options(settings).items() if name != "algorithm"}
+            found = clustering.telling_phrases(
+                hits.texts, others.texts, query, count=count, deadline=deadline, **options
+            )
+            if time.monotonic() > deadline:
+                raise Trouble("failed", "the budget ran out while keys were chosen", Unresolved.LATE)
+            return Outcome("complete", settings.algorithm, merits=found)
+
+        return self._once(run, hits, ["rising", others.digest.hex(), query, count], settings, deadline, urgent=False)
 
     def _once(
         self,

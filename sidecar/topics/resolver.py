@@ -4,7 +4,7 @@ A selection on `_topics.all` narrows the window of `_topics`, and a selection on
 the keys of `_topics.all` are chosen. So the fields to search come first, then the top hits' topics, then the keys.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -15,14 +15,12 @@ from sidecar.facet.values import AllMatches
 from sidecar.outcome import Outcome
 from sidecar.proxy.call import Call
 from sidecar.search.selection import ALL_FIELD
-from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.topics.admission.job import deadline
 from sidecar.topics.all_matches.memory import KeyMemory
+from sidecar.topics.all_matches.offers import Awaited, Offers
 from sidecar.topics.all_matches.scope import Scope, look_up
 from sidecar.topics.scheduler import Scheduler
-
-Awaited = Callable[[], Outcome]  # waits no longer than the budget, and never raises
 
 
 class Resolver:
@@ -36,12 +34,14 @@ class Resolver:
         scopes = [self._scope(call, plan, started) for plan in plans]
         all_matches = [self._without_keys(plan, scope) for plan, scope in zip(plans, scopes, strict=True)]
         pending = self._scheduler.start(call, list(map(_narrowed, plans, all_matches)), started)
-        begun: dict[bytes, Awaited] = {}  # the items of an `_msearch` that have the same window share its keys
+        offers = Offers(self._scheduler, self._memory, call, started)
         resolutions: list[Callable[[], Resolution]] = []
         for plan, scope, values, top in zip(plans, scopes, all_matches, pending, strict=True):
-            topics, keys = cache(top.outcome) if top else None, None
-            if plan.all.is_aggregated and isinstance(scope, Scope) and (window := _keys_window(plan, topics, values)):
-                keys = begun[window.key] = begun.get(window.key) or self._keys(call, window, scope, started)
+            topics, keys = cache(top.outcome) if top else None, {}
+            if plan.all.is_aggregated and isinstance(scope, Scope):
+                so_far = Resolution(plan, topics() if topics and plan.top.selections else None, values)
+                if not so_far.refusal:
+                    keys = {source.key: offers.start(source, scope, so_far) for source in plan.all.sources}
             resolutions.append(partial(_resolution, plan, topics, values, keys))
         return resolutions
 
@@ -61,17 +61,6 @@ class Resolver:
             return AllMatches(Outcome("complete", scope.settings.algorithm), scope.phrases, plan.all.selections)
         return AllMatches(scope, None, plan.all.selections) if scope else None
 
-    def _keys(self, call: Call, window: Window, scope: Scope, started: float) -> Awaited:
-        if remembered := self._memory.recall(call, window):
-            return lambda: remembered
-        pending = self._scheduler.start_keys(call, window, scope, started)
-
-        def outcome() -> Outcome:
-            self._memory.keep(call, window, found := pending.outcome())
-            return found
-
-        return cache(outcome)
-
 
 def _narrowed(plan: Plan, all_matches: AllMatches | None) -> Plan:
     """The plan with a window of top hits that the cluster can run, or with none if it will be refused."""
@@ -82,16 +71,13 @@ def _narrowed(plan: Plan, all_matches: AllMatches | None) -> Plan:
     return replace(plan, window=replace(plan.window, body=rewrite(plan.window.body, {ALL_FIELD: all_matches})))
 
 
-def _keys_window(plan: Plan, topics: Awaited | None, values: AllMatches | None) -> Window | None:
-    """The window of all matches, with its selections put as queries. None if the search will be refused."""
-    assert plan.all_matches
-    so_far = Resolution(plan, topics() if topics and plan.top.selections else None, values)
-    return None if so_far.refusal else replace(plan.all_matches, body=rewrite(plan.all_matches.body, so_far.values))
-
-
-def _resolution(plan: Plan, topics: Awaited | None, values: AllMatches | None, keys: Awaited | None) -> Resolution:
+def _resolution(
+    plan: Plan, topics: Awaited | None, values: AllMatches | None, keys: Mapping[bytes, Awaited]
+) -> Resolution:
     if values and keys:
-        values = replace(values, outcome=keys())
+        by_source = {source: awaited() for source, awaited in keys.items()}
+        worst = min(by_source.values(), key=lambda one: (one.status == "complete", not one.keys.offered))
+        values = replace(values, outcome=worst, by_source=by_source)
     if plan.window and values and not topics:  # it was not begun, for the reason that `values` gives
         return Resolution(plan, values.outcome, values)
     return Resolution(plan, topics() if topics else None, values)

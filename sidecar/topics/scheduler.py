@@ -26,6 +26,7 @@ from sidecar.topics.admission.job import Job
 from sidecar.topics.admission.shedding import shed
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.hits import Given
+from sidecar.topics.rising.steps import Comparison, with_sample_size
 from sidecar.topics.window_steps import WindowSteps
 
 _THREADS = 24
@@ -53,7 +54,7 @@ class Scheduler:
     def __init__(self, settings: Settings, upstream: Upstream) -> None:
         self._settings = settings
         self._steps = WindowSteps(settings, upstream)
-        self.lookups = self._steps.lookups
+        self.lookups, self.upstream = self._steps.lookups, upstream
         self._backlog = Backlog(settings.queue, settings.budget)
         self._pools = {urgent: Threads(_THREADS, "topics") for urgent in (False, True)}
         self._lock = threading.Lock()
@@ -88,6 +89,12 @@ class Scheduler:
         job = Job(scope.settings, started, urgent=False, callers={started: call})
         task = partial(self._steps.find_keys, call, window, scope)
         return self._share(_key(call, window, "keys"), job, task, Need.TOPICS)
+
+    def start_rising(self, call: Call, comparison: Comparison, scope: Scope, started: float) -> Pending:
+        """The same for `significant_terms`."""
+        job = Job(with_sample_size(scope.settings), started, urgent=False, callers={started: call})
+        task = partial(self._steps.rising.find_keys, call, comparison, scope)
+        return self._share(hashlib.sha256(call.identity + comparison.key).digest(), job, task, Need.TOPICS)
 
     def cluster(self, ids: Sequence[HitId], texts: Sequence[Hit], query: str, settings: Settings) -> Outcome:
         """The topics of hits that the caller already has."""

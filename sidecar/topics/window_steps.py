@@ -15,6 +15,7 @@ from sidecar.topics.all_matches import choice, sample, trial
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.clusterer import Clusterer
 from sidecar.topics.hits import Fetched, Given
+from sidecar.topics.rising.steps import RisingSteps
 from sidecar.topics.snippets.fetch import Fetcher
 
 _HOW_TEXT_IS_READ = ("language", "model", "stop_words", "vocabulary")
@@ -28,6 +29,7 @@ class WindowSteps:
         self._upstream = upstream
         self._clusterer = Clusterer(settings.cache)
         self._lanes = Lanes(settings.budget)
+        self.rising = RisingSteps(upstream, self._fetcher, self._clusterer, self._lanes)
 
     def find(self, call: Call, window: Window, selected: set[str], job: Job) -> Outcome:
         indices = window.indices

@@ -194,7 +194,7 @@ def test_each_item_of_an_msearch_is_answered_or_refused_in_its_place(sidecar, bi
         ({"query": {"exists": {"field": ALL}}}, "[exists] cannot be used on [_topics.all]: a document has every"),
         ({"aggs": {"t": {"terms": {"field": ALL, "missing": "x"}}}}, "[missing] cannot be used on [_topics.all]"),
         ({"aggs": {"t": {"missing": {"field": ALL}}}}, "[missing]"),
-        ({"aggs": {"t": {"cardinality": {"field": ALL}}}}, "[cardinality]"),
+        ({"aggs": {"t": {"value_count": {"field": ALL}}}}, "[value_count]"),
         ({"aggs": {ALL: KEYS["t"], "m": {"max_bucket": {"buckets_path": f"{ALL}>_count"}}}}, "[max_bucket]"),
         ({"sort": [ALL]}, "[sort]"),
         ({"query": {"prefix": {ALL: "a"}}}, "[prefix]"),

@@ -1,4 +1,7 @@
-"""Remembers the keys that a caller was offered. The cluster counts them afresh for every search."""
+"""Remembers the keys that a caller was offered. The cluster counts them afresh for every search.
+
+A `question` is the key of their window, and of all else that decides them.
+"""
 
 import hashlib
 import threading
@@ -8,7 +11,6 @@ from cachetools import TTLCache
 from sidecar import metrics
 from sidecar.outcome import Outcome
 from sidecar.proxy.call import Call
-from sidecar.search.window import Window
 
 _MOST_WINDOWS = 5000  # about 2 kB each
 
@@ -18,17 +20,18 @@ class KeyMemory:
         self._outcomes: TTLCache[bytes, Outcome] = TTLCache(_MOST_WINDOWS, seconds)
         self._lock = threading.Lock()
 
-    def recall(self, call: Call, window: Window) -> Outcome | None:
+    def recall(self, call: Call, question: bytes) -> Outcome | None:
         with self._lock:
-            outcome = self._outcomes.get(_key(call, window))
+            outcome = self._outcomes.get(_key(call, question))
         metrics.REUSE.labels("hit" if outcome else "miss").inc()
         return outcome
 
-    def keep(self, call: Call, window: Window, outcome: Outcome) -> None:
-        if self._outcomes.ttl and outcome.status == "complete" and outcome.keys.offered:
+    def keep(self, call: Call, question: bytes, outcome: Outcome) -> None:
+        has_news = outcome.keys.offered or outcome.background.size  # that nothing rose is worth remembering too
+        if self._outcomes.ttl and outcome.status == "complete" and has_news:
             with self._lock:
-                self._outcomes[_key(call, window)] = outcome
+                self._outcomes[_key(call, question)] = outcome
 
 
-def _key(call: Call, window: Window) -> bytes:
-    return hashlib.sha256(call.identity + window.key).digest()
+def _key(call: Call, question: bytes) -> bytes:
+    return hashlib.sha256(call.identity + question).digest()

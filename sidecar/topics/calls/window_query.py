@@ -103,12 +103,12 @@ class WindowQuery:
         """The window's hits, with what is `asked` of each, in at most `limit` bytes."""
         reply = self._send(asked, None, (), limit)
         hits = _hits(reply)
-        return Page(dict(list(hits.items())[: self.size]), _lost(reply) or self._cut_short(reply, len(hits)))
+        return Page(dict(list(hits.items())[: self.size]), why_incomplete(reply) or self._cut_short(reply, len(hits)))
 
     def some(self, ids: Sequence[HitId], asked: Object, joins: Sequence[Object], limit: int) -> Page:
         """What is `asked` of these hits only. `joins` ask for their inner hits."""
         reply = self._send(asked, ids, joins, limit)
-        return Page(_hits(reply), _lost(reply))
+        return Page(_hits(reply), why_incomplete(reply))
 
     def _send(self, asked: Object, ids: Sequence[HitId] | None, joins: Sequence[Object], limit: int) -> Json:
         cap_names = sorted(_CAP_NAMES, key=lambda name: name != self._forms.cap_name)
@@ -216,7 +216,7 @@ def _hits(reply: Json) -> dict[HitId, Object]:
     return {HitId(hit["_index"], hit["_id"]): hit for hit in hits}
 
 
-def _lost(reply: Json) -> str | None:
+def why_incomplete(reply: Json) -> str | None:
     shards, clusters = reply.get("_shards", {}), reply.get("_clusters", {})
     if lost := shards.get("failed") or shards.get("total", 0) - shards.get("successful", 0):
         return f"the window lacks the hits of {lost} of {shards.get('total')} shards"

@@ -1,0 +1,1 @@
+"""The aggregations that work on a virtual field. The cluster counts each as a `filters` aggregation."""

@@ -1,0 +1,83 @@
+"""Gets the keys of each facet on `_topics.all`: from memory, from the scheduler, or from the request itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from sidecar.facet.resolution import Resolution
+from sidecar.facet.rewrite import rewrite
+from sidecar.facet.source import Source
+from sidecar.outcome import Counts, Outcome
+from sidecar.proxy.call import Call
+from sidecar.search.request import Search
+from sidecar.search.window import Window, all_matches_of
+from sidecar.topics.admission.job import deadline
+from sidecar.topics.all_matches.memory import KeyMemory
+from sidecar.topics.all_matches.scope import Scope
+from sidecar.topics.rising.counts import Counter
+from sidecar.topics.rising.steps import Comparison
+from sidecar.topics.scheduler import Pending, Scheduler
+
+Awaited = Callable[[], Outcome]  # waits no longer than the budget, and never raises
+
+
+@dataclass(frozen=True)
+class Offers:
+    """For one request. Its facets, and the items of an `_msearch`, share their keys if they have the same window."""
+
+    scheduler: Scheduler
+    memory: KeyMemory
+    call: Call
+    started: float
+    _begun: dict[bytes, Awaited] = field(default_factory=dict)
+
+    def start(self, source: Source, scope: Scope, so_far: Resolution) -> Awaited:
+        """`so_far` can put the search's selections as queries."""
+        search, contrast = so_far.plan.search, source.contrast
+        matches = _window(source.matches(search), so_far)
+        comparison = contrast and Comparison(matches, _window(contrast.background(search), so_far), contrast)
+        chosen = self._chosen(source, scope, matches, comparison)
+        assert so_far.all_matches
+        given = sorted({*so_far.all_matches.ticked, *(source.listed or ())})
+        return (
+            cache(lambda: self._beside(chosen, comparison.background, given, scope)) if comparison and given else chosen
+        )
+
+    def _chosen(self, source: Source, scope: Scope, matches: Window, comparison: Comparison | None) -> Awaited:
+        if source.listed is not None:
+            return lambda: Outcome("complete", scope.settings.algorithm)
+        if comparison:
+            return self._once(
+                comparison.key, lambda: self.scheduler.start_rising(self.call, comparison, scope, self.started)
+            )
+        return self._once(matches.key, lambda: self.scheduler.start_keys(self.call, matches, scope, self.started))
+
+    def _once(self, question: bytes, begin: Callable[[], Pending]) -> Awaited:
+        if question not in self._begun:
+            if remembered := self.memory.recall(self.call, question):
+                self._begun[question] = lambda: remembered
+            else:
+                pending = begin()
+                self._begun[question] = cache(lambda: self._kept(question, pending.outcome()))
+        return self._begun[question]
+
+    def _kept(self, question: bytes, outcome: Outcome) -> Outcome:
+        self.memory.keep(self.call, question, outcome)
+        return outcome
+
+    def _beside(self, chosen: Awaited, background: Window, given: list[str], scope: Scope) -> Outcome:
+        """The keys that the request gives are never shed, so the request's own thread counts their background."""
+        counter = Counter(self.scheduler.upstream, self.call, scope.phrases, deadline(scope.settings, self.started))
+        try:
+            fresh = counter.count(background, given)
+        except Exception as error:
+            return Outcome.of(error, scope.settings.algorithm)
+        outcome = chosen()
+        counts = Counts(fresh.size, {**outcome.background.counts, **fresh.counts})
+        return replace(outcome, background=counts)
+
+
+def _window(search: Search, so_far: Resolution) -> Window:
+    assert so_far.plan.all_matches
+    window = all_matches_of(search, so_far.plan.all_matches.options)
+    return replace(window, body=rewrite(window.body, so_far.values))

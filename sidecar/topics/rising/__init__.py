@@ -1,0 +1,1 @@
+"""The keys of `significant_terms` on `_topics.all`: phrases that the matches hold more often than a background."""

@@ -1,0 +1,96 @@
+"""Chooses the keys that rose by more than chance, and one name for each thing that did."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sidecar.outcome import Counts
+
+MOST_COMPARED = 70  # the cluster's `adjacency_matrix` takes 100 keys
+
+_MOST_OFFERED = 40
+_LEAST_EVIDENCE = 4.8  # a log-likelihood ratio that one phrase in a thousand reaches by chance
+_SAME = 0.5  # a key says nothing new if a better one holds this share of its documents
+_SHARPER = 2  # unless it is this many times smaller, and rose this many times more
+
+
+@dataclass(frozen=True)
+class Rise:
+    """A key's count in the matches, and in the rest of the background."""
+
+    key: str
+    merit: float  # about 1 for a plain noun, and less for a verb or a dull word
+    count: float
+    size: float
+    other_count: float
+    other_size: float
+
+    @property
+    def evidence(self) -> float:
+        """How unlikely the two counts are if the key is as common in both, as a log-likelihood ratio. 0 if it fell."""
+        if self.count * self.other_size <= self.other_count * self.size:
+            return 0.0
+        together = _likelihood(self.count + self.other_count, self.size + self.other_size)
+        return _likelihood(self.count, self.size) + _likelihood(self.other_count, self.other_size) - together
+
+    @property
+    def worth(self) -> float:
+        return self.evidence * math.sqrt(self.merit)
+
+    @property
+    def is_real(self) -> bool:
+        """A poor name needs more evidence, and a good one no less."""
+        return min(self.evidence, self.worth) >= _LEAST_EVIDENCE
+
+    @property
+    def times_over(self) -> float:
+        return self.count / self.size * (self.size + self.other_size) / (self.count + self.other_count)
+
+    def without(self, share: float) -> "Rise":
+        gone = share * self.count
+        return Rise(self.key, self.merit, self.count - gone, self.size - gone, self.other_count, self.other_size)
+
+
+def ranked(merits: Mapping[str, float], matches: Counts, background: Counts, shared: int, *, fill: bool) -> list[Rise]:
+    """The keys that rose, best first. With `fill`, the others follow. `shared` matches are in the background too."""
+    # If the background has nothing but matches, there is no rest to compare with, so the whole of it serves.
+    inside = shared / matches.size if matches.size and shared < background.size else 0.0
+    size, other_size = matches.size, background.size - inside * matches.size
+    rises = [
+        Rise(
+            key, merits[key], count, size, min(max(background.counts[key] - inside * count, 0), other_size), other_size
+        )
+        for key, count in matches.counts.items()
+        if count
+    ]
+    real = sorted((one for one in rises if one.is_real), key=lambda one: -one.worth)
+    return [*real, *(one for one in rises if fill and not one.is_real)][:MOST_COMPARED]
+
+
+def distinct(rises: Sequence[Rise], overlaps: Mapping[tuple[str, str], float]) -> list[str]:
+    chosen: list[Rise] = []
+    for one in rises:
+        if not any(_explains(better, one, overlaps.get((one.key, better.key), 0.0)) for better in chosen):
+            chosen.append(one)
+    return [one.key for one in chosen[:_MOST_OFFERED]]
+
+
+def _explains(better: Rise, one: Rise, share: float) -> bool:
+    """Whether `one` only rose along with `better`, which holds this share of its documents.
+
+    So "earthquake" explains "aftershocks". But "error" may double while a new kind of error is the news.
+    """
+    if _SHARPER * one.count <= better.count and (not better.is_real or one.times_over >= _SHARPER * better.times_over):
+        return False
+    return share >= _SAME or (
+        one.is_real and better.is_real and share > _by_chance(better) and not one.without(share).is_real
+    )
+
+
+def _by_chance(rise: Rise) -> float:
+    """A share of a key's documents that `rise` could hold if the two had nothing to do with each other."""
+    return 0.1 + 2 * rise.count / rise.size
+
+
+def _likelihood(count: float, size: float) -> float:
+    return sum(part * math.log(part / size) for part in (count, size - count) if part > 0)

@@ -1,0 +1,157 @@
+"""`significant_terms` on `_topics.all`, beside a real keyword field that holds the same phrases."""
+
+import random
+
+import pytest
+
+from tests.support import corpus
+from tests.support.all_matches import ALL, key, narrowed, phrase, total
+
+USUAL = ["late delivery", "damaged parcel", "refund request", "wrong size", "gift card", "loyalty points"]
+OPENINGS = ["We wrote about the {}.", "There is still no answer on my {}.", "Please look into this {}."]
+MONTHS = ["January", "February", "March", "April"]
+WEEK = {"range": {"day": {"gte": 63}}}
+MONTH = {"range": {"day": {"gte": 42}}}
+MAPPINGS = {
+    "properties": {
+        "title": {"type": "text", "analyzer": "english"},
+        "body": {"type": "text", "analyzer": "english"},
+        "day": {"type": "integer"},
+        "shop": {"type": "keyword"},
+        "real": {"type": "keyword"},
+    }
+}
+
+
+def complaints():
+    """Ten weeks. The last has an event with many words, a small spike, and new dates like every week."""
+    chance = random.Random(1)
+
+    def one(day, subject, more=""):
+        dated = f" Sent on {'Monday' if day >= 63 else 'Friday'}, {day % 21 + 1} {MONTHS[day // 21]}."
+        body = chance.choice(OPENINGS).format(subject) + more + dated
+        return {"title": subject.capitalize(), "body": body, "day": day, "shop": chance.choice("ab"), "real": subject}
+
+    words = [" It began with smoke.", " The charger was scorched.", " We called the firefighters."]
+    documents = [
+        *(one(day, chance.choice(USUAL)) for day in range(70) for _ in range(30)),
+        *(one(63 + n % 7, "battery fire", "".join(chance.sample(words, 2))) for n in range(30)),
+        *(one(63 + n % 7, "flat tyre") for n in range(8)),
+        *(one(day, "flat tyre") for day in (3, 20, 50)),
+    ]
+    return {str(number): document for number, document in enumerate(documents)}
+
+
+@pytest.fixture(scope="module")
+def shop(cluster):
+    with corpus.indexed(cluster, complaints(), MAPPINGS, number_of_shards=1) as name:
+        yield name
+
+
+def rising(field=ALL, **options):
+    return {"significant_terms": {"field": field, **options}}
+
+
+def ask(server, index, aggregation, query=WEEK, params="", headers=None, **body):
+    body = {"size": 0, "query": query, "aggs": {"r": aggregation}, **body}
+    [result] = server.json(f"/{index}/_search?{params}", body, headers=headers)["aggregations"].values()
+    return result
+
+
+def keys(result):
+    return [one["key"].lower() for one in result["buckets"]]
+
+
+def comparable(node):
+    """Without our status, with the keys in lower case, and with scores that compare but for rounding."""
+    if isinstance(node, dict):
+        return {name: comparable(value) for name, value in node.items() if name != "meta"}
+    if isinstance(node, list):
+        return list(map(comparable, node))
+    return node.lower() if isinstance(node, str) else round(node, 9)
+
+
+def test_each_thing_that_rose_has_one_key_and_no_date_has_any(sidecar, shop):
+    result = ask(sidecar, shop, rising(background_filter=MONTH))
+    assert keys(result) == ["battery fire", "flat tyre"]
+    assert result["meta"] == {"topics": {"status": "complete"}}
+
+
+@pytest.mark.parametrize("background", [None, MONTH, {"range": {"day": {"lt": 63}}}, key("late delivery")])
+def test_both_counts_are_exact(sidecar, cluster, shop, background):
+    result = ask(sidecar, shop, rising(**{"background_filter": background} if background else {}))
+    background = background or {"match_all": {}}
+    assert (result["doc_count"], result["bg_count"]) == (total(cluster, shop, WEEK), total(sidecar, shop, background))
+    assert "battery fire" in keys(result)
+    for one in result["buckets"]:
+        assert one["doc_count"] == total(sidecar, shop, narrowed(key(one["key"]), query=WEEK))
+        assert one["bg_count"] == total(sidecar, shop, narrowed(phrase(one["key"]), query=background))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"size": 2},
+        {"size": 1, "jlh": {}},
+        {"size": 2, "percentage": {}, "background_filter": MONTH},
+        {"size": 2, "background_filter": {"range": {"day": {"lt": 63}}}},
+        {"size": 1, "min_doc_count": 9},
+        {"size": 1, "exclude": "[bB]attery.*"},
+        {"include": ".*tyre"},
+        {"include": ["flat tyre", "gift card", "wrong size", "no such words"]},
+    ],
+)
+def test_the_reply_is_that_of_a_real_field(sidecar, cluster, shop, options):
+    def reply(server, field):
+        aggs = {"r": {**rising(field, **options), "aggs": {"shops": {"terms": {"field": "shop"}}}}}
+        return server.json(f"/{shop}/_search?typed_keys", {"size": 0, "query": WEEK, "aggs": aggs})["aggregations"]
+
+    real = reply(cluster, "real")
+    assert real["sigsterms#r"]["buckets"]
+    assert comparable(reply(sidecar, ALL)) == comparable(real)
+
+
+@pytest.mark.parametrize(
+    ("query", "parent"),
+    [
+        ({"match_all": {}}, {"filter": WEEK}),
+        (WEEK, {"terms": {"field": "shop"}}),
+        ({"match_all": {}}, {"range": {"field": "day", "ranges": [{"from": 63, "to": 66}, {"from": 66}]}}),
+    ],
+)
+def test_under_a_parent_the_keys_are_ranked_in_each_bucket(sidecar, cluster, shop, query, parent):
+    def reply(server, field):
+        return comparable(ask(server, shop, {**parent, "aggs": {"r": rising(field, size=1)}}, query))
+
+    assert reply(sidecar, ALL) == reply(cluster, "real")
+
+
+def test_where_nothing_rose_there_are_no_buckets(sidecar, shop):
+    for query in ({"match_all": {}}, {"range": {"day": {"gte": 7, "lt": 14}}}, {"match_none": {}}):
+        result = ask(sidecar, shop, {**rising(), "meta": {"mine": 1}}, query)
+        assert (result["buckets"], result["bg_count"]) == ([], len(complaints()))
+        assert result["meta"] == {"mine": 1, "topics": {"status": "complete"}}
+
+
+def test_a_ticked_key_stays_though_it_did_not_rise(sidecar, cluster, shop):
+    result = ask(sidecar, shop, rising(size=2), post_filter=key("gift card"))
+    assert keys(result) == ["battery fire", "gift card"]
+    assert result["buckets"][1]["bg_count"] == total(cluster, shop, phrase("gift card"))
+
+
+@pytest.mark.parametrize(
+    ("aggregation", "named"),
+    [
+        (rising(chi_square={}), "chi_square"),
+        (rising(gnd={}), "gnd"),
+        (rising(jlh={}, percentage={}), "either"),
+        (rising(size=0), "size"),
+        (rising(missing="none"), "missing"),
+        (rising(background_filter={"prefix": {ALL: "fl"}}), "prefix"),
+        (rising("_topics"), "significant_terms"),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused_by_name(sidecar, shop, aggregation, named):
+    reply = sidecar.post(f"/{shop}/_search", {"aggs": {"r": aggregation}})
+    assert reply.status == 400
+    assert named in reply.json()["error"]["reason"]
