@@ -1,10 +1,15 @@
-"""A pool of threads for a process that may not be allowed another one."""
+"""Pools of threads for a process that may not be allowed another one."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 T = TypeVar("T")
+Item = TypeVar("Item")
+
+_HELPERS = 24
+_HELPERS_FOR_A_REQUEST = 5
 
 
 class Threads(ThreadPoolExecutor):
@@ -28,3 +33,30 @@ class Threads(ThreadPoolExecutor):
         except RuntimeError:
             return future, False
         return future, True
+
+
+class Helpers:
+    """Lets one request wait for several calls at once."""
+
+    def __init__(self, name: str) -> None:
+        self._threads = Threads(_HELPERS, name)
+
+    def each(self, task: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
+        """The results, in order. The calling thread works too, so it never waits for a helper to come free."""
+        left = deque(enumerate(items))
+        results: dict[int, T] = {}
+
+        def work() -> None:
+            while True:
+                try:
+                    number, item = left.popleft()
+                except IndexError:
+                    return
+                results[number] = task(item)
+
+        helpers = [self._threads.start(work)[0] for _ in range(min(len(items) - 1, _HELPERS_FOR_A_REQUEST))]
+        work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return [results[number] for number in range(len(items))]

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from socket import socket
 from typing import Self
-from urllib.parse import parse_qsl, unquote_plus
+from urllib.parse import parse_qsl
 from wsgiref.types import WSGIEnvironment
 
 from sidecar.errors import BadRequest
 from sidecar.proxy import wsgi
+from sidecar.proxy.params import foreign_in, name_of
 
 Headers = tuple[tuple[str, str], ...]
 
@@ -90,7 +91,7 @@ class Call:
                 kept += [(name, one) for one in map(str.strip, value.split(",")) if not one.startswith("sentry-")]
             elif name not in _HARMLESS:
                 kept.append((name, value))
-        return hashlib.sha256(ascii(kept).encode()).digest()
+        return hashlib.sha256(ascii([kept, foreign_in(self.query)]).encode()).digest()
 
     def header(self, name: str) -> str:
         return ", ".join(value for key, value in self.headers if key == name)
@@ -114,7 +115,10 @@ class Call:
         """Remove parameters, and leave the others' bytes alone."""
         if not any(map(unwanted, self.params)):
             return self
-        kept = "&".join(pair for pair in self.query.split("&") if not unwanted(unquote_plus(pair.partition("=")[0])))
+        pairs: list[str] = []
+        for pair in self.query.split("&"):
+            pairs += foreign_in(pair) if unwanted(name_of(pair)) else [pair]  # `size=1;tenant=a` keeps its tenant
+        kept = "&".join(pair for pair in pairs if not unwanted(name_of(pair)))
         return replace(self, target=f"{self.path}?{kept}" if kept else self.path)
 
     def with_own_body(self) -> Self:
@@ -134,7 +138,9 @@ class Call:
         return call.with_headers({name: _OTHER_FORMATS.sub("json", call.header(name)) or None for name in names})
 
     def aside(self, method: str, target: str) -> Self:
-        """A request of our own, with the caller's credentials and other headers."""
+        """A request of our own, with the caller's credentials, other headers and foreign parameters."""
+        if foreign := foreign_in(self.query):
+            target += ("&" if "?" in target else "?") + "&".join(foreign)
         return replace(self.as_json(), method=method, target=target, caller=None).with_headers(
             {"accept-encoding": None}
         )

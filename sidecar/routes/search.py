@@ -13,12 +13,12 @@ from sidecar.facet import guard, mentions
 from sidecar.facet.plan import Plan, TopicsKey, plan
 from sidecar.facet.resolution import Resolution
 from sidecar.outcome import Outcome, Trouble
-from sidecar.proxy import clients, responses
+from sidecar.proxy import clients, params, responses
 from sidecar.proxy.body import Body, Payload
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Reply, Upstream
 from sidecar.routes import attach, report
-from sidecar.routes.templates import Templates
+from sidecar.routes.templates import Templates, as_search
 from sidecar.search import request, topic_params
 from sidecar.search.endpoints import Route
 from sidecar.search.request import Batch
@@ -56,6 +56,7 @@ class _Planned:
     batch: Batch = field(default_factory=lambda: Batch(()))
     plans: Sequence[Plan] = ()
     failed: Mapping[int, str] = field(default_factory=dict)  # why a template that asked for topics gets none
+    replaces_a_template: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,15 @@ class SearchHandler:
         topic_params.parse(call.params)  # a malformed parameter gets 400, whatever the body is
         guard.check_url(call)
         if body.too_large:
-            return Exchange(self._send(call.without_params(topic_params.is_ours), guard.screen_large_search(body)))
+            return Exchange(self._send(call.without_params(params.is_ours), guard.screen_large_search(body)))
         planned = self._plan_template(call, route, body, started) if route.renders_to else self._plan(call, route, body)
-        planned = replace(planned, call=planned.call.without_params(topic_params.is_ours))
+        planned = replace(planned, call=planned.call.without_params(params.is_ours))
         if all(one.passes_untouched for one in planned.plans) and not planned.failed:
             return Exchange(self._send(planned.call, planned.body.payload()))
-        return self._with_topics(planned, started)
+        exchange = self._with_topics(planned, started)
+        if planned.replaces_a_template and not planned.batch.is_multi and exchange.content:
+            return replace(exchange, content=as_search.with_status(planned.call, exchange.reply, exchange.content))
+        return exchange
 
     def _plan(self, call: Call, route: Route, body: Body) -> _Planned:
         content = _json_content(call, body)
@@ -104,7 +108,8 @@ class SearchHandler:
         route, content, rendered = replace(route, kind=route.renders_to), _json_content(call, body), None
         if content:
             try:
-                rendered = self.templates.render(call, route, content, deadline(self.settings, started))
+                limits = deadline(self.settings, started), self.settings.upstream_timeout
+                rendered = self.templates.render(call, route, content, *limits)
             except jsontext.TooDeep:
                 guard.check_deep_search(content)
         if rendered is None:
@@ -114,10 +119,13 @@ class SearchHandler:
         planned = self._plan(rendered.call, route, Body.of(rendered.content))
         failures = rendered.failures if planned.plans else {}
         plans = [Plan(one.search) if at in failures else one for at, one in enumerate(planned.plans)]
-        if any(one.rewrites for one in plans):  # an item that was not rendered cannot be sent beside these
+        if rendered.may_drop_a_selection and len(failures) == len(plans):  # nothing is left to send
+            raise next(error for error in rendered.failures.values() if error.status == 503)
+        if rendered.may_drop_a_selection or any(one.rewrites for one in plans):
+            # The request goes as plain searches, so an item that was not rendered is refused in its place.
             plans = [replace(one, refusal=failures.get(at, one.refusal)) for at, one in enumerate(plans)]
-            return replace(planned, plans=plans)
-        if failures:
+            return replace(planned, plans=plans, replaces_a_template=True)
+        if rendered.is_rejected:
             guard.screen_query(call, body, writes=False)
         is_asked = topic_params.parse(call.params).topics in ("true", "")
         failed = {at: error.reason for at, error in failures.items() if is_asked}

@@ -1,7 +1,7 @@
 """The searches in a request's body, as plain values, and the way back to bytes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pydantic.alias_generators import to_snake
@@ -65,6 +65,8 @@ class Batch:
 
 def parse(route: Route, params: Mapping[str, str], content: bytes) -> Batch:
     """Raises TooDeep. A malformed search counts as an empty one that wants nothing: the cluster will answer it."""
+    if not route.indices and params.get("index"):  # the cluster takes it in place of the path's
+        route = replace(route, indices=tuple(params["index"].split(",")))
     if route.kind is not Kind.MSEARCH:
         body = _read(content) if content else {}
         return Batch([_UNREAD if body is None else Search(route.indices, params, body, route.kind is Kind.COUNT)])

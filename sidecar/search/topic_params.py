@@ -7,6 +7,7 @@ import pydantic
 from pydantic import BaseModel, ConfigDict, Field
 
 from sidecar.errors import BadRequest
+from sidecar.proxy.params import is_ours
 from sidecar.settings import Algorithm, Count, Names, Settings, describe
 
 
@@ -35,10 +36,6 @@ class TopicParams(BaseModel):
 
 
 _NONE = TopicParams.model_validate({})
-
-
-def is_ours(name: str) -> bool:
-    return name == "topics" or name.startswith("topics.")
 
 
 def parse(params: Mapping[str, str]) -> TopicParams:

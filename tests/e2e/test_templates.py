@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
+from tests.support.all_matches import ALL, key, narrowed, phrase, total
 from tests.support.searches import FACET, NDJSON, counts, error_of, groups, ids, lines, topic, without
 
 QUERY = {"multi_match": {"query": "{{words}}", "fields": ["title", "body"]}}
@@ -16,6 +17,14 @@ WORDS = {"words": "jaguar"}
 def clicking(field):
     aggs = {"t": {"terms": {"field": field, "size": 50}}}
     return {"query": QUERY, "size": 100, "aggs": aggs, "post_filter": {"term": {field: "{{key}}"}}}
+
+
+def all_but(field):
+    return {"query": {"bool": {"must": QUERY, "must_not": {"term": {field: "jungle"}}}}}
+
+
+def failing(*paths):
+    return lambda seen: any(path in seen.path for path in paths) and seen.answer(429, {})
 
 
 @pytest.fixture(params=["inline", "string", "stored"])
@@ -54,8 +63,8 @@ def test_some_get_no_key(sidecar, web, template):
 def test_count_equals_click(sidecar, web, template, field):
     path = f"/{web}/_search/template?size=1"
     offered = counts(sidecar.json(path, template(clicking(field), key="nothing"))["aggregations"]["t"])
-    key, count = next(iter(offered.items()))
-    clicked = sidecar.json(path, {**template(clicking(field), key=key), "explain": True})
+    label, count = next(iter(offered.items()))
+    clicked = sidecar.json(path, {**template(clicking(field), key=label), "explain": True})
     assert len(ids(clicked)) == count
     assert "_explanation" in clicked["hits"]["hits"][0]
 
@@ -97,8 +106,78 @@ def test_a_caller_who_may_not_render_still_searches(gated, gate, web, template):
     assert sum("_render" in record.path for record in gate.seen) == 1
 
 
-def test_a_selection_is_not_dropped_when_rendering_fails(gated, gate, web, template):
-    body = template({"query": {"bool": {"must": QUERY, "must_not": topic("Cars")}}})
-    gated.json(f"/{web}/_search/template", body)
-    gate.fault = lambda seen: "_render" in seen.path and seen.answer(429, {})
-    assert error_of(gated.post(f"/{web}/_search/template", body))[0] == (503 if "id" in body else 400)
+@pytest.mark.parametrize("field", ["_topics", ALL])
+def test_a_selection_is_not_dropped_when_rendering_fails(gated, gate, web, template, field):
+    gate.fault = failing("_render")
+    for body in (template(all_but(field)), template(all_but("{{field}}"), field=field)):
+        assert error_of(gated.post(f"/{web}/_search/template", body))[0] == 503
+    assert not [record for record in gate.seen if "/_search" in record.path]
+
+
+@pytest.mark.parametrize("source", [PLAIN, {**PLAIN, "aggs": FACET}, all_but("related_topics")])
+def test_a_template_that_selects_nothing_is_forwarded_when_rendering_fails(gated, gate, web, template, source):
+    gate.fault = failing("_render")
+    assert gated.json(f"/{web}/_search/template", template(source))["hits"]["total"]["value"] == 75
+
+
+def test_a_stored_template_that_can_be_neither_rendered_nor_read_is_refused(gated, gate, web):
+    gate.fault = failing("_render")
+    assert gated.post(f"/{web}/_search/template", {"id": "absent"}).status == 404
+    gate.fault = failing("_render", "_scripts")
+    assert error_of(gated.post(f"/{web}/_search/template", {"id": "absent"}))[0] == 503
+
+
+def test_only_the_item_that_could_not_be_rendered_is_refused(gated, gate, web, template):
+    gate.fault = lambda seen: b"unlucky" in seen.body and seen.answer(429, {})
+    body = lines({}, template(all_but(ALL), words="unlucky"), {}, template(PLAIN))
+    refused, found = gated.post(f"/{web}/_msearch/template", body=body, headers=NDJSON).json()["responses"]
+    assert (refused["status"], len(ids(found))) == (503, 10)
+
+
+def only(colour):
+    return {"request_processors": [{"filter_query": {"query": {"term": {"colour": colour}}}}]}
+
+
+@pytest.fixture(scope="module")
+def pipelines(cluster):
+    for colour in ("red", "blue"):
+        cluster.json(f"/_search/pipeline/only-{colour}", only(colour), method="PUT")
+    yield
+    cluster.json("/_search/pipeline/only-*", method="DELETE")
+
+
+@pytest.mark.parametrize(
+    ("params", "inside"),
+    [
+        ("", {}),
+        ("track_total_hits=2", {}),
+        ("track_total_hits=false", {}),
+        ("track_total_hits=2", {"track_total_hits": True}),
+        ("track_total_hits=true", {"track_total_hits": False}),
+        ("track_total_hits=true", {"track_total_hits": 2}),
+        ("rest_total_hits_as_int=true", {}),
+        ("", {"search_pipeline": "only-red"}),
+        ("", {"search_pipeline": only("red")}),
+        ("search_pipeline=only-blue", {"search_pipeline": "only-red"}),
+        ("verbose_pipeline=true", {}),
+        ("", {"explain": True, "profile": True}),
+        ("filter_path=hits.total", {}),
+        ("filter_path=status&pretty", {}),
+    ],
+)
+def test_a_template_that_selects_is_answered_as_the_cluster_answers_any_template(
+    sidecar, cluster, web, pipelines, params, inside
+):
+    def answer(server, selection):
+        source = {"query": narrowed(selection), "sort": "price", **inside}
+        reply = server.post(f"/{web}/_search/template?{params}", {"source": source})
+        return reply.status, without(reply.json(), "took")
+
+    ours, theirs = answer(sidecar, key("jungle")), answer(cluster, phrase("jungle"))
+    assert ours == theirs
+
+
+def test_the_older_names_of_source_are_rendered_too(sidecar, cluster, web):
+    for name in ("inline", "template"):
+        reply = sidecar.json(f"/{web}/_search/template", {name: {"query": key("jungle")}})
+        assert reply["hits"]["total"]["value"] == total(cluster, web, phrase("jungle"))

@@ -10,7 +10,7 @@ from sidecar import jsontext
 from sidecar.errors import BadRequest
 from sidecar.jsontext import Object
 from sidecar.outcome import HitId, Outcome
-from sidecar.proxy import responses
+from sidecar.proxy import params, responses
 from sidecar.proxy.body import Body
 from sidecar.proxy.call import Call
 from sidecar.routes import report
@@ -65,8 +65,10 @@ def _read(call: Call, body: Body) -> PluginRequest:
         raise BadRequest("_search_with_clusters takes a POST with a body, or a GET with none")
     if call.method == "GET":
         return request.from_params(call.params)
-    if unknown := [name for name in call.params if name not in _POST_PARAMS and not topic_params.is_ours(name)]:
-        raise BadRequest(f"a POST does not take the parameter [{unknown[0]}]; put it in search_request")
+    for name in call.params:
+        is_taken = name in _POST_PARAMS or params.is_ours(name) or params.is_foreign(name)
+        if name in request.GET_PARAMS or not is_taken:
+            raise BadRequest(f"a POST does not take the parameter [{name}]; put it in search_request")
     return request.from_body(body.document())
 
 

@@ -1,0 +1,123 @@
+"""Has the cluster render a request's templates, and decides what a failure to render costs."""
+
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from cachetools import TTLCache
+
+from sidecar import jsontext
+from sidecar.errors import ApiError
+from sidecar.facet import mentions
+from sidecar.jsontext import Object
+from sidecar.outcome import Trouble, Unresolved
+from sidecar.proxy.call import Call
+from sidecar.proxy.upstream import Upstream
+from sidecar.routes.templates import as_search
+from sidecar.routes.templates.unrendered import SOURCE_KEYS, Unrendered
+from sidecar.search import request
+from sidecar.search.endpoints import Route
+from sidecar.search.selection import ALL_FIELD
+from sidecar.threads import Helpers
+from sidecar.topics.calls import own_calls
+from sidecar.topics.calls.own_calls import Rejected
+
+_REMEMBER_SECONDS = 5
+_RENDERED_FROM = ("id", *SOURCE_KEYS, "params")
+
+Outputs = dict[bytes, Object | Trouble]  # by the template's JSON
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """The request as it would be without templates."""
+
+    call: Call
+    content: bytes
+    failures: Mapping[int, ApiError]  # by the search's number. It has an empty body in `content`
+    may_drop_a_selection: bool  # if the templates that failed are sent as they are
+    is_rejected: bool  # for some template, so that nothing is known of what it selects
+
+
+class Templates:
+    def __init__(self, upstream: Upstream) -> None:
+        self._upstream = upstream
+        self._unrendered = Unrendered(upstream)
+        self._helpers = Helpers("templates")
+        self._may_not_render: TTLCache[bytes, bool] = TTLCache(1024, _REMEMBER_SECONDS)  # callers
+        self._lock = threading.Lock()
+
+    def render(self, call: Call, route: Route, content: bytes, deadline: float, timeout: float) -> Rendered:
+        """`deadline` is the budget's. Calls without which the request would be lost get `timeout` seconds more."""
+        batch = request.parse(route, {}, content)
+        templates = [jsontext.dumps(search.body) for search in batch.searches]
+        outputs = self._render_each(call, list(dict.fromkeys(templates)), deadline)
+        may_drop_a_selection = self._make_up_for_failures(call, outputs, time.monotonic() + timeout)
+        bodies: dict[int, Object] = {}
+        failures: dict[int, ApiError] = {}
+        for number, output in enumerate(map(outputs.__getitem__, templates)):
+            if isinstance(output, Trouble):
+                bodies[number], failures[number] = {}, _as_error(output)
+            else:
+                bodies[number] = output
+        plain = as_search.call(call, {} if batch.is_multi else bodies[0])
+        is_rejected = len(_unavailable(outputs)) < sum(isinstance(output, Trouble) for output in outputs.values())
+        return Rendered(plain, batch.encode(bodies) if bodies else b"", failures, may_drop_a_selection, is_rejected)
+
+    def _make_up_for_failures(self, call: Call, outputs: Outputs, deadline: float) -> bool:
+        """Renders the late templates again if that saves a search. True if one that still fails may select."""
+        if not (failed := _unavailable(outputs)):
+            return False
+        may_select = self._unrendered.may_select(call, failed, deadline)
+        # A selection on `_topics` needs a window, for which the budget is spent by now. But one rewritten search
+        # makes a plain `_msearch` of the request, and that needs every item.
+        is_rewritten = any(mentions.find(output) for output in outputs.values() if not isinstance(output, Trouble))
+        if is_rewritten or any(ALL_FIELD in fields for fields in may_select.values()):
+            late = [template for template, trouble in failed.items() if trouble.unresolved is Unresolved.LATE]
+            outputs |= self._render_each(call, late, deadline)
+        return any(may_select[template] for template in _unavailable(outputs))
+
+    def _render_each(self, call: Call, templates: Sequence[bytes], deadline: float) -> Outputs:
+        def output(template: bytes) -> Object | Trouble:
+            try:
+                return self._ask(call, jsontext.loads(template), deadline)
+            except Trouble as trouble:
+                return trouble
+
+        return dict(zip(templates, self._helpers.each(output, templates), strict=True))
+
+    def _ask(self, call: Call, template: Object, deadline: float) -> Object:
+        if not template or template.keys() - {*_RENDERED_FROM, *as_search.BESIDE_THE_TEMPLATE}:
+            raise Rejected(400, b"")
+        asked = {key: template[key] for key in _RENDERED_FROM if key in template}
+        with self._lock:
+            if call.identity in self._may_not_render:
+                raise Rejected(403, b"")
+        try:
+            reply = own_calls.ask(self._upstream, call.aside("POST", "/_render/template"), asked, "lookup", deadline)
+        except Rejected as error:
+            if error.cluster_status == 403:
+                with self._lock:
+                    self._may_not_render[call.identity] = True
+            raise
+        body = own_calls.parse(reply)
+        if not isinstance(body, dict) or not isinstance(body := body.get("template_output"), dict):
+            raise Trouble("failed", "the reply is not a search")
+        return as_search.body(template, body)
+
+
+def _unavailable(outputs: Outputs) -> dict[bytes, Trouble]:
+    """Not those that were rejected: then the caller may not render, or the search itself is refused in the same way."""
+    failed = {template: output for template, output in outputs.items() if isinstance(output, Trouble)}
+    return {template: one for template, one in failed.items() if one.unresolved is not Unresolved.REJECTED}
+
+
+def _as_error(trouble: Trouble) -> ApiError:
+    reason = "the search template could not be rendered"
+    if not isinstance(trouble, Rejected):
+        return ApiError(503, "topics_unavailable_exception", f"{reason}: `_render/template` gave no answer")
+    reason = f"{reason}: `_render/template` got {trouble.cluster_status}"
+    if trouble.cluster_status in (400, 401, 404):  # the search itself would get the same
+        return ApiError(trouble.cluster_status, trouble.kind or "illegal_argument_exception", reason)
+    return ApiError(503, "topics_unavailable_exception", reason)
