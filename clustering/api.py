@@ -25,6 +25,7 @@ def cluster(
     model: str | None = None,
     stop_words: Iterable[str] = (),
     blocked_labels: Iterable[str] = (),
+    hidden_labels: Iterable[str] = (),
     vocabulary: Mapping[str, Iterable[str]] | None = None,
     profile: Profile | None = None,
     clock: Callable[[], float] = time.monotonic,
@@ -42,6 +43,7 @@ def cluster(
         model: A model2vec folder or Hugging Face id, in place of the built-in English embeddings.
         stop_words: Words to ignore, in any inflection.
         blocked_labels: Words or phrases that no label may contain, in any case or inflection.
+        hidden_labels: Labels that are never given, in any case or inflection. Hiding "index" keeps "vector index".
         vocabulary: Your own names for topics, each with its phrases. A name holds the hits that have any of its
             phrases, and is offered if three or more do, unless nearly all do.
         profile: What `learn` found in the collection that the hits come from. Dull words then make fewer labels.
@@ -50,7 +52,9 @@ def cluster(
         ValueError: For an unknown algorithm, a model that cannot be loaded, an empty or repeated entry in the
             vocabulary, or more than `MAX_HITS` hits.
     """
-    request = _request(hits, query, algorithm, language, model, stop_words, blocked_labels, vocabulary, profile)
+    request = _request(
+        hits, query, algorithm, language, model, stop_words, blocked_labels, vocabulary, profile, hidden_labels
+    )
     from clustering import pipeline
 
     return pipeline.cluster(hits, request, Budget(budget, clock() + budget if deadline is None else deadline, clock))
@@ -66,6 +70,7 @@ def cluster_many(
     model: str | None = None,
     stop_words: Iterable[str] = (),
     blocked_labels: Iterable[str] = (),
+    hidden_labels: Iterable[str] = (),
     vocabulary: Mapping[str, Iterable[str]] | None = None,
     profile: Profile | None = None,
     progress: Callable[[int], object] = lambda _: None,
@@ -76,7 +81,9 @@ def cluster_many(
     whose label it says, and in those whose sampled members it is very like. `progress` is called with the number of
     hits that have been placed since its last call.
     """
-    request = _request((), query, algorithm, language, model, stop_words, blocked_labels, vocabulary, profile)
+    request = _request(
+        (), query, algorithm, language, model, stop_words, blocked_labels, vocabulary, profile, hidden_labels
+    )
     from clustering import long_lists, pipeline
 
     unhurried = Budget(budget, math.inf, time.monotonic)
@@ -99,6 +106,7 @@ def key_phrases(
     model: str | None = None,
     stop_words: Iterable[str] = (),
     blocked_labels: Iterable[str] = (),
+    hidden_labels: Iterable[str] = (),
     vocabulary: Mapping[str, Iterable[str]] | None = None,
     profile: Profile | None = None,
     clock: Callable[[], float] = time.monotonic,
@@ -108,7 +116,9 @@ def key_phrases(
     The vocabulary's names that would be offered come first. Then come up to `count` phrases of the hits, best first,
     which between them cover the hits and differ in meaning.
     """
-    request = _request(hits, query, algorithm, language, model, stop_words, blocked_labels, vocabulary, profile)
+    request = _request(
+        hits, query, algorithm, language, model, stop_words, blocked_labels, vocabulary, profile, hidden_labels
+    )
     from clustering import pipeline
 
     allowed = Budget(budget, clock() + budget if deadline is None else deadline, clock)
@@ -127,6 +137,7 @@ def telling_phrases(
     model: str | None = None,
     stop_words: Iterable[str] = (),
     blocked_labels: Iterable[str] = (),
+    hidden_labels: Iterable[str] = (),
     vocabulary: Mapping[str, Iterable[str]] | None = None,
     profile: Profile | None = None,
     clock: Callable[[], float] = time.monotonic,
@@ -136,7 +147,9 @@ def telling_phrases(
     Each comes with how good a name it is: about 1 for a plain noun. The other arguments are those of `cluster`.
     """
     longer = max(hits, others, key=len)
-    request = _request(longer, query, "ants", language, model, stop_words, blocked_labels, vocabulary, profile)
+    request = _request(
+        longer, query, "ants", language, model, stop_words, blocked_labels, vocabulary, profile, hidden_labels
+    )
     from clustering import contrast
 
     allowed = Budget(budget, clock() + budget if deadline is None else deadline, clock)
@@ -222,6 +235,7 @@ def _request(
     blocked_labels: Iterable[str],
     vocabulary: Mapping[str, Iterable[str]] | None,
     profile: Profile | None = None,
+    hidden_labels: Iterable[str] = (),
 ) -> "Request":
     _check_algorithm(algorithm)
     if len(hits) > MAX_HITS:
@@ -229,8 +243,8 @@ def _request(
     from clustering import pipeline, rehearsal
     from clustering.topics.vocabulary import checked
 
-    words = _strings(stop_words), _strings(blocked_labels), checked(vocabulary)
-    return pipeline.Request(query or "", algorithm, language, rehearsal.prepare(algorithm, model), *words, profile)
+    words = _strings(stop_words), _strings(blocked_labels), checked(vocabulary), profile, _strings(hidden_labels)
+    return pipeline.Request(query or "", algorithm, language, rehearsal.prepare(algorithm, model), *words)
 
 
 def _check_algorithm(algorithm: str) -> None:

@@ -48,7 +48,7 @@ def telling_apart(
     merit = found.form * tuning.bland**bland
     worth = np.sqrt(merit) * _excess(held, len(hits), held_by_others, len(others)) * (held >= _FEWEST_HITS)
 
-    names = Names(request.vocabulary, corpus, request.model.cut)
+    names = Names(request.vocabulary, corpus, request.model.cut, request.hidden_labels)
     speller, everything = Speller(corpus, names.labels), np.ones(corpus.size, bool)
     labels = dict.fromkeys(list(names.offered(copies))[:count], float(merit.max(initial=1)))
     taken: Flags = np.zeros((count, corpus.size), np.bool_)
