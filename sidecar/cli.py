@@ -9,11 +9,12 @@ import click
 from sidecar.commands.check.command import check
 from sidecar.commands.cluster.command import cluster
 from sidecar.commands.demo.command import demo
+from sidecar.commands.learn.command import learn
 from sidecar.commands.serve import serve
 
 
 @click.group(
-    commands=[serve, demo, check, cluster],
+    commands=[serve, demo, learn, check, cluster],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="antfacets")

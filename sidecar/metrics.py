@@ -17,6 +17,7 @@ FACET_SELECTIONS = Counter("antfacets_facet_selections_total", "Requests answere
 GIANT_TOPICS = Counter("antfacets_giant_topics_total", "Facets shown in which one topic holds over 60%.", ["field"])
 RELOADS = Counter("antfacets_reloads_total", "Times that SIGHUP had the settings read again.", ["outcome"])
 SNIPPETS = Counter("antfacets_snippets_total", "Windows read, by who cut their snippets.", ["way"])
+PROFILE = Counter("antfacets_profile_total", "Windows, by whether a part of the profile serves them.", ["result"])
 SHARED = Counter("antfacets_shared_windows_total", "Searches that needed no window of their own.")
 WINDOW_BYTES = Counter("antfacets_window_bytes_total", "Bytes of the replies to window queries.")
 UPSTREAM_ERRORS = Counter("antfacets_upstream_errors_total", "Calls that the cluster did not answer whole.", ["kind"])
@@ -61,6 +62,7 @@ def start(budget: float) -> None:
         (SELECTIONS, ("topic", "description", "phrase", "unresolved")),
         (CACHE, ("hit", "miss")),
         (REUSE, ("hit", "miss")),
+        (PROFILE, ("served", "unserved")),
         (FACETS_SHOWN, ("_topics", "_topics.all", "topics")),
         (GIANT_TOPICS, ("_topics", "_topics.all", "topics")),
         (FACET_SELECTIONS, ("_topics", "_topics.all")),

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -19,15 +20,17 @@ from pydantic import (
     FilePath,
     PlainSerializer,
     PlainValidator,
+    PrivateAttr,
     model_validator,
 )
 
-from clustering import ALGORITHMS, MAX_HITS
+from clustering import ALGORITHMS, MAX_HITS, Profile
+from sidecar.profiles import ProfileFile
 from sidecar.vocabulary import Vocabulary, joined, overlaid, read_vocabulary
 
 PREFIX = "ANTFACETS_"
 
-# Variables with our prefix that are not settings: the file's own, `check`'s credentials, and those that
+# Variables with our prefix that are not settings: the file's own, the commands' credentials, and those that
 # Kubernetes injects for a Service named antfacets.
 _NOT_SETTINGS = ("ANTFACETS_CONFIG", "ANTFACETS_CHECK_*", "ANTFACETS_SERVICE_*", "ANTFACETS_PORT_*")
 _UPSTREAM = re.compile(r"https?://(?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d+)?(?:/[^\s?#]*)?", re.ASCII)
@@ -119,6 +122,7 @@ class Settings(IndexSettings):
     budget: Seconds = Field(2.0, description="Seconds that topics may add to a search.")
     algorithm: Algorithm = Field("ants", description="`ants`, `ants-2007` or `csabc`.")
     model: str | None = Field(None, description="A model2vec folder or Hugging Face id, in place of ours.")
+    profile: Path | None = Field(None, description="The file that `antfacets learn` wrote.")
     queue: Count = Field(2000, description="Hits that a worker may be working on before it sheds topics.")
     cache: Whole = Field(30_000, ge=0, description="The size of a worker's cache of topics, in hits.")
     reuse: Annotated[float, BeforeValidator(_not_a_switch)] = Field(
@@ -139,6 +143,8 @@ class Settings(IndexSettings):
     lend_aws_role: bool = Field(False, description="Accept that every caller acts with the sidecar's role in AWS.")
     tls_cert: FilePath | None = Field(None, description="Certificate to serve HTTPS with.")
     tls_key: FilePath | None = Field(None, description="The key of `tls_cert`, if it is in another file.")
+
+    _part: Profile | None = PrivateAttr(None)
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -166,8 +172,29 @@ class Settings(IndexSettings):
     def scopes(self) -> list[IndexSettings]:
         return [self, *self.indices.values()]
 
+    @cached_property
+    def profile_file(self) -> ProfileFile:
+        """Read on first use, since `learn` takes the same settings before there is a file. Copies share it."""
+        try:
+            return ProfileFile(Profile.load_all(self.profile) if self.profile else [])
+        except ValueError as error:
+            raise SettingsError(f"profile: {error}") from None
+
+    @property
+    def profile_part(self) -> Profile | None:
+        """The part that serves a search. Only the settings that `for_indices` gives have one."""
+        return self._part
+
     def for_indices(self, names: Sequence[str]) -> Self | None:
         """The settings for a search of these indices, or None if one of them is outside `indices`."""
+        part = self.profile_file.serving(names) if self.profile else None
+        scoped = self._scoped(names)
+        if scoped and part:
+            scoped = scoped.model_copy()
+            scoped._part = part
+        return scoped
+
+    def _scoped(self, names: Sequence[str]) -> Self | None:
         if not self.indices:
             return self
         wanted = [name for name in names if not name.startswith("-")] or ["*"]

@@ -20,7 +20,7 @@ def serve(config: Path | None, **flags: Any) -> None:
 
     Each flag is also a variable, such as ANTFACETS_MAX_WINDOW, and a key of the TOML file, such as max_window.
     A flag beats a variable, and a variable beats the file. Lists take commas, or the flag again.
-    SIGHUP has the file read again.
+    SIGHUP has the file and the profile read again.
     """
     # Warming up can take a minute. A SIGHUP in that time would end the process, so it waits until the server runs.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])

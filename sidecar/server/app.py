@@ -75,11 +75,14 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
 
 
 def warm_up(settings: Settings) -> None:
-    """Raises SettingsError for a language or a model that cannot be had."""
+    """Raises SettingsError for a profile, a language or a model that cannot be had."""
+    parts = settings.profile_file.parts
     try:
         for scope in settings.scopes():
             clustering.check_options(settings.algorithm, language=scope.language)
         clustering.warm_up(settings.model)
+        for part in parts:
+            _ = part.table, part.digest  # or a search would wait for them, in each worker
     except ValueError as error:
         raise SettingsError(str(error)) from None
 

@@ -24,6 +24,7 @@ _SETTINGS = (
     "budget",
     "algorithm",
     "model",
+    "profile",
 )
 
 
@@ -53,6 +54,7 @@ def check(
     settings = load_settings(config, flags)
     try:
         queries = query_file.read(queries_file) if queries_file else []
+        _ = settings.profile_file  # a file that cannot be used is refused now, as by `serve`
         for scope in settings.scopes():
             clustering.check_options(settings.algorithm, settings.model, scope.language)
     except ValueError as error:
@@ -80,6 +82,7 @@ def _check(settings: Settings, index: str | None, query: str | None, queries: li
     report.finding(nodes.sniffing(client))
     target = indices.named(client, index) if index else indices.pick(client)
     report.finding(Finding("Index", target.name if index else f"{target.name} (picked; set it with --index)"))
+    report.finding(trial.profile(target))
     terminal.warm_up(settings.model)
     if queries:
         survey.run(Probe(client, target), queries, report)

@@ -9,7 +9,9 @@ from sidecar.commands.check.meter import Cost
 from sidecar.commands.check.probe import FASTER, Probe, require_text
 from sidecar.commands.check.report import Report
 from sidecar.commands.remote.findings import Failure, Finding, ms, warning
+from sidecar.commands.remote.indices import Target
 from sidecar.facet.plan import Plan
+from sidecar.records import counted
 from sidecar.topics.hits import Fetched
 from sidecar.topics.scheduler import Scheduler
 
@@ -44,6 +46,16 @@ def run(probe: Probe, query: str | None, report: Report) -> None:
     for flaw in found_flaws:
         if flaw.kind not in (flaws.Kind.FEW_HITS, flaws.Kind.LATE):  # the lines above say these
             report.finding(flaw.finding(probe.kinds, fetched.fields))
+
+
+def profile(target: Target) -> Finding:
+    path, part = target.settings.profile, target.settings.profile_part
+    if part:
+        return Finding("Profile", f"the part {part.name} of {path}, learnt from {counted(part.documents, 'document')}")
+    if path:
+        return warning("Profile", f"no part of {path} serves {target.name}", "Run `antfacets learn` again, with it.")
+    cure = "Run `antfacets learn --output topics.profile`, and give that file with --profile."
+    return warning("Profile", "none, so dull labels can be neither avoided nor noticed", cure)
 
 
 def fields_read(probe: Probe, read: Sequence[str]) -> Finding:

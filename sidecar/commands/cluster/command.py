@@ -46,7 +46,8 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
 @click.option("--format", "file_format", type=click.Choice(reader.FORMATS), help="By default it is recognised.")
 @click.option("--encoding", metavar="NAME", callback=_encoding, help="Such as cp1252 or utf-16. By default UTF-8.")
 @click.option("--batch", "is_batch", is_flag=True, help='Each line is a list of its own: {"id", "query", "docs"}.')
-@with_settings(*_SETTINGS)
+@click.option("--index", metavar="NAME", help="Use the part of the profile for this index. By default, its first.")
+@with_settings(*_SETTINGS, "profile")
 def cluster(
     file: BinaryIO,
     query: str | None,
@@ -59,6 +60,7 @@ def cluster(
     file_format: str | None,
     encoding: str | None,
     is_batch: bool,
+    index: str | None,
     config: Path | None,
     **flags: Any,
 ) -> None:
@@ -66,7 +68,7 @@ def cluster(
 
     FILE is a saved search response, a JSON array, JSON Lines, CSV, TSV or one text a line.
     `-` is standard input. It may hold 200,000 records and 500 MB. Above 2,000 records, the topics are found
-    on a sample, and then every record is placed in them.
+    on a sample, and then every record is placed in them. Such a file is its own profile, unless one is given.
     """
     settings = load_settings(config, {**flags, "upstream": "http://never.asked.invalid"})
     options = {name: getattr(settings, name) for name in _SETTINGS}
@@ -75,8 +77,11 @@ def cluster(
         raise click.UsageError(
             "--batch takes all from its lines; leave out --query, --format, --encoding, --output and the columns"
         )
+    if index is not None and not settings.profile:
+        raise click.UsageError("--index names a part of a profile; give the file with --profile")
     try:
         clustering.check_options(settings.algorithm, settings.model, settings.language)
+        options["profile"] = clustering.Profile.load(settings.profile, index) if settings.profile else None
     except ValueError as error:
         raise terminal.Refusal(error) from None
     name = str(getattr(file, "name", "<stdin>"))
@@ -117,6 +122,10 @@ def _cluster_file(records: Records, query: str, options: jsontext.Object) -> tup
     with terminal.working(terminal.LOADING):
         clustering.cluster([], **options)  # loads this one algorithm, where a warm-up would compile them all
     started = time.perf_counter()
+    if not options["profile"] and len(records.hits) > clustering.MAX_HITS:
+        reading = {name: options[name] for name in ("language", "stop_words")}
+        with terminal.working("Learning which words are telling"):
+            options = options | {"profile": clustering.learn(records.hits, **reading)}
     # No search waits for this. The budget still fixes the iterations, so a short file's topics are the sidecar's.
     with terminal.progress("Clustering", len(records.hits), " records") as bar:
         result = clustering.cluster_many(records.hits, query, progress=bar.update, **options)

@@ -4,6 +4,8 @@ import contextlib
 import signal
 import socket
 import subprocess
+import tempfile
+from pathlib import Path
 
 import click
 
@@ -15,7 +17,7 @@ from sidecar.settings import Settings
     "--port", type=click.IntRange(1, 65_535), default=Settings.model_fields["port"].default, show_default=True
 )
 def demo(port: int) -> None:
-    """Start a real OpenSearch with Wikipedia in it, and the sidecar in front."""
+    """Start a real OpenSearch with Wikipedia in it, learn that index, and start the sidecar in front."""
     from sidecar.commands.demo.process import StartError
 
     _require_free(port)
@@ -40,19 +42,25 @@ def _run(port: int) -> None:
     from sidecar.commands.demo import wikipedia
     from sidecar.commands.demo.opensearch import opensearch
     from sidecar.commands.demo.process import PYTHON, StartError, running
+    from sidecar.commands.learn.command import write
 
     url = f"http://127.0.0.1:{port}"
     click.echo("Starting OpenSearch", err=True)
-    with opensearch() as cluster:
+    with opensearch() as cluster, tempfile.TemporaryDirectory(prefix="antfacets-demo-") as folder:
+        articles = wikipedia.load(cluster)
+        click.echo("Learning the index. The first time, this compiles the kernels", err=True)
+        write(
+            Settings.model_validate({"upstream": cluster}), [wikipedia.INDEX], profile := Path(folder, "topics.profile")
+        )
         serve = [*PYTHON, "-m", "sidecar", "serve", "--upstream", cluster, "--port", str(port)]
-        with running(serve) as sidecar:
-            articles = wikipedia.load(cluster)
-            click.echo("Starting the sidecar. The first time, it compiles its kernels", err=True)
+        with running([*serve, "--profile", str(profile)]) as sidecar:
+            click.echo("Starting the sidecar. The first time, it compiles more of them", err=True)
             _wait_for_our_own(sidecar, port, cluster)
             click.echo(
                 f"\n{articles:,} articles are ready. {wikipedia.CREDIT}\n\n"
                 f"  Search page:  {url}/_antfacets/ui\n"
-                f"  OpenSearch:   {cluster}\n\n"
+                f"  OpenSearch:   {cluster}\n"
+                f"  Profile:      {profile}\n\n"
                 f"  curl '{url}/{wikipedia.INDEX}/_search?q=cell&size=3&_source=title&pretty'\n\n"
                 "Also try star, bank, wave or power. Ctrl-C stops everything."
             )

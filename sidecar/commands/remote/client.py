@@ -21,6 +21,10 @@ _OUT_OF_DATE = (9, 10)
 _FOR_AWS = "Check --aws-region, --aws-service, this machine's clock, and that the access policy lets this role in."
 
 
+class Unreachable(Failure):
+    """No call can succeed, whatever index it is for."""
+
+
 class ClusterReply(NamedTuple):
     status: int
     body: Object  # empty unless it is a JSON object
@@ -62,18 +66,20 @@ class Client:
             )
             answer = ClusterReply.of(reply.status, reply.content())
         except ApiError as error:
-            raise Failure("Cluster", f"{', '.join(self.settings.upstream)}: {error.reason}", _cure(error)) from None
+            raise Unreachable("Cluster", f"{', '.join(self.settings.upstream)}: {error.reason}", _cure(error)) from None
         # The cluster's own refusals have an `error`. These come from AWS, which stands before it.
         if self.upstream.signer and answer.status in (401, 403) and "error" not in answer.body:
             said = str(answer.body.get("message") or answer.body.get("Message") or "no reason given")
-            raise Failure("Access", f"AWS refused the call ({answer.status}): {' '.join(said.split())[:200]}", _FOR_AWS)
+            raise Unreachable(
+                "Access", f"AWS refused the call ({answer.status}): {' '.join(said.split())[:200]}", _FOR_AWS
+            )
         if answer.status != 401 or self.upstream.signer:
             return answer
         if self.authorization:
-            raise Failure("Access", "the cluster refused the credentials (401)", f"Correct them. {credentials.HOW}")
+            raise Unreachable("Access", "the cluster refused the credentials (401)", f"Correct them. {credentials.HOW}")
         self.authorization = credentials.prompted()
         if not self.authorization:
-            raise Failure("Access", "the cluster asks for credentials (401)", credentials.HOW)
+            raise Unreachable("Access", "the cluster asks for credentials (401)", credentials.HOW)
         return self.ask(path, body, **params)
 
 

@@ -1,0 +1,1 @@
+"""`antfacets learn`: from a sample of each index to one file."""
