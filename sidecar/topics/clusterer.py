@@ -23,7 +23,13 @@ _LAST_START = 0.15  # the share of the budget that must be left for a clustering
 
 def library_options(settings: Settings) -> dict[str, Any]:
     """The settings as keyword arguments of `clustering.cluster`."""
-    return {name: getattr(settings, name) for name in (*_OPTIONS, "vocabulary")}
+    return {name: getattr(settings, name) for name in (*_OPTIONS, "vocabulary")} | {"profile": settings.profile_part}
+
+
+def count_profile(settings: Settings) -> None:
+    """Shows an operator that an index has come since the profile was learnt."""
+    if settings.profile:
+        metrics.PROFILE.labels("served" if settings.profile_part else "unserved").inc()
 
 
 class Clusterer:
@@ -97,6 +103,7 @@ class Clusterer:
         urgent: bool,
     ) -> Outcome:
         options = [getattr(settings, name) for name in _OPTIONS]
+        options.append(settings.profile_part and settings.profile_part.digest.hex())
         # The key is the hits themselves, so only a caller who has just read the same hits gets the same outcome.
         key = hashlib.sha256(hits.digest + settings.vocabulary.digest + jsontext.dumps([question, options])).digest()
         if outcome := self._recall(key):

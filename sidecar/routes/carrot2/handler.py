@@ -20,6 +20,7 @@ from sidecar.routes.search import Exchange, SearchHandler
 from sidecar.search import filter_path, topic_params
 from sidecar.search.endpoints import Kind, Route
 from sidecar.settings import Settings
+from sidecar.topics.clusterer import count_profile
 
 _POST_PARAMS = {"pretty", "human", "error_trace", "filter_path"}
 
@@ -45,6 +46,7 @@ def search_with_clusters(searches: SearchHandler, call: Call, route: Route, body
     hits = document["hits"]["hits"]
     ids = [HitId(hit["_index"], hit.get("_id", "")) for hit in hits]
     texts = [shapes.read_hit(hit, asked.field_mapping) for hit in hits]
+    count_profile(settings)
     outcome = searches.scheduler.cluster(ids, texts, asked.query_hint, settings)
     clustered = time.monotonic()
     report.topics(outcome, clustered - searched)
