@@ -4,6 +4,8 @@ A selection on `_topics.all` narrows the window of `_topics`, and a selection on
 the keys of `_topics.all` are chosen. So the fields to search come first, then the top hits' topics, then the keys.
 """
 
+import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -15,7 +17,9 @@ from sidecar.facet.values import AllMatches
 from sidecar.outcome import Outcome
 from sidecar.proxy.call import Call
 from sidecar.search.selection import ALL_FIELD
+from sidecar.search.window import Window
 from sidecar.settings import Settings
+from sidecar.threads import Helpers
 from sidecar.topics.admission.job import deadline
 from sidecar.topics.all_matches.memory import KeyMemory
 from sidecar.topics.all_matches.offers import Awaited, Offers
@@ -28,10 +32,11 @@ class Resolver:
         self._settings = settings
         self._scheduler = scheduler
         self._memory = KeyMemory(settings.reuse)
+        self._helpers = Helpers("lookups")
 
     def start(self, call: Call, plans: Sequence[Plan], started: float) -> list[Callable[[], Resolution]]:
         """Begin the work. Each function that is returned waits for one plan's part of it."""
-        scopes = [self._scope(call, plan, started) for plan in plans]
+        scopes = self._scopes(call, plans, started)
         all_matches = [self._without_keys(plan, scope) for plan, scope in zip(plans, scopes, strict=True)]
         pending = self._scheduler.start(call, list(map(_narrowed, plans, all_matches)), started)
         offers = Offers(self._scheduler, self._memory, call, started)
@@ -45,16 +50,29 @@ class Resolver:
             resolutions.append(partial(_resolution, plan, topics, values, keys))
         return resolutions
 
-    def _scope(self, call: Call, plan: Plan, started: float) -> Scope | Outcome | None:
-        """None if the plan does not use `_topics.all`, and an outcome if something went wrong."""
-        if plan.all_matches is None:
-            return None
-        # A request's own small budget may cost it the keys, but not its selection.
-        settings = self._settings if plan.all.selections else plan.all_matches.options.over(self._settings)
-        try:
-            return look_up(self._scheduler.lookups, call, plan.all_matches, self._settings, deadline(settings, started))
-        except Exception as error:
-            return Outcome.of(error, settings.algorithm)
+    def _scopes(self, call: Call, plans: Sequence[Plan], started: float) -> list[Scope | Outcome | None]:
+        """None for a plan that does not use `_topics.all`, and an outcome if something went wrong."""
+        scopes: list[Scope | Outcome | None] = [None] * len(plans)
+        by_indices: dict[tuple[str, ...], dict[int, Window]] = defaultdict(dict)
+        for at, plan in enumerate(plans):
+            if plan.all_matches:
+                by_indices[plan.search.indices][at] = plan.all_matches
+        # A search is lost without its selection, so it waits as long as any search does. The budget still holds for a
+        # facet, and for a selection on `_topics`, whose window would come too late.
+        patiently = time.monotonic() + self._settings.upstream_timeout
+
+        def in_turn(windows: Mapping[int, Window]) -> None:  # the first one's answer is remembered for the others
+            for at, window in windows.items():
+                until = deadline(window.options.over(self._settings), started)
+                if plans[at].all.selections and not plans[at].top.selections:
+                    until = patiently
+                try:
+                    scopes[at] = look_up(self._scheduler.lookups, call, window, self._settings, until)
+                except Exception as error:
+                    scopes[at] = Outcome.of(error, self._settings.algorithm)
+
+        self._helpers.each(in_turn, list(by_indices.values()))
+        return scopes
 
     def _without_keys(self, plan: Plan, scope: Scope | Outcome | None) -> AllMatches | None:
         if isinstance(scope, Scope):

@@ -1,8 +1,10 @@
 """What `_topics.all` asks of the cluster, what it remembers and for whom, and what it does when a call fails."""
 
 import json
+import threading
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -10,7 +12,7 @@ from tests.support import corpus
 from tests.support.all_matches import ALL, KEYS, facet, key, narrowed, phrase, total
 from tests.support.gate import Gate
 from tests.support.searches import JAGUAR, NDJSON, counts, error_of, lines
-from tests.support.sidecar import serving
+from tests.support.sidecar import eventually, serving
 
 DOCUMENTS = corpus.documents()
 GEARBOX = "automatic gearbox"
@@ -150,6 +152,30 @@ def test_if_the_fields_cannot_be_known_a_selection_gets_503_and_a_facet_a_status
         [],
         "failed",
     )
+
+
+def test_a_click_that_has_waited_past_the_budget_for_a_place_is_answered(cluster, web):
+    with (
+        Gate(cluster) as gate,
+        serving(gate.url, "--workers", 1, "--threads", 1, "--budget", 0.2) as sidecar,
+        ThreadPoolExecutor() as callers,
+    ):
+        gate.fault = lambda seen: "size=7" in seen.path and time.sleep(1)
+        callers.submit(sidecar.json, f"/{web}/_search?size=7")
+        eventually(lambda: gate.seen)
+        on_top_hits = callers.submit(sidecar.post, f"/{web}/_search", {"query": {"term": {"_topics": "Cars"}}})
+        assert total(sidecar, web, key(GEARBOX)) == total(cluster, web, phrase(GEARBOX))
+        assert error_of(on_top_hits.result())[0] == 504
+
+
+def test_the_lookups_for_clicks_on_six_indices_run_side_by_side_and_past_the_budget(gated, gate, cluster, web, caller):
+    all_six = threading.Barrier(6, timeout=20)
+    gate.fault = lambda seen: is_lookup(seen) and all_six.wait() < 0
+    headers = [{"index": f"{web},absent-{number}*"} for number in range(6)] * 2
+    body = lines(*(line for header in headers for line in (header, {"query": key(GEARBOX)})))
+    items = gated.post("/_msearch?topics.budget=0.001", body=body, headers=NDJSON | caller).json()["responses"]
+    assert [item["hits"]["total"]["value"] for item in items] == [total(cluster, web, phrase(GEARBOX))] * 12
+    assert sum(map(is_lookup, gate.seen)) == 6
 
 
 def test_a_wrong_password_gets_the_clusters_own_answer(gated, gate, web, caller):

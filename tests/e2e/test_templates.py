@@ -1,6 +1,7 @@
 """Search templates get the `topics` key and both fields."""
 
 import json
+import time
 import uuid
 from urllib.parse import quote
 
@@ -8,6 +9,7 @@ import pytest
 
 from tests.support.all_matches import ALL, key, narrowed, phrase, total
 from tests.support.searches import FACET, NDJSON, counts, error_of, groups, ids, lines, topic, without
+from tests.support.sidecar import serving
 
 QUERY = {"multi_match": {"query": "{{words}}", "fields": ["title", "body"]}}
 PLAIN = {"query": QUERY}
@@ -25,6 +27,21 @@ def all_but(field):
 
 def failing(*paths):
     return lambda seen: any(path in seen.path for path in paths) and seen.answer(429, {})
+
+
+def rendering_takes(seconds):
+    return lambda seen: "_render" in seen.path and time.sleep(seconds)
+
+
+@pytest.fixture(scope="module")
+def hurried_sidecar(gate_and_sidecar):
+    with serving(gate_and_sidecar[0].url, "--workers", 1, "--budget", 0.3) as started:
+        yield started
+
+
+@pytest.fixture
+def hurried(hurried_sidecar, gate):
+    return hurried_sidecar
 
 
 @pytest.fixture(params=["inline", "string", "stored"])
@@ -132,6 +149,27 @@ def test_only_the_item_that_could_not_be_rendered_is_refused(gated, gate, web, t
     body = lines({}, template(all_but(ALL), words="unlucky"), {}, template(PLAIN))
     refused, found = gated.post(f"/{web}/_msearch/template", body=body, headers=NDJSON).json()["responses"]
     assert (refused["status"], len(ids(found))) == (503, 10)
+
+
+def test_a_late_render_is_awaited_only_for_a_selection_on_all_matches(hurried, gate, cluster, web, template):
+    gate.fault = rendering_takes(0.5)
+    path = f"/{web}/_search/template"
+    left = 75 - total(cluster, web, narrowed(phrase("jungle")))
+    assert hurried.json(path, template(all_but(ALL)))["hits"]["total"]["value"] == left < 75
+    gate.fault = lambda seen: "_render" in seen.path and seen.hang()
+    assert hurried.json(path, template(PLAIN))["hits"]["total"]["value"] == 75
+    assert error_of(hurried.post(path, template(all_but("_topics"))))[0] == 503
+
+
+def test_hundreds_of_items_that_select_are_answered_though_the_budget_is_spent(hurried, gate, cluster, web):
+    gate.fault = rendering_takes(0.02)
+    source = json.dumps({"size": 0, "query": {"bool": {"filter": {"term": {"{{field}}": "{{key}}"}}}}})
+    selections = [(ALL, "jungle")] * 200 + [("subject", "cats"), ("_topics", "Cars")]
+    items = [{"source": source, "params": {"field": f, "key": k, "n": n}} for n, (f, k) in enumerate(selections)]
+    body = lines(*(line for item in items for line in ({}, item)))
+    *clicks, plain, top = hurried.post(f"/{web}/_msearch/template", body=body, headers=NDJSON).json()["responses"]
+    assert [one["hits"]["total"]["value"] for one in clicks] == [total(cluster, web, phrase("jungle"))] * 200
+    assert (plain["hits"]["total"]["value"], top["status"]) == (24, 504)
 
 
 def only(colour):
