@@ -14,6 +14,12 @@ CACHE = Counter("antfacets_cache_total", "Look-ups of a window's topics in the c
 REUSE = Counter("antfacets_reuse_total", "Look-ups of the keys of _topics.all that a caller was offered.", ["result"])
 FACETS_SHOWN = Counter("antfacets_facets_shown_total", "Requests answered with at least one topic.", ["field"])
 FACET_SELECTIONS = Counter("antfacets_facet_selections_total", "Requests answered with a topic selected.", ["field"])
+TOPICS_SHOWN = Counter("antfacets_topics_shown_total", "First pages that showed topics.", ["field", "pattern"])
+TOPICS_SELECTED = Counter("antfacets_topics_selected_total", "First pages with a topic selected.", ["field", "pattern"])
+EVENTS_LOST = Counter("antfacets_events_lost_total", "Events that a slow or full disk did not take.")
+WITHHELD = Counter(
+    "antfacets_withheld_total", "Searches that the setting mode or share left without topics.", ["cause"]
+)
 GIANT_TOPICS = Counter("antfacets_giant_topics_total", "Facets shown in which one topic holds over 60%.", ["field"])
 RELOADS = Counter("antfacets_reloads_total", "Times that SIGHUP had the settings read again.", ["outcome"])
 SNIPPETS = Counter("antfacets_snippets_total", "Windows read, by who cut their snippets.", ["way"])
@@ -66,6 +72,7 @@ def start(budget: float) -> None:
         (FACETS_SHOWN, ("_topics", "_topics.all", "topics")),
         (GIANT_TOPICS, ("_topics", "_topics.all", "topics")),
         (FACET_SELECTIONS, ("_topics", "_topics.all")),
+        (WITHHELD, ("off", "share")),
         (RELOADS, ("applied", "failed")),
         (UPSTREAM_ERRORS, ("unreachable", "timeout", "cut")),
     ):

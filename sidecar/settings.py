@@ -70,6 +70,12 @@ def _upstream(url: str) -> str:
     return url.rstrip("/")
 
 
+def _header_or_cookie(name: str) -> str:
+    if not re.fullmatch(r"(cookie:)?[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+        raise ValueError("must be a header's name, such as X-User, or cookie:NAME")
+    return name
+
+
 def _region(name: str) -> str:
     if not re.fullmatch(r"[a-z]+(-[a-z\d]+)+", name, re.ASCII):
         raise ValueError("must look like eu-west-1")
@@ -99,7 +105,8 @@ class IndexSettings(BaseModel):
     )
     language: str | None = Field(None, description="Language of the hits, such as `de`. By default it is detected.")
     stop_words: Names = Field((), description="More words to ignore.")
-    blocked_labels: Names = Field((), description="Labels never to show.")
+    blocked_labels: Names = Field((), description="Words and phrases that no label may hold.")
+    hidden_labels: Names = Field((), description="Labels never to offer. Longer ones that hold them stay.")
     facet_fields: Names = Field((), description="Fields of the frontend's other facets. Never one that limits access.")
     vocabulary: Annotated[Vocabulary, PlainValidator(read_vocabulary), PlainSerializer(dict)] = Field(
         Vocabulary(), description='Your own names for topics, as in `Returns = ["refund", "money back"]`.'
@@ -114,7 +121,18 @@ class Settings(IndexSettings):
     port: Count = Field(9280, le=65_535, description="Port to listen on.")
     workers: Count = Field(2, le=256, description="Worker processes. Give each a core.")
     threads: Count = Field(128, le=900, description="Searches that a worker serves at once.")
-    mode: Literal["auto", "opt-in"] = Field("auto", description="`opt-in` adds the `topics` key only when asked.")
+    mode: Literal["auto", "opt-in", "off"] = Field(
+        "auto", description="`opt-in` adds the `topics` key only when asked. `off` offers no topics, but links work."
+    )
+    share: Annotated[float, BeforeValidator(_not_a_switch)] = Field(
+        1, ge=0, le=1, description="The share of the callers that get topics, from 0 to 1."
+    )
+    share_by: Annotated[str, AfterValidator(_header_or_cookie)] | None = Field(
+        None, description="What tells callers apart: a header's name, or `cookie:NAME`. By default, their words."
+    )
+    events: str | None = Field(
+        None, pattern=r"^[^\x00]+$", description="A file for the topics shown and selected, or `-` for standard output."
+    )
     indices: Annotated[dict[str, IndexSettings], BeforeValidator(_patterns)] = Field(
         {}, description="Patterns of the indices and aliases that get topics. By default, all."
     )
@@ -197,17 +215,25 @@ class Settings(IndexSettings):
     def _scoped(self, names: Sequence[str]) -> Self | None:
         if not self.indices:
             return self
-        wanted = [name for name in names if not name.startswith("-")] or ["*"]
-        patterns = {next((one for one in self.indices if fnmatchcase(name, one)), None) for name in wanted}
+        patterns = self._patterns_of(names)
         if None in patterns:
             return None
         each = [self._under(own) for pattern, own in self.indices.items() if pattern in patterns]
         if len(each) == 1:
             return each[0]
         # What is blocked for one index stays blocked in a search across several.
-        lists = ("stop_words", "blocked_labels")
+        lists = ("stop_words", "blocked_labels", "hidden_labels")
         merged = {key: sum((getattr(one, key) for one in each), ()) for key in lists}
         return self.model_copy(update={**merged, "vocabulary": joined(*(one.vocabulary for one in each))})
+
+    def pattern_of(self, names: Sequence[str]) -> str:
+        """The pattern in `indices` that a search matched, as a metric's label. No index's name begins with `_`."""
+        first, *others = self._patterns_of(names)
+        return "_several" if others else first or "*"
+
+    def _patterns_of(self, names: Sequence[str]) -> set[str | None]:
+        wanted = [name for name in names if not name.startswith("-")] or ["*"]
+        return {next((one for one in self.indices if fnmatchcase(name, one)), None) for name in wanted}
 
     def _under(self, own: IndexSettings) -> Self:
         changes = {key: getattr(own, key) for key in own.model_fields_set}

@@ -10,6 +10,7 @@ from sidecar.facet.aggregations.base import Facet
 from sidecar.facet.rewrite import Rewriter
 from sidecar.facet.source import Source
 from sidecar.jsontext import Object
+from sidecar.outcome import Outcome
 from sidecar.search import filter_path, topic_params
 from sidecar.search.endpoints import names_indices
 from sidecar.search.request import Search
@@ -60,6 +61,13 @@ class Plan:
     top: FieldUse = _UNUSED
     all: FieldUse = _UNUSED
     refusal: ApiError | None = None
+    withheld: Outcome | None = None  # takes the place of the topics, if this caller gets none
+
+    @property
+    def words(self) -> str:
+        """What is searched for, without the selected keys."""
+        window = self.all_matches or self.window
+        return window.text.words if window else ""
 
     @property
     def passes_untouched(self) -> bool:

@@ -7,6 +7,7 @@ from sidecar.errors import ApiError, BadRequest
 from sidecar.facet.plan import Plan, TopicsKey, is_hidden
 from sidecar.facet.rewrite import rewrite
 from sidecar.facet.values import AllMatches, ByField, FieldValues, TopHits
+from sidecar.facet.withheld import OnlySelected
 from sidecar.jsontext import Object
 from sidecar.outcome import Outcome, Unresolved
 from sidecar.search.selection import ALL_FIELD, FIELD
@@ -23,8 +24,27 @@ class Resolution:
 
     @cached_property
     def values(self) -> ByField:
-        values: dict[str, FieldValues] = {FIELD: TopHits(self.outcome)} if self.outcome else {}
+        values: dict[str, FieldValues] = {FIELD: self._only_selected or TopHits(self.outcome)} if self.outcome else {}
         return {**values, ALL_FIELD: self.all_matches} if self.all_matches else values
+
+    @property
+    def _only_selected(self) -> OnlySelected | None:
+        if self.plan.withheld and self.outcome and self.outcome.is_usable:
+            return OnlySelected(self.plan.withheld, self.outcome, self.plan.top.selected_keys)
+        return None
+
+    @property
+    def in_the_key(self) -> Outcome | None:
+        """What the `topics` key holds, if the reply gets one."""
+        if not self.has_key:
+            return None
+        return self._only_selected.for_the_topics_key if self._only_selected else self.outcome
+
+    @property
+    def indices(self) -> tuple[str, ...]:
+        """Those of a point in time are known only by now."""
+        outcomes = (self.outcome, self.all_matches and self.all_matches.outcome)
+        return next((one.indices for one in outcomes if one and one.indices), self.plan.search.indices)
 
     @property
     def unresolved_field(self) -> str | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from sidecar import jsonstream, jsontext, log
 from sidecar.facet import buckets, other_facets
@@ -12,7 +13,10 @@ from sidecar.proxy.call import Call
 from sidecar.search import filter_path
 from sidecar.search.request import Batch
 
-Added = Callable[[], float]  # the seconds that the sidecar has added so far
+
+class Watch(NamedTuple):
+    added: Callable[[], float]  # the seconds that the sidecar has added so far
+    answered: Callable[[Resolution, jsontext.Object], None]  # is told each search that succeeded, and its aggregations
 
 
 def needs_whole_reply(call: Call, batch: Batch, plans: Iterable[Plan]) -> bool:
@@ -21,16 +25,16 @@ def needs_whole_reply(call: Call, batch: Batch, plans: Iterable[Plan]) -> bool:
     return reads_it and call.wants_json and bool(call.params.get("filter_path"))
 
 
-def attach(call: Call, batch: Batch, answers: Sequence[Resolution], reply: bytes, added: Added) -> bytes:
+def attach(call: Call, batch: Batch, answers: Sequence[Resolution], reply: bytes, watch: Watch) -> bytes:
     paths = call.params.get("filter_path", "")
     try:
         if not reply.lstrip().startswith(b"{") or not reply.rstrip().endswith(b"}"):
             raise ValueError("the reply is not a JSON object")
         if batch.is_multi:
-            whole = _to_each(answers, reply, added, pretty=call.is_pretty)
+            whole = _to_each(answers, reply, watch, pretty=call.is_pretty)
         else:
             [answer] = _beside_other_facets(answers, [reply])
-            whole = _to_one(answer, reply, added, filter_path.keeping_topics(paths, "topics"), pretty=call.is_pretty)
+            whole = _to_one(answer, reply, watch, filter_path.keeping_topics(paths, "topics"), pretty=call.is_pretty)
         if not needs_whole_reply(call, batch, (answer.plan for answer in answers)):
             return whole
         paths = filter_path.keeping_topics(paths, "responses.topics" if batch.is_multi else "topics")
@@ -43,14 +47,14 @@ def attach(call: Call, batch: Batch, answers: Sequence[Resolution], reply: bytes
 
 
 def attach_to_stream(
-    call: Call, batch: Batch, answers: Sequence[Resolution], chunks: Iterator[bytes], added: Added
+    call: Call, batch: Batch, answers: Sequence[Resolution], chunks: Iterator[bytes], watch: Watch
 ) -> bytes | Iterator[bytes]:
     """For a large reply. Its hits are passed on as they come, unless the edit needs all of it at once."""
     compares_items = batch.is_multi and any(answer.plan.all.is_aggregated for answer in answers)
     is_replaced = any(answer.refusal for answer in answers)
     if compares_items or is_replaced or needs_whole_reply(call, batch, (answer.plan for answer in answers)):
-        return attach(call, batch, answers, b"".join(chunks), added)
-    seconds = added()  # the time that the rest takes to come is the cluster's
+        return attach(call, batch, answers, b"".join(chunks), watch)
+    seconds = watch.added()  # the time that the rest takes to come is the cluster's
     paths = "" if batch.is_multi else filter_path.keeping_topics(call.params.get("filter_path", ""), "topics")
 
     def edit(number: int, reply: bytes) -> bytes:
@@ -58,27 +62,29 @@ def attach_to_stream(
         if is_error or number >= len(answers) or not reply.rstrip().endswith(b"}"):
             return reply
         [answer] = _beside_other_facets([answers[number]], [reply])
-        return _to_one(answer, reply, lambda: seconds, paths, pretty=call.is_pretty)
+        return _to_one(answer, reply, watch._replace(added=lambda: seconds), paths, pretty=call.is_pretty)
 
     if batch.is_multi or answers[0].plan.has_facets:
         return jsonstream.edit_each(chunks, edit, is_multi=batch.is_multi)
     return jsonstream.edit_the_end(chunks, lambda end: edit(0, end))
 
 
-def _to_one(answer: Resolution, reply: bytes, added: Added, paths: str = "", *, pretty: bool) -> bytes:
+def _to_one(answer: Resolution, reply: bytes, watch: Watch, paths: str = "", *, pretty: bool) -> bytes:
     if answer.refusal:
         return jsontext.dumps(answer.refusal.envelope(), pretty=pretty)
+    restored = {}
     if answer.plan.has_facets and (span := jsontext.child(reply, "aggregations")):
         counted = jsontext.loads(reply[span.start : span.end])
         restored = buckets.restore(answer.plan.search.body, counted, answer.values)
         reply = jsontext.replace(reply, span, restored, pretty=pretty)
-    if not (answer.outcome and answer.has_key):
+    watch.answered(answer, restored)
+    if not (outcome := answer.in_the_key):
         return reply
-    members = filter_path.apply({"topics": answer.outcome.to_json(added())}, paths)
+    members = filter_path.apply({"topics": outcome.to_json(watch.added())}, paths)
     return jsontext.append(reply, members, pretty=pretty) if members else reply
 
 
-def _to_each(answers: Sequence[Resolution], reply: bytes, added: Added, *, pretty: bool) -> bytes:
+def _to_each(answers: Sequence[Resolution], reply: bytes, watch: Watch, *, pretty: bool) -> bytes:
     key, start = jsontext.first_child(reply)
     if key != "responses":
         raise ValueError("the reply has no responses")
@@ -87,7 +93,7 @@ def _to_each(answers: Sequence[Resolution], reply: bytes, added: Added, *, prett
     items = [reply[span.start : span.end] for span in spans]
     for answer, span, item in zip(_beside_other_facets(answers, items), spans, items, strict=True):
         is_kept = jsontext.first_child(item)[0] == "error" and answer.is_sent
-        parts += [reply[position : span.start], item if is_kept else _to_one(answer, item, added, pretty=pretty)]
+        parts += [reply[position : span.start], item if is_kept else _to_one(answer, item, watch, pretty=pretty)]
         position = span.end
     return b"".join((*parts, reply[position:]))
 

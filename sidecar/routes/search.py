@@ -17,7 +17,8 @@ from sidecar.proxy import clients, params, responses
 from sidecar.proxy.body import Body, Payload
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Reply, Upstream
-from sidecar.routes import attach, report
+from sidecar.routes import attach, report, rollout
+from sidecar.routes.events import recorder
 from sidecar.routes.templates import Templates, as_search
 from sidecar.search import request, topic_params
 from sidecar.search.endpoints import Route
@@ -67,6 +68,9 @@ class SearchHandler:
     resolver: Resolver
     templates: Templates
 
+    def __post_init__(self) -> None:
+        recorder.export_zeros(self.settings)
+
     def run(self, call: Call, route: Route, body: Body, started: float) -> Exchange:
         topic_params.parse(call.params)  # a malformed parameter gets 400, whatever the body is
         guard.check_url(call)
@@ -93,7 +97,7 @@ class SearchHandler:
                 plan(s, self.settings, may_use_field=may_use_field, json_reply=json_reply, strict_client=strict)
                 for s in batch.searches
             ]
-            return _Planned(call, body, batch, plans)
+            return _Planned(call, body, batch, [rollout.applied(one, call, self.settings) for one in plans])
         except jsontext.TooDeep:
             guard.check_deep_search(content)
         except Exception as error:
@@ -162,9 +166,10 @@ class SearchHandler:
         try:
             if not batch.is_multi and answers[0].refusal:  # the cluster accepted the search, so our refusal stands
                 raise answers[0].refusal
+            watch = attach.Watch(added, recorder.Recorder(self.settings).answered)
             if isinstance(content, Iterator):
-                return Exchange(reply, attach.attach_to_stream(call, batch, answers, content, added))
-            return Exchange(reply, content and attach.attach(call, batch, answers, content, added))
+                return Exchange(reply, attach.attach_to_stream(call, batch, answers, content, watch))
+            return Exchange(reply, content and attach.attach(call, batch, answers, content, watch))
         finally:
             report.searches(answers, added())
 

@@ -17,7 +17,7 @@ from sidecar.settings import Settings
 from sidecar.topics.admission.turns import Turns
 from sidecar.topics.hits import Given
 
-_OPTIONS = ("algorithm", "budget", "language", "model", "stop_words", "blocked_labels")
+_OPTIONS = ("algorithm", "budget", "language", "model", "stop_words", "blocked_labels", "hidden_labels")
 _LAST_START = 0.15  # the share of the budget that must be left for a clustering to begin
 
 

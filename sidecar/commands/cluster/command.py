@@ -18,7 +18,7 @@ from sidecar.commands.flags import load_settings, with_settings
 from sidecar.outcome import Outcome
 from sidecar.records import BadInput, Records
 
-_SETTINGS = ("algorithm", "model", "language", "stop_words", "blocked_labels", "vocabulary", "budget")
+_SETTINGS = ("algorithm", "model", "language", "stop_words", "blocked_labels", "hidden_labels", "vocabulary", "budget")
 
 
 def _encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:

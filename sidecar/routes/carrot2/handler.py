@@ -13,7 +13,7 @@ from sidecar.outcome import HitId, Outcome
 from sidecar.proxy import params, responses
 from sidecar.proxy.body import Body
 from sidecar.proxy.call import Call
-from sidecar.routes import report
+from sidecar.routes import report, rollout
 from sidecar.routes.carrot2 import request, shapes
 from sidecar.routes.carrot2.request import PluginRequest
 from sidecar.routes.search import Exchange, SearchHandler
@@ -47,9 +47,12 @@ def search_with_clusters(searches: SearchHandler, call: Call, route: Route, body
     ids = [HitId(hit["_index"], hit.get("_id", "")) for hit in hits]
     texts = [shapes.read_hit(hit, asked.field_mapping) for hit in hits]
     count_profile(settings)
-    outcome = searches.scheduler.cluster(ids, texts, asked.query_hint, settings)
+    if withheld := rollout.withheld(call, asked.query_hint, settings):
+        outcome = replace(withheld, hits=ids, other=range(len(ids)))
+    else:
+        outcome = searches.scheduler.cluster(ids, texts, asked.query_hint, settings)
+        report.topics(outcome, time.monotonic() - searched)
     clustered = time.monotonic()
-    report.topics(outcome, clustered - searched)
 
     added = {
         "clusters": shapes.clusters(outcome, ungrouped=asked.create_ungrouped),

@@ -36,7 +36,8 @@ class Offers:
         search, contrast = so_far.plan.search, source.contrast
         matches = _window(source.matches(search), so_far)
         comparison = contrast and Comparison(matches, _window(contrast.background(search), so_far), contrast)
-        chosen = self._chosen(source, scope, matches, comparison)
+        withheld = so_far.plan.withheld
+        chosen = (lambda: withheld) if withheld else self._chosen(source, scope, matches, comparison)
         assert so_far.all_matches
         given = sorted({*so_far.all_matches.ticked, *(source.listed or ())})
         return (

@@ -1,0 +1,90 @@
+"""Finds the events of one request, counts them and writes them."""
+
+import itertools
+from collections.abc import Iterator
+
+from sidecar import log, metrics
+from sidecar.facet import ordering
+from sidecar.facet.aggregations import reading
+from sidecar.facet.resolution import Resolution
+from sidecar.jsontext import Json, Object
+from sidecar.routes.events import file, ubi
+from sidecar.routes.events.ubi import Event
+from sidecar.search import dsl
+from sidecar.search.request import Search
+from sidecar.search.selection import ALL_FIELD, FIELD
+from sidecar.settings import Settings
+
+_COUNTERS = {"topics_shown": metrics.TOPICS_SHOWN, "topic_selected": metrics.TOPICS_SELECTED}
+_OFFERED = ("complete", "capped")  # under another status, a facet only repeats the keys that the caller sent
+
+
+def export_zeros(settings: Settings) -> None:
+    """So that a rate sees the first event of each kind."""
+    for pattern in settings.indices or "*":
+        metrics.TOPICS_SHOWN.labels("topics", pattern)
+        for counter, field in itertools.product(_COUNTERS.values(), (FIELD, ALL_FIELD)):
+            counter.labels(field, pattern)
+
+
+class Recorder:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._seen: set[Event] = set()  # a frontend may send an `_msearch` of several searches for one page
+
+    def answered(self, answer: Resolution, aggregations: Object) -> None:
+        """For each search that succeeded. `aggregations` are as the caller gets them."""
+        try:
+            for event in _events(answer, aggregations) if _is_first_page(answer.plan.search) else ():
+                if event not in self._seen:
+                    self._seen.add(event)
+                    self._record(event, answer.plan.search.body)
+        except Exception as error:
+            log.failure("events not recorded", error)  # a fault of ours never costs a search
+
+    def _record(self, event: Event, body: Object) -> None:
+        _COUNTERS[event.action].labels(event.field, self._settings.pattern_of(event.indices)).inc()
+        if self._settings.events:
+            file.append(self._settings.events, ubi.line(event, body))
+
+
+def _is_first_page(search: Search) -> bool:
+    start = str(search.params.get("from", search.body.get("from") or 0))
+    is_later = bool(start.strip("+0.")) or bool(search.body.get("search_after"))
+    return not (is_later or search.only_counts or "scroll" in search.params)
+
+
+def _events(answer: Resolution, aggregations: Object) -> Iterator[Event]:
+    plan = answer.plan
+    if plan.passes_untouched:
+        return
+    indices, words = answer.indices, plan.words
+    for field, use in ((FIELD, plan.top), (ALL_FIELD, plan.all)):
+        if use.selected_keys:
+            yield Event("topic_selected", indices, field, tuple(sorted(use.selected_keys)), words)
+    shown: dict[str, dict[str, None]] = {}
+    for field, key in _bucket_keys(plan.search.body, aggregations):
+        shown.setdefault(field, {})[key] = None
+    if answer.outcome and answer.has_key and answer.outcome.topics and not plan.withheld:
+        shown["topics"] = dict.fromkeys(topic.label for topic in answer.outcome.topics)
+    for field, keys in shown.items():
+        yield Event("topics_shown", indices, field, tuple(keys), words)
+
+
+def _bucket_keys(holder: Json, results: Object) -> Iterator[tuple[str, str]]:
+    """The field and key of each bucket of a facet, at any depth, in the order of the reply."""
+    for name, asked in dsl.sub_aggregations(holder).items():
+        result = results.get(ordering.result_key(results, name))
+        if not isinstance(result, dict):
+            continue
+        buckets = result.get("buckets", [result])
+        buckets = list(buckets.values()) if isinstance(buckets, dict) else buckets
+        if (field := reading.field_of(asked)) and _offers_a_first_page(asked, result):
+            for key in (bucket["key"] for bucket in result.get("buckets", ())):
+                yield field, next(iter(key.values())) if isinstance(key, dict) else key  # as `composite` has it
+        for bucket in buckets if dsl.sub_aggregations(asked) else ():
+            yield from _bucket_keys(asked, bucket) if isinstance(bucket, dict) else ()
+
+
+def _offers_a_first_page(asked: Object, result: Object) -> bool:
+    return result["meta"]["topics"]["status"] in _OFFERED and not asked.get("composite", {}).get("after")
