@@ -22,6 +22,8 @@ ENV PATH=/opt/antfacets/bin:$PATH \
     ANTFACETS_HOST=0.0.0.0
 RUN NUMBA_CACHE_DIR=/opt/antfacets/kernels python -c "import clustering; clustering.warm_up()" \
     && chmod -R a+rX /opt/antfacets/kernels /opt/antfacets/entrypoint.sh
+# For the profile. A new volume that is mounted here takes this owner.
+RUN install -d -m 750 -o 65532 -g 65532 /var/lib/antfacets
 
 # A number, so that Kubernetes can tell that it is not root.
 USER 65532:65532

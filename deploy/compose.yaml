@@ -25,6 +25,10 @@ services:
     environment:
       ANTFACETS_UPSTREAM: http://opensearch:9200
       ANTFACETS_WORKERS: "2"
+      # After: docker compose -f deploy/compose.yaml run --rm antfacets learn --output /var/lib/antfacets/topics.profile
+      # ANTFACETS_PROFILE: /var/lib/antfacets/topics.profile
+    volumes:
+      - profile:/var/lib/antfacets
     ports:
       - 127.0.0.1:9280:9280
     depends_on:
@@ -64,4 +68,5 @@ services:
 
 volumes:
   opensearch:
+  profile:
   prometheus:

@@ -85,6 +85,22 @@ def test_the_pod_fits_its_settings(objects):
     assert [mount["mountPath"] for mount in container["volumeMounts"]] == ["/tmp"]
 
 
+def test_the_job_writes_the_profile_where_the_pods_read_it_and_gets_none_of_their_traffic():
+    built = run("kustomize", "build", DEPLOY / "kubernetes-profile").stdout
+    objects = {one["kind"]: one for one in yaml.safe_load_all(built)}
+    job = objects["CronJob"]["spec"]["jobTemplate"]["spec"]["template"]
+    folder = settings.load({}, environ=objects["ConfigMap"]["data"]).profile.parent
+    pods = [job["spec"], objects["Deployment"]["spec"]["template"]["spec"]]
+    for pod in pods:
+        [container] = pod["containers"]
+        assert container["envFrom"][0]["configMapRef"]["name"] == objects["ConfigMap"]["metadata"]["name"]
+        [mount] = [one["name"] for one in container["volumeMounts"] if one["mountPath"] == str(folder)]
+        [claim] = [one["persistentVolumeClaim"]["claimName"] for one in pod["volumes"] if one["name"] == mount]
+        assert claim == objects["PersistentVolumeClaim"]["metadata"]["name"]
+    assert len({pod["containers"][0]["image"] for pod in pods}) == 1
+    assert "labels" not in job.get("metadata", {})
+
+
 def test_every_kubernetes_object_finds_the_pods(objects):
     deployment = objects["Deployment"]
     labels = deployment["spec"]["template"]["metadata"]["labels"]
