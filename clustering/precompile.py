@@ -32,13 +32,26 @@ class _RefuseToCompile(event.Listener):
 
 def load_kernels(use_them: Callable[[], object]) -> None:
     """Call `use_them`. If that would compile anything, have a child do so first."""
-    if compiled.can_cache():
-        try:
-            with event.install_listener("numba:compile", _RefuseToCompile()):
-                use_them()
-            return
-        except _NotCachedError:
-            environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-            command = [sys.executable, "-P", "-c", _CHILD]  # -P: a `clustering/` in the current folder is not ours
-            subprocess.run(command, env=environment, check=False)  # if it fails, we compile
-    use_them()
+    if not runs_without_compiling(use_them):
+        if child := start_compiling():
+            child.wait()  # if it fails, we compile
+        use_them()
+
+
+def runs_without_compiling(use_them: Callable[[], object]) -> bool:
+    """Call `use_them`, but stop it at the first kernel that is not on disk."""
+    try:
+        with event.install_listener("numba:compile", _RefuseToCompile()):
+            use_them()
+    except _NotCachedError:
+        return False
+    return True
+
+
+def start_compiling(**streams: Any) -> subprocess.Popen[bytes] | None:
+    """The child, or None if there is no folder in which it could leave the kernels."""
+    if not compiled.can_cache():
+        return None
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-P", "-c", _CHILD]  # -P: a `clustering/` in the current folder is not ours
+    return subprocess.Popen(command, env=environment, **streams)

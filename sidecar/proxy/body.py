@@ -1,5 +1,6 @@
 """A request's body: streamed when it is only passed on, and read up to a limit when it is inspected."""
 
+import contextlib
 import itertools
 import zlib
 from collections.abc import Iterable, Iterator
@@ -12,9 +13,15 @@ from werkzeug.wsgi import get_input_stream
 
 from sidecar import jsontext
 from sidecar.errors import BadRequest, CallerGone, TooLarge
+from sidecar.proxy.allowance import Allowance
 
 MAX_INSPECTED = 10 * 1024 * 1024
 CHUNK = 64 * 1024
+
+# For bodies over a CHUNK. Those that are still arriving have an allowance of their own, as a caller can be slow.
+_ARRIVING = Allowance(100 << 20)
+_WORKED_ON = Allowance(200 << 20)
+_GROWTH = 16  # bytes of memory for a byte of JSON, once it is parsed and rewritten
 
 Payload = bytes | Iterable[bytes] | None
 
@@ -77,25 +84,38 @@ def stream(environ: WSGIEnvironment) -> Iterator[bytes] | None:
     return _chunks(get_input_stream(environ), length) if has_body else None
 
 
-def read(environ: WSGIEnvironment) -> Body:
+@contextlib.contextmanager
+def inspected(environ: WSGIEnvironment) -> Iterator[Body]:
+    """The body, for as long as it is worked on. A large one first waits for its share of the worker's memory."""
     encoding = environ.get("HTTP_CONTENT_ENCODING", "")
     chunks = stream(environ) or iter(())
-    head = _take(chunks)
-    if len(head) > MAX_INSPECTED:
+    body = _read(chunks, encoding, CHUNK)
+    with contextlib.ExitStack() as held:
+        if body.too_large:
+            sent = min(int(environ.get("CONTENT_LENGTH") or MAX_INSPECTED), MAX_INSPECTED)
+            with _ARRIVING.take(sent + (MAX_INSPECTED if encoding else 0)):
+                body = _read(itertools.chain([body.head], chunks), encoding, MAX_INSPECTED)
+                held.enter_context(_WORKED_ON.take(len(body.head) + _GROWTH * len(body.content or b"")))
+        yield body
+
+
+def _read(chunks: Iterator[bytes], encoding: str, limit: int) -> Body:
+    head = _take(chunks, limit)
+    if len(head) > limit:
         return Body(head, chunks, encoding, None, too_large=True)
     try:
-        content = _take(Inflater(encoding).feed(head)) if head else b""
+        content = _take(Inflater(encoding).feed(head), limit) if head else b""
     except zlib.error:
         return Body(head, None, encoding, None, too_large=False)
-    too_large = len(content) > MAX_INSPECTED
+    too_large = len(content) > limit
     return Body(head, None, encoding, None if too_large else content, too_large)
 
 
-def _take(chunks: Iterator[bytes]) -> bytes:
+def _take(chunks: Iterator[bytes], limit: int) -> bytes:
     taken, size = [], 0
     for chunk in chunks:
         taken.append(chunk)
-        if (size := size + len(chunk)) > MAX_INSPECTED:
+        if (size := size + len(chunk)) > limit:
             break
     return b"".join(taken)
 

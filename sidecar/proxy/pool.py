@@ -1,8 +1,16 @@
-"""urllib3's connection pool, changed in two ways: the target goes out as it came, and a wait ends with its caller."""
+"""urllib3's connection pool, changed where a proxy needs more of it.
 
+The target goes out as it came, a wait ends with its caller, and a call can have a deadline.
+`tests/sidecar/test_patches.py` names the insides of urllib3 on which this depends.
+"""
+
+import contextlib
+import http.client
+import io
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from socket import socket
 from ssl import SSLContext
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -27,6 +35,47 @@ class _Exchange(NamedTuple):
 
 # urllib3 has no way to hand this from `urlopen` to the connection.
 _exchange: ContextVar[_Exchange] = ContextVar("exchange")
+_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+
+
+@contextlib.contextmanager
+def ending_by(deadline: float) -> Iterator[None]:
+    """For calls that must be over by then. A timeout begins again with each node tried, and each byte of the reply."""
+    token = _deadline.set(deadline)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def _time_until(deadline: float) -> float:
+    if (left := deadline - time.monotonic()) <= 0:
+        raise TimeoutError
+    return left
+
+
+class _ReaderWithDeadline(io.RawIOBase):
+    def __init__(self, sock: socket, deadline: float) -> None:
+        self._sock, self._reader, self._deadline = sock, sock.makefile("rb", buffering=0), deadline
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int | None:
+        self._sock.settimeout(_time_until(self._deadline))
+        return self._reader.readinto(buffer)
+
+    def close(self) -> None:
+        self._reader.close()
+        super().close()
+
+
+class _Response(http.client.HTTPResponse):
+    def __init__(self, sock: socket, *args: Any, **options: Any) -> None:
+        super().__init__(sock, *args, **options)
+        if deadline := _deadline.get():
+            self.fp.close()
+            self.fp = io.BufferedReader(_ReaderWithDeadline(sock, deadline))
 
 
 class NotConnected(Exception):
@@ -34,6 +83,8 @@ class NotConnected(Exception):
 
 
 class _Connection(HTTPConnection):
+    response_class = _Response
+
     def connect(self) -> None:
         try:
             super().connect()
@@ -85,6 +136,8 @@ class Node:
             headers.add(name if "_" in name else name.title(), value)
         for added_by_urllib3 in ("Accept-Encoding", "User-Agent"):
             headers.setdefault(added_by_urllib3, SKIP_HEADER)
+        if deadline := _deadline.get():
+            timeout = max(0.001, deadline - time.monotonic())
         _exchange.set(_Exchange(self._prefix + call.target, timeout, call.caller_is_gone))
         return self._pool.urlopen(
             call.method,

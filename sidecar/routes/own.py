@@ -16,6 +16,7 @@ from sidecar.routes import hit_lists, report
 from sidecar.routes.page import handler as page
 from sidecar.routes.search import SearchHandler
 from sidecar.search import topic_params
+from sidecar.topics import kernels
 
 PREFIX = "/_antfacets"
 
@@ -31,7 +32,9 @@ def blueprint(searches: SearchHandler) -> flask.Blueprint:
 
     @routes.get("/ready")
     def ready() -> flask.Response:
-        # The kernels are warm before the port opens. Any answer from the cluster will do, 401 included.
+        if not kernels.are_ready():
+            return responses.own(ApiError(503, "topics_unavailable_exception", kernels.NOT_READY).envelope(), 503)
+        # Any answer from the cluster will do, 401 included.
         try:
             searches.upstream.send(Call("GET", "/"), None, "ready", _READY_TIMEOUT).content()
         except ApiError as error:
@@ -44,7 +47,8 @@ def blueprint(searches: SearchHandler) -> flask.Blueprint:
 
     @routes.post("/cluster")
     def cluster() -> flask.Response:
-        return responses.own(_cluster(searches, flask.request))
+        with body.inspected(flask.request.environ) as read:
+            return responses.own(_cluster(searches, flask.request, read))
 
     @routes.get("/openapi.yaml")
     def openapi() -> flask.Response:
@@ -55,9 +59,9 @@ def blueprint(searches: SearchHandler) -> flask.Blueprint:
     return routes
 
 
-def _cluster(searches: SearchHandler, request: flask.Request) -> Object:
+def _cluster(searches: SearchHandler, request: flask.Request, read: body.Body) -> Object:
     asked = topic_params.parse(request.args)
-    document = body.read(request.environ).document()
+    document = read.document()
     started = time.monotonic()
     try:
         records = hit_lists.read(document, asked.fields or hit_lists.FIELDS)

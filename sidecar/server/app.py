@@ -29,7 +29,8 @@ from sidecar.topics.scheduler import Scheduler
 
 def create_app(settings: Settings) -> flask.Flask:
     upstream = Upstream(settings)
-    warm_up(settings)
+    check_options(settings)
+    clustering.warm_up(settings.model)
     return assemble(settings, upstream)
 
 
@@ -62,9 +63,11 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
                 with _in_a_place(places, environ) as (read, _):
                     return carrot2.search_with_clusters(searches, call, route, read)
             case Kind.ALGORITHMS:
-                return carrot2.algorithms(settings, body.read(environ))
+                with body.inspected(environ) as read:
+                    return carrot2.algorithms(settings, read)
             case Kind.WRITE_BY_QUERY | Kind.OTHER_QUERY:
-                payload = guard.screen_query(call, body.read(environ), writes=route.kind is Kind.WRITE_BY_QUERY)
+                with body.inspected(environ) as read:
+                    payload = guard.screen_query(call, read, writes=route.kind is Kind.WRITE_BY_QUERY)
             case Kind.PASS:
                 payload = body.stream(environ)
         return responses.relay(upstream.send(call, payload, "pass"))
@@ -74,13 +77,12 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
     return app
 
 
-def warm_up(settings: Settings) -> None:
+def check_options(settings: Settings) -> None:
     """Raises SettingsError for a profile, a language or a model that cannot be had."""
     parts = settings.profile_file.parts
     try:
         for scope in settings.scopes():
-            clustering.check_options(settings.algorithm, language=scope.language)
-        clustering.warm_up(settings.model)
+            clustering.check_options(settings.algorithm, settings.model, scope.language)
         for part in parts:
             _ = part.table, part.digest  # or a search would wait for them, in each worker
     except ValueError as error:
@@ -91,15 +93,12 @@ def warm_up(settings: Settings) -> None:
 def _in_a_place(places: threading.BoundedSemaphore, environ: WSGIEnvironment) -> Iterator[tuple[body.Body, float]]:
     """Waits for one of the `threads` places, which bound the memory. Yields the body, and when the budget began.
 
-    A small body is read first, so that a caller who is slow to send it holds no place.
+    The body is read first, so that a caller who is slow to send it holds no place.
     """
-    is_small = "HTTP_TRANSFER_ENCODING" not in environ and int(environ.get("CONTENT_LENGTH") or 0) <= body.CHUNK
-    read = body.read(environ) if is_small and "HTTP_CONTENT_ENCODING" not in environ else None
-    asked = time.monotonic()
-    with places:
-        waited = time.monotonic() - asked
-        read = read or body.read(environ)
-        yield read, time.monotonic() - waited
+    with body.inspected(environ) as read:
+        asked = time.monotonic()
+        with places:
+            yield read, asked
 
 
 def _error(error: Exception) -> flask.Response:

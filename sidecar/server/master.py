@@ -2,6 +2,7 @@
 
 import gc
 import math
+import os
 import resource
 import signal
 import ssl
@@ -24,7 +25,7 @@ _CONNECTIONS = 2000  # of a worker
 
 
 class Server(BaseApplication):  # type: ignore[misc]
-    """Everything is checked and warmed before the port opens, so workers share it and a new one is ready at once."""
+    """Everything is checked and loaded before the port opens, so workers share it and a new one is ready at once."""
 
     def __init__(self, settings: Settings, read_settings: Callable[[], Settings], folder: Path) -> None:
         self.settings = settings
@@ -38,7 +39,12 @@ class Server(BaseApplication):  # type: ignore[misc]
         super().__init__()
 
     def run(self) -> None:
-        _Master(self).run()
+        master = os.getpid()
+        try:
+            _Master(self).run()
+        finally:
+            if os.getpid() == master:  # a worker leaves through here too
+                self._app.kernels.stop_compiling()
 
     def load(self) -> ReloadingApp:
         return self._app

@@ -12,8 +12,9 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from sidecar import log, metrics
 from sidecar.proxy.upstream import Upstream
-from sidecar.server.app import assemble, warm_up
+from sidecar.server.app import assemble, check_options
 from sidecar.settings import Settings, SettingsError
+from sidecar.topics.kernels import Kernels
 
 NEED_A_RESTART = (
     *("host", "port", "workers", "threads", "client_timeout", "drain_timeout", "model", "upstream"),
@@ -28,8 +29,9 @@ class ReloadingApp:
         self._read_settings = read_settings
         self._handover = folder / "settings.pickle"
         self._upstream = Upstream(settings)
-        warm_up(settings)
+        check_options(settings)
         self._use(settings)
+        self.kernels = Kernels(settings.model)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         return self._app(environ, start_response)
@@ -37,6 +39,7 @@ class ReloadingApp:
     def begin(self) -> None:
         """In a new worker, before it takes a request."""
         metrics.start(self.settings.budget)
+        self.kernels.load_in_a_worker()
         if self._upstream.signer:
             self._upstream.signer.credentials.keep_fresh()
 
@@ -46,7 +49,7 @@ class ReloadingApp:
             wanted = self._read_settings()
             kept = {name: getattr(self.settings, name) for name in NEED_A_RESTART}
             settings = wanted.model_copy(update=kept)
-            warm_up(settings)
+            check_options(settings)
             draft = self._handover.with_suffix(".new")
             draft.write_bytes(pickle.dumps(settings))
             draft.replace(self._handover)

@@ -1,4 +1,7 @@
-"""gunicorn's threaded worker, changed where a proxy needs more of it."""
+"""gunicorn's threaded worker, changed where a proxy needs more of it.
+
+`tests/sidecar/test_patches.py` names the insides of gunicorn on which this depends.
+"""
 
 import contextlib
 import os
@@ -21,6 +24,7 @@ message.RFC9112_TARGET_INVALID = re.compile(r"[\x00-\x20\x7f]")
 
 
 _HELD = {signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGHUP}
+_LAST_CHANCE = 1.0  # seconds in which a stopping worker still takes the request of a caller who has just connected
 
 
 def hold_signals_over_forks() -> None:
@@ -92,12 +96,17 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         return super().handle_request(req, conn)
 
     def notify(self) -> None:
-        """Called at least once a second. Frees the threads of callers that never finish their headers."""
+        """Called at least once a second. Drops the callers that never finish their headers, and at a stop the idle."""
         super().notify()
+        patience = self._client_timeout if self.alive else _LAST_CHANCE
         for conn, since in self._awaiting_headers.copy().items():
-            if time.monotonic() - since > self._client_timeout:
+            if time.monotonic() - since > patience:
                 with contextlib.suppress(OSError):
                     socket.socket.shutdown(conn.sock, socket.SHUT_RDWR)  # not TLS's own, which its thread is using
+        if not self.alive and self.pending_conns:  # they have sent nothing for seconds
+            for conn in self.pending_conns:
+                conn.timeout = 0
+            self.method_queue.defer(lambda: None)  # wakes gunicorn's loop, which closes them
 
 
 def _is_unread(reader: Any) -> bool:

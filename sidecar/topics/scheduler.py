@@ -4,10 +4,11 @@ import hashlib
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
+from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
@@ -21,28 +22,27 @@ from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.threads import Threads
-from sidecar.topics.admission.backlog import Backlog, Need
 from sidecar.topics.admission.job import Job
-from sidecar.topics.admission.shedding import shed
+from sidecar.topics.admission.line import Line, Task, Ticket
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.hits import Given
 from sidecar.topics.rising.steps import Comparison, with_sample_size
 from sidecar.topics.window_steps import WindowSteps
 
-_THREADS = 24
+_THREADS = 24  # more than there are places, as a thread hands its place on before it is free
 _URGENT_IN_A_REQUEST = 4  # windows. A long `_msearch` of selections must not crowd out other callers' clicks
 _POINT_IN_TIME_SECONDS = 60
-
-Task = Callable[[Job], Outcome]
 
 
 @dataclass(frozen=True)
 class Pending:
     job: Job
     future: Future[Outcome]
+    wait_for_a_place: Callable[[], None] = lambda: None
 
     def outcome(self) -> Outcome:
         """Never raises: whatever went wrong becomes the outcome's status."""
+        self.wait_for_a_place()
         try:
             error = self.future.exception(self.job.give_up - time.monotonic())
         except TimeoutError:
@@ -55,107 +55,84 @@ class Scheduler:
         self._settings = settings
         self._steps = WindowSteps(settings, upstream)
         self.lookups, self.upstream = self._steps.lookups, upstream
-        self._backlog = Backlog(settings.queue, settings.budget)
-        self._pools = {urgent: Threads(_THREADS, "topics") for urgent in (False, True)}
+        self._line = Line(settings.queue, Threads(_THREADS, "topics"))
         self._lock = threading.Lock()
-        self._in_flight: dict[bytes, Pending] = {}
+        self._under_way: WeakValueDictionary[bytes, Ticket] = WeakValueDictionary()
         # A point in time never changes, so one window does for all the pages of an export.
         self._lasting: TTLCache[bytes, Outcome] = TTLCache(
             settings.cache, _POINT_IN_TIME_SECONDS, getsizeof=Outcome.cache_size
         )
 
     def start(self, call: Call, plans: Sequence[Plan], started: float) -> list[Pending | None]:
-        """Begin on each plan's window, or shed it. Plans that have the same window share the work."""
+        """Put each plan's window in the line. Plans that have the same window share the work."""
         windows = {plan.window.key: plan.window for plan in plans if plan.window}
         selected: dict[bytes, set[str]] = defaultdict(set)
         for plan in plans:
             if plan.window and plan.top.selections:
                 selected[plan.window.key] |= plan.top.selected_keys
         pending: dict[bytes, Pending] = {}
-        for key in {**selected, **windows}:  # selections first
+        for number, key in enumerate({**selected, **windows}):  # selections first
             window, keys = windows[key], selected.get(key, set())
-            if key in selected:
-                need = Need.SELECTION if len(pending) < _URGENT_IN_A_REQUEST else Need.FURTHER_SELECTION
-            else:
-                need = Need.FURTHER_TOPICS if pending else Need.TOPICS
             settings = window.options.over(self._settings.for_indices(window.indices) or self._settings)
-            job = Job(settings, started, need is Need.SELECTION, {started: call})
-            task = partial(self._steps.find, call, window, keys)
-            pending[key] = self._share(_key(call, window, [job.urgent, sorted(keys)]), job, task, need, window)
+            job = Job(settings, started, key in selected and number < _URGENT_IN_A_REQUEST, {started: call})
+            work = _key(call, window, [key in selected, job.urgent, sorted(keys)])
+            task: Task = partial(self._steps.find, call, window, keys)
+            if "pit" in window.body:
+                task = partial(self._keep, work, task)
+            pending[key] = self._share(work, Ticket(job, task, frozenset(window.indices), number, key in selected))
         return [pending[plan.window.key] if plan.window else None for plan in plans]
 
     def start_keys(self, call: Call, window: Window, scope: Scope, started: float) -> Pending:
         """Begin to choose the keys of `_topics.all`. No selection needs them, so they can always be shed."""
         job = Job(scope.settings, started, urgent=False, callers={started: call})
-        task = partial(self._steps.find_keys, call, window, scope)
-        return self._share(_key(call, window, "keys"), job, task, Need.TOPICS)
+        task = partial(self._watched, ("keys", scope.indices), partial(self._steps.find_keys, call, window, scope))
+        return self._share(_key(call, window, "keys"), Ticket(job, task, frozenset(scope.indices)))
 
     def start_rising(self, call: Call, comparison: Comparison, scope: Scope, started: float) -> Pending:
         """The same for `significant_terms`."""
         job = Job(with_sample_size(scope.settings), started, urgent=False, callers={started: call})
-        task = partial(self._steps.rising.find_keys, call, comparison, scope)
-        return self._share(hashlib.sha256(call.identity + comparison.key).digest(), job, task, Need.TOPICS)
+        find = partial(self._steps.rising.find_keys, call, comparison, scope)
+        ticket = Ticket(job, partial(self._watched, ("rising", scope.indices), find), frozenset(scope.indices))
+        return self._share(hashlib.sha256(call.identity + comparison.key).digest(), ticket)
 
     def cluster(self, ids: Sequence[HitId], texts: Sequence[Hit], query: str, settings: Settings) -> Outcome:
         """The topics of hits that the caller already has."""
         job = Job(settings.model_copy(update={"window": len(ids)}), time.monotonic(), urgent=False)
-        outcome = self._submit(job, partial(self._steps.cluster, Given(ids, texts), query), Need.TOPICS).outcome()
+        ticket = Ticket(job, partial(self._steps.cluster, Given(ids, texts), query), lane=None, is_needed=True)
+        self._line.join(ticket)
+        outcome = self._pending(job, ticket).outcome()
         return outcome if outcome.is_usable else replace(outcome, hits=ids, other=range(len(ids)))
 
-    def _share(self, key: bytes, job: Job, task: Task, need: Need, window: Window | None = None) -> Pending:
+    def _share(self, key: bytes, ticket: Ticket) -> Pending:
         """Join the same caller's equal work if it is under way, or else begin it."""
-
-        def run(job: Job) -> Outcome:
-            outcome = None
-            try:
-                return (outcome := task(job))
-            finally:
-                with self._lock:
-                    del self._in_flight[key]
-                    lasts = window and "pit" in window.body and outcome and outcome.status == "complete"
-                    if outcome and lasts and outcome.cache_size() <= self._lasting.maxsize:
-                        self._lasting[key] = outcome
-
         with self._lock:
             if outcome := self._lasting.get(key):
                 metrics.SHARED.inc()
                 metrics.CACHE.labels("hit").inc()
-                return Pending(job, _done(outcome))
-            if first := self._in_flight.get(key):
+                ticket.future.set_result(outcome)
+            elif (first := self._under_way.get(key)) and not first.future.done():
                 metrics.SHARED.inc()
-                first.job.callers.update(job.callers)
-                return Pending(job, first.future)
-            pending = self._submit(job, run, need)
-            if not pending.future.done():
-                self._in_flight[key] = pending
-            return pending
+                first.job.callers.update(ticket.job.callers)
+                return self._pending(ticket.job, first)
+            else:
+                self._under_way[key] = ticket
+                self._line.join(ticket)
+        return self._pending(ticket.job, ticket)
 
-    def _submit(self, job: Job, task: Task, need: Need) -> Pending:
-        size = job.settings.window
-        if not self._backlog.admit(size, need):
-            return Pending(job, _done(shed("queue", "shed under load: the queue is full")))
-        future, has_thread = self._pools[job.urgent].start(lambda: self._run(job, task))
-        if not has_thread and future.cancel():
-            self._backlog.release(size, None)
-            return Pending(job, _done(shed("queue", "shed under load: no thread could be started")))
-        return Pending(job, future)
+    def _pending(self, job: Job, ticket: Ticket) -> Pending:
+        return Pending(job, ticket.future, partial(self._line.wait, ticket, job.give_up))
 
-    def _run(self, job: Job, task: Task) -> Outcome:
-        began = time.thread_time()
-        try:
+    def _watched(self, key: Hashable, task: Task, job: Job) -> Outcome:
+        with self._steps.breakers.watch(key, job):
             return task(job)
-        finally:
-            self._backlog.release(job.settings.window, time.thread_time() - began)
+
+    def _keep(self, key: bytes, task: Task, job: Job) -> Outcome:
+        outcome = task(job)
+        if outcome.status == "complete" and outcome.cache_size() <= self._lasting.maxsize:
+            with self._lock:
+                self._lasting[key] = outcome
+        return outcome
 
 
 def _key(call: Call, window: Window, question: Json) -> bytes:
     return hashlib.sha256(call.identity + window.key + jsontext.dumps(question)).digest()
-
-
-def _done(result: Outcome | Trouble) -> Future[Outcome]:
-    future: Future[Outcome] = Future()
-    if isinstance(result, Trouble):
-        future.set_exception(result)
-    else:
-        future.set_result(result)
-    return future

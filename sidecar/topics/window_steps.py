@@ -9,8 +9,8 @@ from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.settings import Settings
-from sidecar.topics.admission.job import Job
-from sidecar.topics.admission.lanes import Lanes
+from sidecar.topics.admission.breaker import Breakers
+from sidecar.topics.admission.job import Job, in_the_cluster
 from sidecar.topics.all_matches import choice, sample, trial
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.clusterer import Clusterer
@@ -28,19 +28,19 @@ class WindowSteps:
         self.lookups = self._fetcher.lookups
         self._upstream = upstream
         self._clusterer = Clusterer(settings.cache)
-        self._lanes = Lanes(settings.budget)
-        self.rising = RisingSteps(upstream, self._fetcher, self._clusterer, self._lanes)
+        self.breakers = Breakers(settings.budget)
+        self.rising = RisingSteps(upstream, self._fetcher, self._clusterer)
 
     def find(self, call: Call, window: Window, selected: set[str], job: Job) -> Outcome:
         indices = window.indices
         if "pit" in window.body:
-            with self._lanes.use(indices, job):
+            with in_the_cluster():
                 indices = self.lookups.indices(call, window, job.deadline)
         scoped = self._settings.for_indices(indices)
         if scoped is None:
             raise OutsideIndices
         job = replace(job, settings=window.options.over(scoped))
-        with self._lanes.use(indices, job):
+        with self.breakers.watch(("topics", indices), job), in_the_cluster():
             fetched = self._fetcher.fetch(call, window, indices, job.settings, job.deadline)
         outcome = _with_advice(self.cluster(fetched, fetched.words, job), job.settings)
         described, reading = {}, {name: getattr(job.settings, name) for name in _HOW_TEXT_IS_READ}
@@ -62,13 +62,13 @@ class WindowSteps:
 
         if not scope.phrases.groups:
             return Outcome("skipped", settings.algorithm, "the indices have no text field to search")
-        with self._lanes.use(scope.indices, job):
+        with in_the_cluster():
             hits = sample.fetch_mixed(fetch, window, settings)
         found = self._clusterer.key_phrases(hits, hits.words, settings, job.deadline, choice.CANDIDATES)
         candidates = [key for key in found.keys.offered if key in settings.vocabulary or choice.works_as_phrase(key)]
         if not candidates:
             return _with_advice(replace(found, keys=Keys()), settings)
-        with self._lanes.use(scope.indices, job):
+        with in_the_cluster():
             least = min(len(hits.ids), settings.window)
             tried = trial.run(self._upstream, call, window, scope.phrases, candidates, least, job.deadline)
         if not any(tried.holders.values()):

@@ -3,7 +3,10 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from sidecar.topics.admission.breaker import FAILURES_TO_OPEN
+from tests.support.all_matches import ALL
 from tests.support.gate import Gate
 from tests.support.searches import JAGUAR, groups, ids, selecting
 from tests.support.sidecar import eventually, serving
@@ -22,7 +25,7 @@ def test_a_full_queue_sheds_topics_but_still_takes_selections(cluster, web, topi
         held = [pool.submit(sidecar.json, path, {"query": JAGUAR}, headers={"held": user}) for user in "ab"]
         eventually(lambda: len(gate.windows()) == 2)
 
-        shed = sidecar.json(path, {"query": JAGUAR})
+        shed = sidecar.json(f"{path}?topics.budget=1", {"query": JAGUAR})
         assert (len(ids(shed)), shed["topics"]["status"], len(gate.windows())) == (10, "skipped", 2)
         assert set(ids(sidecar.json(path, selecting(key)))) == hits
         assert sidecar.metric("antfacets_shed_total", cause="queue") == 1
@@ -63,3 +66,19 @@ def test_the_breaker_spares_a_rejecting_or_slow_cluster_and_recovers(cluster, we
             assert status("&topics.budget=0.001") != "complete"
             assert sidecar.get(f"/{web}/_search?q=jaguar+AND").status == 400
         assert status() == "complete"
+
+
+@pytest.mark.parametrize("fault", [lambda seen: seen.answer(429, {}), lambda seen: seen.hang()], ids=["429", "slow"])
+def test_the_breaker_opens_when_only_the_trial_of_keys_fails(cluster, big, fault):
+    search = {"query": JAGUAR, "aggs": {"t": {"terms": {"field": ALL}}}}
+    with Gate(cluster) as gate, serving(gate.url, "--workers", 1, "--budget", 2) as sidecar:
+
+        def statuses():
+            reply = sidecar.json(f"/{big}/_search?topics=true", search)
+            return reply["aggregations"]["t"]["meta"]["topics"].get("reason", ""), reply["topics"]["status"]
+
+        gate.fault = lambda seen: b'"stats":["antfacets"]' in seen.body and not seen.is_window and fault(seen)
+        # Each search has a good sample and good top hits before its trial, and neither may close the breaker.
+        eventually(lambda: "has been rejecting" in statuses()[0])
+        assert sidecar.metric("antfacets_breaker_open") == 1
+        assert statuses()[1] == "complete"

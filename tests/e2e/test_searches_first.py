@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,7 +9,7 @@ import pytest
 from sidecar.server.app import create_app
 from sidecar.settings import Settings
 from sidecar.topics.admission.breaker import FAILURES_TO_OPEN
-from sidecar.topics.admission.lanes import WIDTH
+from sidecar.topics.admission.line import PLACES_IN_A_LANE as WIDTH
 from tests.support import corpus
 from tests.support.gate import Gate
 from tests.support.searches import JAGUAR, NDJSON, groups, ids, lines, selecting
@@ -75,24 +74,13 @@ def test_one_window_does_for_an_export(gated, gate, web, topics):
     assert gated.metric("antfacets_cache_total", result="miss") == misses
 
 
-def test_few_windows_are_in_flight_and_fewer_when_the_cluster_slows(gated, gate, index, pool):
-    def in_flight_of(count):
-        gate.clear()
-        release = hold(gate)
-        replies = [pool.submit(gated.json, f"/{index}/_search", {"query": different(n)}) for n in range(count)]
-        eventually(lambda: len(gate.callers()) == count and gate.windows())  # no search waits for a window's turn
-        time.sleep(0.3)
-        held = gated.metric("antfacets_windows_in_flight")
-        assert held == len(gate.windows())
-        release.set()
-        assert {reply.result()["topics"]["status"] for reply in replies} == {"complete"}
-        return held
-
-    assert in_flight_of(9) == WIDTH
-    gate.fault = lambda seen: seen.is_window and seen.answer(429, {})
-    for _ in range(WIDTH):
-        gated.json(f"/{index}/_search", {"query": JAGUAR})
-    assert in_flight_of(9) == 1
+def test_few_windows_are_in_flight_and_the_others_wait_their_turn(gated, gate, index, pool):
+    release = hold(gate)
+    replies = [pool.submit(gated.json, f"/{index}/_search", {"query": different(n)}) for n in range(9)]
+    eventually(lambda: len(gate.callers()) == 9 and len(gate.windows()) >= WIDTH)  # no search waits for a window's turn
+    assert gated.metric("antfacets_windows_in_flight") == len(gate.windows()) == WIDTH
+    release.set()
+    assert {reply.result()["topics"]["status"] for reply in replies} == {"complete"}
 
 
 def test_a_slow_or_rejecting_index_costs_a_healthy_one_nothing(gated, gate, web, index, topics, pool):
@@ -117,17 +105,15 @@ def test_a_long_msearch_is_admitted_item_by_item_and_leaves_room_for_clicks(gate
     key, hits = next(iter(topics.items()))
     release = hold(gate, lambda seen: "Cookie" in seen.headers and b"word0" not in seen.body)
     searches = [
-        {**(selecting(key, different(n)) if selects else {"query": different(n)}), "size": 1} for n in range(200)
+        {**(selecting(key, different(n)) if selects else {"query": different(n)}), "size": 1} for n in range(40)
     ]
     body = lines(*(line for search in searches for line in ({}, search)))
     long = pool.submit(gated.post, f"/{web}/_msearch", body=body, headers={**NDJSON, "Cookie": "batch"})
     eventually(lambda: len(gate.windows()) >= 2)
-    assert gated.metric("antfacets_queued_hits") <= (4100 if selects else 2100)
+    assert gated.metric("antfacets_queued_hits") <= (500 if selects else 300)
     assert set(ids(gated.json(f"/{web}/_search", selecting(key)))) == hits
     release.set()
-    ends = Counter(item.get("topics", item)["status"] for item in long.result().json()["responses"])
-    assert ends.keys() == {"complete", 503 if selects else "skipped"}
-    assert ends["complete"] >= 20
+    assert [item["topics"]["status"] for item in long.result().json()["responses"]] == ["complete"] * 40
 
 
 def test_the_window_of_a_caller_who_has_hung_up_is_not_sent(gated, gate, index, pool):
@@ -138,8 +124,10 @@ def test_the_window_of_a_caller_who_has_hung_up_is_not_sent(gated, gate, index, 
     for typed in range(1, 6):
         with gated.connect() as caller:
             caller.sendall(f"GET /{index}/_search?q={'jaguar'[:typed]}* HTTP/1.1\r\nHost: a\r\n\r\n".encode())
-    eventually(lambda: gated.metric("antfacets_shed_total", cause="gone") == gone + 5)
+    eventually(lambda: len(gate.callers()) == WIDTH + 5)
+    time.sleep(0.1)  # a caller who has only closed its sending side still gets topics that are quicker
     release.set()
+    eventually(lambda: gated.metric("antfacets_shed_total", cause="gone") == gone + 5)
     assert all(groups(reply.result()) for reply in held)
     assert len(gate.windows()) == WIDTH
 

@@ -10,7 +10,6 @@ import clustering
 from clustering import Hit
 from sidecar.outcome import HitId, Trouble
 from sidecar.settings import Settings
-from sidecar.topics.admission.backlog import Backlog, Need
 from sidecar.topics.admission.breaker import FAILURES_TO_OPEN, SECONDS_TO_NEXT_TRY, Breaker
 from sidecar.topics.admission.turns import Turns
 from sidecar.topics.clusterer import Clusterer
@@ -50,30 +49,6 @@ def test_waiting_counts_against_the_budget():
     ):
         pass
     assert trouble.value.status == "skipped"
-
-
-def test_a_burst_fills_the_queue_and_a_lasting_load_keeps_it_short():
-    now = [0.0]
-    backlog = Backlog(2000, 2.0, lambda: now[0])
-
-    def burst(need=Need.TOPICS):
-        admitted = sum(backlog.admit(100, need) for _ in range(25))
-        for _ in range(admitted):
-            backlog.release(100, cpu_seconds=0.03)
-        return admitted
-
-    def load(searches_a_second):
-        for _ in range(10 * searches_a_second):
-            now[0] += 1 / searches_a_second
-            assert backlog.admit(100, Need.TOPICS)
-            backlog.release(100, cpu_seconds=0.03)
-
-    load(20)
-    assert burst() == 20
-    load(50)
-    assert (burst(), burst(Need.SELECTION)) == (2, 25)
-    now[0] += 3
-    assert burst() == 20
 
 
 def test_the_breaker_lets_one_query_through_at_a_time_until_one_works():

@@ -34,8 +34,8 @@ class Sidecar(Server):
 
 
 @contextlib.contextmanager
-def serving(upstream, *flags, env=None, ca=None):
-    """With `ca`, the sidecar is expected to serve HTTPS."""
+def serving(upstream, *flags, env=None, ca=None, cold=False):
+    """With `ca`, the sidecar is expected to serve HTTPS. Unless `cold`, this waits until it can cluster."""
     port = free_port()
     command = [*ANTFACETS, "serve", "--upstream", upstream, "--port", str(port), *map(str, flags)]
     with (
@@ -47,6 +47,7 @@ def serving(upstream, *flags, env=None, ca=None):
         eventually(lambda: process.poll() is not None or _listens(port), seconds=300)
         assert process.poll() is None, sidecar.log.read_text()
         assert sidecar.get("/_antfacets/health").status == 200
+        eventually(lambda: cold or not _is_compiling(sidecar), seconds=900)
         try:
             yield sidecar
         finally:
@@ -60,6 +61,12 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < deadline, "the condition never became true"
         time.sleep(0.05)
     return result
+
+
+def _is_compiling(sidecar):
+    """By the log, as `ready` needs a cluster and speaks for one worker only."""
+    log = sidecar.log.read_text()
+    return log.count("kernels are being compiled") > log.count("kernels loaded")
 
 
 def _listens(port):

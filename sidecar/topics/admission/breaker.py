@@ -1,12 +1,22 @@
 """Stops an index's window queries while the cluster rejects them or is slow."""
 
+import contextlib
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
+
+from cachetools import LRUCache
+
+from sidecar import metrics
+from sidecar.outcome import Trouble, Unresolved
+from sidecar.topics.admission.job import Job
+from sidecar.topics.admission.shedding import shed
+from sidecar.topics.calls.own_calls import Rejected
 
 FAILURES_TO_OPEN = 5
 SECONDS_TO_NEXT_TRY = 3.0
 _SECONDS_TO_FORGET = 60
+_OVERLOADED = (429, 502, 503, 504)
 
 
 class Breaker:
@@ -46,3 +56,37 @@ class Breaker:
         with self._lock:
             self._failed.clear()
             self._is_open = False
+
+
+class Breakers:
+    """One for each kind of work on each index, so that the work that succeeds cannot hide the work that fails."""
+
+    def __init__(self, budget: float) -> None:
+        self._budget = budget
+        self._lock = threading.Lock()
+        self._breakers: LRUCache[Hashable, Breaker] = LRUCache(1024)
+        self._held_back: set[Breaker] = set()
+
+    @contextlib.contextmanager
+    def watch(self, key: Hashable, job: Job) -> Iterator[None]:
+        """Around all the calls of one job, which has worked only if the last of them has. Raises Trouble if open."""
+        with self._lock:
+            breaker = self._breakers.setdefault(key, Breaker())
+        if not job.urgent and not breaker.allows():
+            raise shed("breaker", "shed: the cluster has been rejecting window queries, or is slow")
+        # Running out of a short allowance, such as a small `topics.budget`, says nothing of the cluster.
+        had_time = job.deadline - time.monotonic() > self._budget / 2
+        try:
+            yield
+        except Trouble as trouble:
+            is_slow = had_time and trouble.status == "failed" and trouble.unresolved is Unresolved.LATE
+            if is_slow or (isinstance(trouble, Rejected) and trouble.cluster_status in _OVERLOADED):
+                for request in list(job.callers):
+                    breaker.failed(request)
+            raise
+        else:
+            breaker.worked()
+        finally:
+            with self._lock:
+                self._held_back = {one for one in (*self._held_back, breaker) if one.holds_back}
+                metrics.BREAKER_OPEN.set(bool(self._held_back))

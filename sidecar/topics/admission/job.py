@@ -1,8 +1,11 @@
 """The work on one window: its limits, and who waits for it."""
 
+import contextlib
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from sidecar import metrics
 from sidecar.outcome import Unresolved
 from sidecar.proxy.call import Call
 from sidecar.settings import Settings
@@ -15,6 +18,13 @@ _LOOK_FOR_CALLERS_AFTER = 0.1  # seconds
 def deadline(settings: Settings, started: float) -> float:
     """When the work for a request stops."""
     return started + 0.8 * settings.budget
+
+
+@contextlib.contextmanager
+def in_the_cluster() -> Iterator[None]:
+    """Around the calls that a job sends, for the metrics."""
+    with metrics.IN_FLIGHT.track_inprogress(), metrics.STAGE.labels("window").time():
+        yield
 
 
 @dataclass(frozen=True)

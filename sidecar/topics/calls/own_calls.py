@@ -10,6 +10,7 @@ from sidecar.errors import ApiError, Silent
 from sidecar.jsontext import Json, Object
 from sidecar.outcome import Trouble, Unresolved
 from sidecar.proxy.call import Call
+from sidecar.proxy.pool import ending_by
 from sidecar.proxy.upstream import Upstream
 
 _MAX_BYTES = 64_000_000
@@ -42,12 +43,12 @@ def ask(
 ) -> bytes:
     chunks, size = [], 0
     try:
-        reply = upstream.send(call, None if body is None else jsontext.dumps(body), purpose, _time_left(deadline))
+        with ending_by(deadline):
+            reply = upstream.send(call, None if body is None else jsontext.dumps(body), purpose, _time_left(deadline))
         for chunk in reply.chunks(inflated=True):
             chunks.append(chunk)
             if (size := size + len(chunk)) > limit:
                 raise Oversized(limit)
-            _time_left(deadline)  # a reply that trickles in would pass the timeout of each read
     except Silent:
         raise Trouble("failed", "the window query did not finish within the budget", Unresolved.LATE) from None
     except ApiError as error:

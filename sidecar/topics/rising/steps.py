@@ -11,8 +11,7 @@ from sidecar.proxy.upstream import Upstream
 from sidecar.search.text import Text
 from sidecar.search.window import Window
 from sidecar.settings import Settings
-from sidecar.topics.admission.job import Job
-from sidecar.topics.admission.lanes import Lanes
+from sidecar.topics.admission.job import Job, in_the_cluster
 from sidecar.topics.all_matches.choice import works_as_phrase
 from sidecar.topics.all_matches.sample import shuffled
 from sidecar.topics.all_matches.scope import Scope
@@ -56,7 +55,6 @@ class RisingSteps:
     upstream: Upstream
     fetcher: Fetcher
     clusterer: Clusterer
-    lanes: Lanes
 
     def find_keys(self, call: Call, comparison: Comparison, scope: Scope, job: Job) -> Outcome:
         settings, contrast = job.settings, comparison.contrast
@@ -79,23 +77,23 @@ class RisingSteps:
         }
 
         counter = Counter(self.upstream, call, scope.phrases, job.deadline)
-        with self.lanes.use(scope.indices, job):
+        with in_the_cluster():
             in_matches, shared = counter.count_beside(matches, list(merits), background.body.get("query"))
         if merits and not any(in_matches.counts.values()):
             return Outcome("skipped", settings.algorithm, "the fields cannot be searched for the phrases in their text")
-        with self.lanes.use(scope.indices, job):
+        with in_the_cluster():
             in_background = counter.count(background, list(merits))
         rises = choice.ranked(merits, in_matches, in_background, shared, fill=contrast.in_many_buckets)
         keys = [one.key for one in rises]
         if len(keys) > 1:
-            with self.lanes.use(scope.indices, job):
+            with in_the_cluster():
                 keys = choice.distinct(rises, counter.overlaps(matches, hits.ids, keys))
         return replace(found, keys=Keys(tuple(keys)), merits={}, background=in_background.of(keys))
 
     def _sample(self, call: Call, window: Window, scope: Scope, job: Job) -> Fetched:
         """The start of each text, whatever was searched for, so that both samples are read alike."""
         names = tuple(dict.fromkeys(name for group in scope.phrases.groups for name in group.names))
-        with self.lanes.use(scope.indices, job):
+        with in_the_cluster():
             sample = replace(shuffled(window), text=Text())
             settings = job.settings.model_copy(update={"fields": job.settings.fields or names})
             return self.fetcher.fetch(call, sample, scope.indices, settings, job.deadline)

@@ -1,0 +1,136 @@
+"""Admission, on a clock and threads of the test's own."""
+
+import heapq
+import itertools
+import random
+from concurrent.futures import Future
+from statistics import median
+
+import pytest
+
+from sidecar.outcome import Outcome
+from sidecar.settings import Settings
+from sidecar.topics.admission.job import Job
+from sidecar.topics.admission.line import PLACES, PLACES_FOR_SELECTIONS, PLACES_IN_A_LANE, Line, Ticket
+
+SETTINGS = Settings(upstream="http://127.0.0.1:1")
+
+
+class Worker:
+    """It has one core, on which the windows with a place take `cost` seconds each, in turn."""
+
+    def __init__(self, cost=0.02):
+        self.now, self.cost = 1.0, cost
+        self.line = Line(SETTINGS.queue, self, lambda: self.now)
+        self.begun, self.tickets, self.ended = [], [], {}
+        self._events, self._numbers, self._free_at = [], itertools.count(), 0
+
+    def start(self, task):
+        self._free_at = max(self._free_at, self.now) + self.cost
+        self.at(self._free_at, task)
+        return Future(), True
+
+    def at(self, moment, event):
+        heapq.heappush(self._events, (moment, next(self._numbers), event))
+
+    def ask(self, lane="web", *, hits=100, selects=False, number=0, then=lambda: None):
+        def task(job):
+            self.begun.append(ticket)
+            return Outcome("complete", "ants")
+
+        job = Job(SETTINGS.model_copy(update={"window": hits}), self.now, urgent=selects)
+        ticket = Ticket(job, task, lane, number, is_needed=selects)
+        ticket.future.add_done_callback(lambda _: (self.ended.update({ticket: self.now}), self.at(self.now, then)))
+        self.tickets.append(ticket)
+        self.line.join(ticket)
+        if ticket.until:
+            self.at(ticket.until, self.line.move)
+        return ticket
+
+    def run(self):
+        while self._events:
+            self.now, _, event = heapq.heappop(self._events)
+            event()
+        return [ticket for ticket in self.tickets if not ticket.future.exception(0)]
+
+    def at_a_rate(self, rate, seconds):
+        chance, due = random.Random(0), self.now
+        for _ in range(rate * seconds):
+            self.at(due := due + chance.expovariate(rate), self.ask)
+        return self.run()
+
+    def waits(self, tickets):
+        return [self.ended[ticket] - ticket.job.started for ticket in tickets]
+
+
+def placed(tickets):
+    return sum(not ticket.until for ticket in tickets)
+
+
+def test_below_capacity_nothing_is_shed():
+    assert len(Worker().at_a_rate(40, 30)) == 40 * 30
+
+
+@pytest.mark.parametrize("rate", [60, 100, 400])
+def test_an_overload_keeps_the_core_on_windows_that_are_used_and_the_waits_short(rate):
+    worker = Worker()
+    served = worker.at_a_rate(rate, 10)
+    assert len(served) >= 0.95 * 10 / worker.cost
+    assert set(worker.begun) == set(served)
+    assert median(worker.waits(worker.tickets)) <= SETTINGS.budget / 8 + 0.001
+    assert median(worker.waits(served)) < 5 * worker.cost
+    assert max(worker.waits(worker.tickets)) < 0.6 * SETTINGS.budget
+
+
+def test_a_burst_is_worked_off_even_just_after_an_overload():
+    worker = Worker()
+    worker.at_a_rate(200, 3)
+    burst = [worker.ask() for _ in range(45)]
+    assert set(burst) <= set(worker.run())
+
+
+def test_callers_who_never_pause_leave_the_core_to_large_windows():
+    worker = Worker(cost=0.2)
+
+    def search():
+        if worker.now < 20:
+            worker.ask(hits=1000, then=search)
+
+    for _ in range(16):
+        search()
+    served = worker.run()
+    assert len(served) >= 0.95 * 19 / worker.cost
+    assert len(served) > 0.07 * len(worker.tickets)
+    assert max(worker.waits(served)) < 0.8 * SETTINGS.budget
+
+
+def test_the_places_of_an_index_of_a_worker_and_of_the_setting_queue():
+    worker = Worker()
+    assert placed(worker.ask("slow") for _ in range(9)) == PLACES_IN_A_LANE
+    assert placed(worker.ask(lane) for lane in range(20)) == PLACES - PLACES_IN_A_LANE
+    assert placed(worker.ask("slow", selects=True) for _ in range(9)) == PLACES_FOR_SELECTIONS
+    worker = Worker()
+    assert placed(worker.ask(lane, hits=1000) for lane in range(9)) == SETTINGS.queue // 1000
+    assert placed([worker.ask(hits=1000, selects=True)]) == 1
+
+
+def test_a_click_goes_first_and_a_long_msearch_last():
+    worker = Worker(cost=0.001)
+    items = [worker.ask(number=number) for number in range(20)]
+    search, clicks = worker.ask(), [worker.ask(selects=True) for _ in range(4)]
+    worker.run()
+    assert worker.begun == [*items[:PLACES_IN_A_LANE], *clicks, search, *items[PLACES_IN_A_LANE:]]
+
+
+def test_a_click_outwaits_an_overload():
+    worker, clicks = Worker(), []
+    worker.at(3, lambda: clicks.extend(worker.ask(selects=True) for _ in range(50)))
+    assert set(worker.at_a_rate(200, 5)) >= set(clicks) != set()
+
+
+def test_a_window_that_fails_gives_up_its_place():
+    worker = Worker()
+    for _ in range(2 * PLACES_IN_A_LANE):
+        worker.ask().task = lambda job: 1 / 0
+    last = worker.ask(number=1)
+    assert worker.run() == [last]
