@@ -13,7 +13,7 @@ from sidecar.topics.admission.breaker import Breakers
 from sidecar.topics.admission.job import Job, in_the_cluster
 from sidecar.topics.all_matches import choice, sample, trial
 from sidecar.topics.all_matches.scope import Scope
-from sidecar.topics.clusterer import Clusterer
+from sidecar.topics.clusterer import Clusterer, count_profile
 from sidecar.topics.hits import Fetched, Given
 from sidecar.topics.rising.steps import RisingSteps
 from sidecar.topics.snippets.fetch import Fetcher
@@ -40,6 +40,7 @@ class WindowSteps:
         if scoped is None:
             raise OutsideIndices
         job = replace(job, settings=window.options.over(scoped))
+        count_profile(scoped)
         with self.breakers.watch(("topics", indices), job), in_the_cluster():
             fetched = self._fetcher.fetch(call, window, indices, job.settings, job.deadline)
         outcome = _with_advice(self.cluster(fetched, fetched.words, job), job.settings)
@@ -54,6 +55,7 @@ class WindowSteps:
     def find_keys(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:
         """For `_topics.all`: fetch a mixed window, take phrases from it, try them on the matches, and keep the best."""
         settings = job.settings
+        count_profile(settings)
         window = replace(window, params=window.params_with(settings.preference))
 
         def fetch(part: Window, size: int) -> Fetched:
