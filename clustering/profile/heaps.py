@@ -7,32 +7,44 @@ from clustering.algorithms.ant import LINKS, World, sort_into_heaps
 from clustering.budget import Budget
 from clustering.compiled import Floats, Ints
 
+DIMENSIONS = 100
 ANTS = 8
-SORTED = 1000  # documents for each ant. Every other document then joins the heap that is nearest to it
-STEPS = 300  # for each document
-MIDPOINT, WIDTH, NEW_HEAP = 2.0, 4.0, 0.002
+SORTED = 1000  # documents for each ant. An ant's memory grows with the square of this
+STEPS = 60  # for each document. With twice as many, one heap may swallow the others
+NEW_HEAP = 0.02
 
 
-def vectors_of(times: sparse.csr_array) -> sparse.csr_array:
-    """Each document's words as a unit vector, by TF-IDF."""
-    vectors = times.astype(np.float32)
-    rarity = np.log(vectors.shape[0] / np.bincount(vectors.indices, minlength=vectors.shape[1]).clip(1))
-    vectors.data = ((1 + np.log(vectors.data)) * rarity[vectors.indices]).astype(np.float32)
-    return sparse.csr_array(vectors / np.sqrt(vectors.power(2).sum(axis=1) + 1e-9)[:, None])
+def vectors_of(times: sparse.csr_array) -> Floats:
+    """Each document as a unit vector: its words by TF-IDF, in the directions in which the documents differ most."""
+    weights = times.astype(np.float64)
+    rarity = np.log(weights.shape[0] / np.bincount(weights.indices, minlength=weights.shape[1]).clip(1))
+    weights.data = (1 + np.log(weights.data)) * rarity[weights.indices]
+    weights = sparse.csr_array(weights / np.sqrt(weights.power(2).sum(axis=1) + 1e-9)[:, None])
+    directions = np.random.default_rng(0).standard_normal((weights.shape[1], DIMENSIONS))
+    for _ in range(5):  # subspace iteration
+        directions = np.linalg.qr(weights.T @ (weights @ directions))[0]
+    vectors = weights @ directions
+    return _unit(vectors - vectors.mean(axis=0))
 
 
-def sort(vectors: sparse.csr_array) -> list[Ints]:
-    """Each ant's heap for every document. The documents must be in a random order."""
-    size, unhurried = vectors.shape[0], Budget(np.inf, np.inf, lambda: 0.0)
+def sort(vectors: Floats) -> list[Ints]:
+    """Each ant's heap for every document. The documents must be in a random order.
+
+    An ant sorts its own share of them. Then every document goes to the heap whose centre is nearest, twice over.
+    """
+    size, unhurried = len(vectors), Budget(np.inf, np.inf, lambda: 0.0)
     opinions = []
     for ant in range(ANTS):
         own = vectors[(np.arange(min(size, SORTED)) + ant * size // ANTS) % size]
-        cosines = (own @ own.T).toarray()
+        cosines = own @ own.T
         others = cosines[np.triu_indices_from(cosines, 1)]
-        relation = 0.5 + ((cosines - others.mean()) / (others.std() + 1e-6) - MIDPOINT) / WIDTH
+        # As in a search, an ant perceives z-scores: "medium" is half a standard deviation above the mean.
+        relation = 0.25 + (cosines - others.mean()) / (2 * others.std() + 1e-6)
         world = World(LINKS, relation.clip(0, 1).astype(np.float32), np.zeros(0), NEW_HEAP)
-        home = np.unique(sort_into_heaps(world, STEPS * len(cosines), ant, unhurried, 1e-7), return_inverse=True)[1]
-        opinions.append(_nearest(vectors, _members(home) @ own))
+        home = sort_into_heaps(world, STEPS * len(own), ant, unhurried, 1e-7)
+        for placed in (own, vectors):
+            home = (vectors @ _unit(_members(home) @ placed).T).argmax(axis=1)
+        opinions.append(home)
     return opinions
 
 
@@ -48,10 +60,11 @@ def together(holds: sparse.csr_array, opinions: list[Ints]) -> Floats:
 
 
 def _members(home: Ints) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(home), np.float32), (home, np.arange(len(home)))))
+    """[heap, document]"""
+    return sparse.csr_array((np.ones(len(home)), (np.unique(home, return_inverse=True)[1], np.arange(len(home)))))
 
 
-def _nearest(vectors: sparse.csr_array, centres: sparse.csr_array) -> Ints:
-    lengths = np.sqrt(centres.power(2).sum(axis=1) + 1e-9)
-    nearest: Ints = ((vectors @ centres.T).toarray() / lengths).argmax(axis=1)
-    return nearest
+def _unit(vectors: Floats) -> Floats:
+    """Rounded so that every dot product is exact, whatever the BLAS and its number of threads."""
+    unit: Floats = np.rint(2048 * vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)) / 2048
+    return unit

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy import sparse
 
-from clustering.compiled import Ints
+from clustering.compiled import Floats, Ints
 from clustering.profile import counting, heaps
 from clustering.profile.file import COUNTS, Learnt
 from clustering.values import Hit
@@ -18,7 +17,7 @@ def learn(
     language: str | None,
     stop_words: Sequence[str],
     progress: Callable[[int], object],
-    sort: Callable[[sparse.csr_array], list[Ints]] = heaps.sort,
+    sort: Callable[[Floats], list[Ints]] = heaps.sort,
 ) -> Learnt:
     """`sort` gives several opinions on each document's heap. The benchmarks try others than the ants'."""
     counted = counting.count(hits, language, stop_words, progress)

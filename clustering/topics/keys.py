@@ -19,7 +19,7 @@ def choose(material: Material, count: int) -> list[str]:
     found = candidates.describe(chosen, phrases, corpus, material.model, gists, heaps, material.profile, tuning)
     worth = found.merit * np.log2(hits / (found.holds @ copies)) ** tuning.narrowing
     worth[(found.merit < tuning.least_merit * found.merit.max(initial=0)) | (found.bland > tuning.blandest_key)] = 0
-    if material.names.holders:
+    if material.names:
         spans = phrases.occurrences[[FIRST, LAST]][:, phrases.example[chosen]].T.tolist()
         worth[[material.names.covers(*span) for span in spans]] = 0
 
