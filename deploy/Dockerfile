@@ -7,7 +7,7 @@ WORKDIR /src
 COPY pyproject.toml README.md ./
 COPY clustering clustering
 COPY sidecar sidecar
-RUN python -m venv /opt/antfacets && /opt/antfacets/bin/pip install --no-cache-dir .
+RUN python -m venv /opt/antfacets && /opt/antfacets/bin/pip install --no-cache-dir '.[aws]'
 
 FROM python:3.11-slim
 COPY --from=build /opt/antfacets /opt/antfacets

@@ -12,6 +12,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from sidecar import log, metrics
 from sidecar.proxy.upstream import Upstream
+from sidecar.routes.events import file as events_file
 from sidecar.server.app import assemble, check_options
 from sidecar.settings import Settings, SettingsError
 from sidecar.topics.kernels import Kernels
@@ -29,6 +30,7 @@ class ReloadingApp:
         self._read_settings = read_settings
         self._handover = folder / "settings.pickle"
         self._upstream = Upstream(settings)
+        events_file.create(settings.events)
         check_options(settings)
         self._use(settings)
         self.kernels = Kernels(settings.model)
@@ -49,6 +51,7 @@ class ReloadingApp:
             wanted = self._read_settings()
             kept = {name: getattr(self.settings, name) for name in NEED_A_RESTART}
             settings = wanted.model_copy(update=kept)
+            events_file.create(settings.events, self.settings.events)
             check_options(settings)
             draft = self._handover.with_suffix(".new")
             draft.write_bytes(pickle.dumps(settings))

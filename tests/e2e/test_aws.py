@@ -205,6 +205,15 @@ def test_check_signs_and_needs_nothing_that_serverless_lacks(door, web, service)
     assert "404" not in done.stdout
 
 
+def test_learn_signs_and_needs_nothing_that_serverless_lacks(door, cluster, big, tmp_path):
+    door.fault = aws.front_door("aoss")
+    signed, plain = tmp_path / "signed", tmp_path / "plain"
+    done = run("learn", "--upstream", door.url, *aws.FLAGS, "--aws-service", "aoss", "--index", big, "--output", signed)
+    assert done.returncode == 0, done.stdout + done.stderr
+    run("learn", "--upstream", cluster.url, "--index", big, "--output", plain)
+    assert signed.read_bytes() == plain.read_bytes()
+
+
 def test_check_says_that_aws_refused_it(door, web):
     done = run("check", "--upstream", door.url, *aws.FLAGS, "--aws-region", "us-east-1", "--index", web)
     assert done.returncode == 1

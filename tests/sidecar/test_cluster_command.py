@@ -38,6 +38,13 @@ def expected(**options):
     return [{"label": topic.label, "docs": [DOCS[at]["id"] for at in topic.members]} for topic in result.topics]
 
 
+def test_a_hidden_label_is_not_printed():
+    hidden = expected()[0]["label"]
+    printed = json.loads(run("--batch", "--hidden-labels", hidden, stdin=lines(LIST)).stdout)["clusters"]
+    assert printed == expected(hidden_labels=[hidden])
+    assert hidden not in [topic["label"] for topic in printed]
+
+
 @pytest.mark.parametrize("algorithm", clustering.ALGORITHMS)
 def test_a_batch_gives_the_librarys_topics_for_each_line(algorithm):
     result = run("--batch", "--algorithm", algorithm, stdin=lines(LIST, {"id": 2, "query": "", "docs": []}))

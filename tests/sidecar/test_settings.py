@@ -42,6 +42,14 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("budget = 0", "budget"),
         ("budget = nan", "budget"),
         ('mode = "always"', "mode"),
+        ("share = 10", "share"),
+        ("share = nan", "share"),
+        ("share = true", "share"),
+        ('share_by = "cookie:"', "share_by: must be a header's name"),
+        ('share_by = "header:X-User"', "share_by: must be a header's name"),
+        ('events = ""', "events"),
+        ('aws_region = "eu-west-1"', "lend_aws_role"),
+        ('aws_region = "https://a"\nlend_aws_role = true', "aws_region: must look like"),
         ('algorithm = "lingo"', "algorithm: unknown algorithm 'lingo'"),
         ("[indices.shop]\nbudget = 1", "indices.shop.budget: cannot be set for one index"),
         ("[indices.shop]\nwindw = 1", "indices.shop.windw: unknown setting"),
@@ -82,6 +90,8 @@ def test_indices_limit_the_scope_and_carry_their_own_settings(tmp_path):
     assert (shop.window, shop.language) == (7, "de")
     assert settings.for_indices(["wiki"]).window == settings.for_indices(["wiki", "shop-1"]).window == 100
     assert settings.for_indices(["wiki", "shop-1"]).blocked_labels == ("Sale",)
+    patterns = [settings.pattern_of(names) for names in (["shop-1", "shop-2"], ["wiki"], ["wiki", "shop-1"])]
+    assert patterns == ["shop-*", "wiki", "_several"]
     assert settings.for_indices(["wiki", "logs"]) is settings.for_indices([]) is None
     assert list(from_file(tmp_path, 'indices = ["a*", "b"]').indices) == ["a*", "b"]
 
@@ -93,6 +103,7 @@ def test_indices_limit_the_scope_and_carry_their_own_settings(tmp_path):
         (["--language", "elvish"], "language 'elvish'"),
         (["--upstream-ca", __file__], "upstream_ca"),
         (["--tls-cert", __file__], "tls_cert"),
+        (["--events", f"{__file__}/events"], "events: cannot write"),
     ],
 )
 def test_serve_stops_with_one_line(flags, named):
