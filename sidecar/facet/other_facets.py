@@ -8,6 +8,12 @@ from sidecar.jsontext import Json, Object
 from sidecar.search import dsl
 
 
+def are_in(holder: Json) -> bool:
+    """Whether a search's body or an aggregation asks for any."""
+    real = [one for one in dsl.sub_aggregations(holder).values() if isinstance(one, dict) and not reading.field_of(one)]
+    return any("terms" in one or are_in(one) for one in real)
+
+
 def keys(holder: Json, results: Object) -> Iterator[str]:
     """Casefolded. `holder` is a search's body or an aggregation, and `results` the cluster's answer to it."""
     for name, aggregation in dsl.sub_aggregations(holder).items():

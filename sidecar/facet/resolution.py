@@ -1,7 +1,8 @@
 """A plan with its outcomes: whether the search is refused, what it sends, and whether it gets the `topics` key."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 from sidecar.errors import ApiError, BadRequest
 from sidecar.facet.plan import Plan, TopicsKey, is_hidden
@@ -21,6 +22,7 @@ class Resolution:
     plan: Plan
     outcome: Outcome | None  # of the top hits
     all_matches: AllMatches | None = None
+    uncounted: Outcome | None = None  # why its facets go without their keys
 
     @cached_property
     def values(self) -> ByField:
@@ -29,8 +31,8 @@ class Resolution:
 
     @property
     def _only_selected(self) -> OnlySelected | None:
-        if self.plan.withheld and self.outcome and self.outcome.is_usable:
-            return OnlySelected(self.plan.withheld, self.outcome, self.plan.top.selected_keys)
+        if (why := self.plan.withheld or self.uncounted) and self.outcome and self.outcome.is_usable:
+            return OnlySelected(why, self.outcome, self.plan.top.selected_keys)
         return None
 
     @property
@@ -81,6 +83,21 @@ class Resolution:
         # For a point in time, the plan did not know the indices.
         unwanted = self.outcome.unresolved is Unresolved.OUTSIDE or is_hidden(self.outcome.indices)
         return self.plan.key is TopicsKey.ASKED or not unwanted
+
+    @property
+    def counts_keys(self) -> bool:
+        """Whether its facets add filters that the caller did not ask for by name."""
+        has_topics = self.plan.top.is_aggregated and self.outcome and self.outcome.topics
+        offers = self.all_matches.by_source.values() if self.all_matches else ()
+        return bool(has_topics) or any(one.keys.offered for one in offers)
+
+    def without_keys(self, reason: str) -> Self:
+        """The same search, whose facets count only the keys that it selects or lists."""
+        algorithm = next(iter(self.values.values())).outcome.algorithm
+        failed, every = Outcome("failed", algorithm, reason), self.all_matches
+        if every and self.plan.all.is_aggregated:
+            every = replace(every, outcome=failed, by_source={})
+        return replace(self, all_matches=every, uncounted=failed if self.plan.top.is_aggregated else None)
 
     def body(self) -> Object:
         return rewrite(self.plan.search.body, self.values) if self.values and self.is_sent else _STAND_IN

@@ -68,6 +68,7 @@ class AllMatches:
     outcome: Outcome  # the keys to offer, or why there are none. Of several sources, the worst
     phrases: Phrases | None  # None if the fields to search are unknown
     selections: Sequence[Selection] = ()
+    has_other_facets: bool = False  # known before the reply is
     in_other_facets: Set[str] = frozenset()  # casefolded
     by_source: Mapping[bytes, Outcome] = field(default_factory=dict)
     listed: Sequence[str] = ()  # by a facet's `include`
@@ -81,6 +82,10 @@ class AllMatches:
     @cached_property
     def ticked(self) -> Set[str]:
         return {key for chosen in self.selections for key in self._keys_of(chosen)}
+
+    @cached_property
+    def ranks(self) -> Mapping[str, int]:
+        return {key: rank for rank, key in enumerate(self.outcome.keys.offered)}
 
     def select(self, chosen: Selection) -> Object:
         # Without fields the search is refused. It may still be sent, to learn whether the cluster has its own error.

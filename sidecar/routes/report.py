@@ -26,7 +26,7 @@ def _offers(answer: Resolution) -> dict[str, Outcome]:
         return {}
     wanted = {
         "topics": answer.outcome if answer.has_key else None,
-        FIELD: answer.outcome if answer.plan.top else None,
+        FIELD: (answer.uncounted or answer.outcome) if answer.plan.top else None,
     }
     if answer.all_matches and (answer.plan.all.is_aggregated or answer.refusal):
         wanted[ALL_FIELD] = answer.all_matches.outcome

@@ -17,7 +17,7 @@ from sidecar.proxy import clients, params, responses
 from sidecar.proxy.body import Body, Payload
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Reply, Upstream
-from sidecar.routes import attach, report, rollout
+from sidecar.routes import attach, facet_failures, report, rollout
 from sidecar.routes.events import recorder
 from sidecar.routes.templates import Templates, as_search
 from sidecar.search import request, topic_params
@@ -81,7 +81,12 @@ class SearchHandler:
         if all(one.passes_untouched for one in planned.plans) and not planned.failed:
             return Exchange(self._send(planned.call, planned.body.payload()))
         exchange = self._with_topics(planned, started)
-        if planned.replaces_a_template and not planned.batch.is_multi and exchange.content:
+        if (
+            planned.replaces_a_template
+            and not planned.batch.is_multi
+            and exchange.content
+            and exchange.reply.status == 200
+        ):
             return replace(exchange, content=as_search.with_status(planned.call, exchange.reply, exchange.content))
         return exchange
 
@@ -153,14 +158,13 @@ class SearchHandler:
             if one.refusal and not (call.wants_json if batch.is_multi else one.cluster_may_know_better):
                 report.searches([one], added())
                 raise one.refusal
-        outgoing = _outgoing(planned, {at: one.body() for at, one in early.items()})
-
-        sent = time.monotonic()
-        reply = self._send(*outgoing)
+        exchange, in_the_cluster = self._forward(planned, early)
+        if lighter := facet_failures.without_keys(early, exchange.content, is_multi=batch.is_multi):
+            early |= lighter
+            exchange, in_the_cluster = self._forward(planned, early)
+        reply, content = exchange.reply, exchange.content
         if reply.status != 200:
-            return Exchange(reply)
-        content = reply.content_or_chunks(_HELD_BYTES) if "json" in reply.header("content-type") else None
-        in_the_cluster = time.monotonic() - sent
+            return exchange
 
         answers = [early.get(at) or resolve[at]() for at in range(len(plans))]
         try:
@@ -172,6 +176,19 @@ class SearchHandler:
             return Exchange(reply, content and attach.attach(call, batch, answers, content, watch))
         finally:
             report.searches(answers, added())
+
+    def _forward(self, planned: _Planned, early: Mapping[int, Resolution]) -> tuple[Exchange, float]:
+        """The reply, with its body if we may have to read that, and the seconds that it took."""
+        outgoing = _outgoing(planned, {at: one.body() for at, one in early.items()})
+        sent = time.monotonic()
+        reply = self._send(*outgoing)
+        has_facets = any(one.has_facets for one in planned.plans)
+        content: bytes | Iterator[bytes] | None = None
+        if "json" in reply.header("content-type") and (reply.status == 200 or has_facets):
+            # The items of an `_msearch` fail one by one, and one that a facet has failed is sent again.
+            is_held = planned.batch.is_multi and any(one.all.is_aggregated for one in planned.plans)
+            content = reply.content() if is_held else reply.content_or_chunks(_HELD_BYTES)
+        return Exchange(reply, content), time.monotonic() - sent
 
     def _send(self, call: Call, payload: Payload) -> Reply:
         return self.upstream.send(call, payload, "search", self.settings.upstream_timeout)

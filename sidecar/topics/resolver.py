@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
+from sidecar.facet import other_facets
 from sidecar.facet.plan import Plan
 from sidecar.facet.resolution import Resolution
 from sidecar.facet.rewrite import rewrite
@@ -40,6 +41,7 @@ class Resolver:
         all_matches = [self._without_keys(plan, scope) for plan, scope in zip(plans, scopes, strict=True)]
         pending = self._scheduler.start(call, list(map(_narrowed, plans, all_matches)), started)
         offers = Offers(self._scheduler, self._memory, call, started)
+        with_real_facets = {one.search.indices for one in plans if any(scopes) and other_facets.are_in(one.search.body)}
         resolutions: list[Callable[[], Resolution]] = []
         for plan, scope, values, top in zip(plans, scopes, all_matches, pending, strict=True):
             topics, keys = cache(top.outcome) if top else None, {}
@@ -47,6 +49,8 @@ class Resolver:
                 so_far = Resolution(plan, topics() if topics and plan.top.selections else None, values)
                 if not so_far.refusal:
                     keys = {source.key: offers.start(source, scope, so_far) for source in plan.all.sources}
+            if values and plan.search.indices in with_real_facets:
+                values = replace(values, has_other_facets=True)
             resolutions.append(partial(_resolution, plan, topics, values, keys))
         return resolutions
 

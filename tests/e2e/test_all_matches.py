@@ -87,17 +87,19 @@ def test_paging_and_sorting_change_no_key(sidecar, big, offered):
     )
 
 
-def test_size_cuts_the_same_keys_as_it_would_a_keyword_fields(sidecar, big):
-    every, first = facet(sidecar, big, terms={"size": 100}), facet(sidecar, big, terms={"size": 2})
-    assert first["buckets"] == every["buckets"][:2]
-    assert first["sum_other_doc_count"] == sum(bucket["doc_count"] for bucket in every["buckets"][2:])
-    assert first["meta"] == {"topics": {"status": "complete"}}
+def test_a_larger_size_only_adds_keys_and_they_are_ordered_by_count(sidecar, big):
+    one, two, every = (facet(sidecar, big, terms={"size": size}) for size in (1, 2, 100))
+    assert [len(counts(one)), len(counts(two))] == [1, 2]
+    assert counts(one).items() < counts(two).items() < counts(every).items()
+    assert list(counts(every).values()) == sorted(counts(every).values(), reverse=True)
+    assert two["sum_other_doc_count"] > every["sum_other_doc_count"] == 0
+    assert two["meta"] == {"topics": {"status": "complete"}}
 
 
 def test_a_selected_key_stays_among_the_buckets_if_it_has_matches(sidecar, big, offered):
     chosen = {"terms": {ALL: ["chess gambit", "no such words"]}}
     shown = counts(facet(sidecar, big, terms={"size": 2, "min_doc_count": 5}, post_filter=chosen))
-    assert shown == {**dict(list(offered.items())[:1]), "chess gambit": 1}
+    assert shown == {**counts(facet(sidecar, big, terms={"size": 1})), "chess gambit": 1}
     assert counts(facet(sidecar, big, terms={"include": "chess.*"}, post_filter=key(GEARBOX))) == {}
 
 

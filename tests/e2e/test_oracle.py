@@ -136,8 +136,8 @@ def within_all_matches(body):
         if "exists" in node:
             return {"terms": {"_topics": KEYS, "boost": 0}}
         if node.get("field") == "_topics":
-            # A selected key is never cut, and an empty bucket is never shown.
-            uncut = {"size": 50, "min_doc_count": 1} if has_selection else {}
+            # `size` takes the best keys and not the largest, a selected key is never cut, and no bucket is empty.
+            uncut = {"size": 50, "min_doc_count": 1} if has_selection else {"size": 50}
             return {**without(node, "missing"), "min_doc_count": node.get("min_doc_count") or 1, **uncut}
         return {key: change(value) for key, value in node.items()}
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from itertools import islice
+from typing import Annotated, Any, TypeGuard
 
 from pydantic import BeforeValidator, Field
 
@@ -11,11 +12,12 @@ from sidecar.facet import ordering
 from sidecar.facet.aggregations.base import Facet, KeyOptions, split
 from sidecar.facet.ordering import Criterion
 from sidecar.facet.source import Place, Source
-from sidecar.facet.values import FieldValues
+from sidecar.facet.values import AllMatches, FieldValues
 from sidecar.jsontext import Object, listed
 from sidecar.search.selection import ALL_FIELD, WHY_ALWAYS_THERE
 
 _EXACT = {"doc_count_error_upper_bound": 0}
+_SPARES = 5  # keys, in place of those that another facet turns out to have
 
 
 class _Options(KeyOptions):
@@ -32,17 +34,35 @@ class Terms(Facet):
     options: _Options
     order: list[Criterion]
     allows: Callable[[str], bool]
+    in_many_buckets: bool
 
     def filters(self, values: FieldValues) -> dict[str, Object]:
-        return {key: query for key, query in values.buckets(self.options.missing).items() if self.allows(key)}
+        allowed = {key: query for key, query in values.buckets(self.options.missing).items() if self.allows(key)}
+        if not _are_best_first(values):
+            return allowed
+        # One more than is shown tells by `sum_other_doc_count` that there are more. But in a parent with many
+        # buckets, each filter counts many times against the cluster's limit of buckets.
+        spares = 0 if self.in_many_buckets else _SPARES if values.has_other_facets else 1
+        needed = max(self.options.size + spares, len(values.ticked & allowed.keys()))  # the ticked ones come first
+        return dict(islice(allowed.items(), needed))
 
     def answer(self, buckets: list[Object], values: FieldValues, result: Object) -> Object:
         least, ticked = self.options.min_doc_count, values.ticked
         eligible = [one for one in buckets if one["doc_count"] >= least or (one["key"] in ticked and one["doc_count"])]
-        shown, cut = split(ordering.sort(eligible, self.order), self.options.size, ticked)
+        ordered = ordering.sort(eligible, self.order)
+        if _are_best_first(values):  # a larger key never takes the place of a better one
+            _, cut = split(sorted(eligible, key=lambda one: values.ranks.get(one["key"], 0)), self.options.size, ticked)
+            shown = [one for one in ordered if all(one is not other for other in cut)]
+        else:
+            shown, cut = split(ordered, self.options.size, ticked)
         if self.options.show_term_doc_count_error:
             shown = [{"key": one["key"], "doc_count": one["doc_count"], **_EXACT, **one} for one in shown]
         return {**_EXACT, "sum_other_doc_count": sum(one["doc_count"] for one in cut), "buckets": shown}
+
+
+def _are_best_first(values: FieldValues) -> TypeGuard[AllMatches]:
+    """Then `size` says how many keys to take, and `order` only arranges them."""
+    return isinstance(values, AllMatches) and not values.listed
 
 
 def read(field: str, given: Object, sub_aggregations: Object, place: Place) -> Terms:
@@ -50,4 +70,4 @@ def read(field: str, given: Object, sub_aggregations: Object, place: Place) -> T
         raise BadRequest(f"[missing] cannot be used on [{field}]: {WHY_ALWAYS_THERE}")
     options = _Options.model_validate(given)
     order = ordering.read(options.order, sub_aggregations)
-    return Terms(field, Source.at(place, options.include), options, order, options.key_test())
+    return Terms(field, Source.at(place, options.include), options, order, options.key_test(), place.has_many_buckets)
