@@ -254,7 +254,8 @@ components:
           type: string
           enum: [complete, capped, skipped, failed]
           description: >-
-            `capped` is the best that was found by the deadline. `skipped` means shed under load, or no text to read.
+            `capped` is the best that was found by the deadline. `skipped` means shed under load, switched off, or no
+            text to read.
         reason: {type: string, description: Comes with every status but `complete`.}
         took: {type: integer, minimum: 0, description: The milliseconds that the sidecar added.}
         window: {type: integer, minimum: 0, maximum: 2000, description: The number of hits clustered.}

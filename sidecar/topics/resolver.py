@@ -59,7 +59,9 @@ class Resolver:
         scopes: list[Scope | Outcome | None] = [None] * len(plans)
         by_indices: dict[tuple[str, ...], dict[int, Window]] = defaultdict(dict)
         for at, plan in enumerate(plans):
-            if plan.all_matches:
+            if plan.all_matches and plan.withheld and not _names_keys(plan):
+                scopes[at] = plan.withheld
+            elif plan.all_matches:
                 by_indices[plan.search.indices][at] = plan.all_matches
         # A search is lost without its selection, so it waits as long as any search does. The budget still holds for a
         # facet, and for a selection on `_topics`, whose window would come too late.
@@ -80,12 +82,19 @@ class Resolver:
 
     def _without_keys(self, plan: Plan, scope: Scope | Outcome | None) -> AllMatches | None:
         if isinstance(scope, Scope):
-            return AllMatches(Outcome("complete", scope.settings.algorithm), scope.phrases, plan.all.selections)
+            outcome = Outcome("complete", scope.settings.algorithm, indices=scope.indices)
+            return AllMatches(outcome, scope.phrases, plan.all.selections)
         return AllMatches(scope, None, plan.all.selections) if scope else None
 
 
+def _names_keys(plan: Plan) -> bool:
+    return bool(plan.all.selections) or any(source.listed for source in plan.all.sources)
+
+
 def _narrowed(plan: Plan, all_matches: AllMatches | None) -> Plan:
-    """The plan with a window of top hits that the cluster can run, or with none if it will be refused."""
+    """The plan with a window of top hits that the cluster can run, or with none if it would not be used."""
+    if plan.withheld and not plan.top.selections:
+        return replace(plan, window=None)
     if not (plan.window and all_matches and all_matches.selections):
         return plan
     if all_matches.phrases is None:
@@ -99,7 +108,9 @@ def _resolution(
     if values and keys:
         by_source = {source: awaited() for source, awaited in keys.items()}
         worst = min(by_source.values(), key=lambda one: (one.status == "complete", not one.keys.offered))
-        values = replace(values, outcome=worst, by_source=by_source)
+        values = replace(values, outcome=replace(worst, indices=values.outcome.indices), by_source=by_source)
+    if plan.window and plan.withheld and not plan.top.selections:
+        return Resolution(plan, plan.withheld, values)
     if plan.window and values and not topics:  # it was not begun, for the reason that `values` gives
         return Resolution(plan, values.outcome, values)
     return Resolution(plan, topics() if topics else None, values)

@@ -135,7 +135,9 @@ def test_the_guards_judge_what_is_sent(signing, door, web):
     assert "_topics" in reply["error"]["reason"]
 
 
-@pytest.mark.parametrize("name", ["a%2Fb", "a+b", "a%20b", "a,b*", "größe+", "größe%20", "gr%C3%B6%C3%9Fe", "a:b@c=d", "a|b[1]"])
+@pytest.mark.parametrize(
+    "name", ["a%2Fb", "a+b", "a%20b", "a,b*", "größe+", "größe%20", "gr%C3%B6%C3%9Fe", "a:b@c=d", "a|b[1]"]
+)
 def test_an_odd_id_names_the_same_document(signing, cluster, web, name):
     for path in (f"/{web}/_doc/{name}", f"/{web}/_doc/{name}/"):
         assert sent_as_it_is(signing, "GET", path) == sent_as_it_is(cluster, "GET", path)
