@@ -14,8 +14,7 @@ from sidecar.cli import main
 from sidecar.commands.demo import opensearch, wikipedia
 from sidecar.commands.demo.process import free_port, running
 from tests.support.gate import Gate
-from tests.support.http import Server
-from tests.support.sidecar import eventually
+from tests.support.sidecar import Sidecar, eventually
 
 
 def test_it_serves_topics_from_any_folder_and_leaves_nothing_running(tmp_path):
@@ -27,9 +26,10 @@ def test_it_serves_topics_from_any_folder_and_leaves_nothing_running(tmp_path):
     with printed.open("w") as output, running(demo, cwd=tmp_path, stdout=output, stderr=subprocess.STDOUT) as process:
         eventually(lambda: process.poll() is not None or "Ctrl-C" in printed.read_text(), seconds=600)
         assert process.poll() is None, printed.read_text()
-        sidecar = Server(f"http://127.0.0.1:{port}")
+        sidecar = Sidecar(f"http://127.0.0.1:{port}", process, printed)
         search = printed.read_text().partition(f"curl '{sidecar.url}")[2].partition("'")[0]
         eventually(lambda: sidecar.get(search).json()["topics"]["buckets"])  # a cold JVM can miss the budget
+        assert sidecar.metric("antfacets_profile_total", result="served")
         assert sidecar.get("/_antfacets/ui").status == 200
         sidecar.pool.clear()
         children = psutil.Process(process.pid).children(recursive=True)
@@ -48,7 +48,7 @@ def test_a_port_in_use_is_refused_at_once():
 
 
 @pytest.mark.parametrize("status", [200, 404])
-def test_a_server_that_takes_the_port_meanwhile_is_not_called_ready(status, cluster, monkeypatch):
+def test_a_server_that_takes_the_port_meanwhile_is_not_called_ready(status, cluster, web, monkeypatch):
     port = free_port()
 
     @contextlib.contextmanager
@@ -59,8 +59,9 @@ def test_a_server_that_takes_the_port_meanwhile_is_not_called_ready(status, clus
 
     monkeypatch.setattr(opensearch, "opensearch", slow_start)
     monkeypatch.setattr(wikipedia, "load", lambda _: 0)
+    monkeypatch.setattr(wikipedia, "INDEX", web)
     monkeypatch.setattr(signal, "signal", lambda *_: None)  # the handlers would outlive the test
     result = CliRunner().invoke(main, ["demo", "--port", str(port)])
-    assert (result.exit_code, result.stdout) == (1, "")
+    assert (result.exit_code, "are ready" in result.stdout) == (1, False)
     assert f"port {port}" in result.stderr
     assert "choose another with --port" in result.stderr

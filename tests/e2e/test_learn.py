@@ -189,7 +189,7 @@ def test_a_bad_name_or_folder_is_refused_before_any_work(cluster, workshop, file
     assert (given, file.exists()) == ([], False)
 
 
-QUERY = {"match": {"body": "workshop"}}
+QUERY = {"multi_match": {"query": "workshop", "fields": ["title", "body"]}}
 
 
 def test_every_route_gives_the_library_the_part_for_its_index(cluster, workshop, web, file, given, profiles_used):
