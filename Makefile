@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint system-packages
+.PHONY: demo test quick lint system-packages
 
 # `make demo PORT=9300` picks another port.
 demo: .venv/.installed
@@ -11,6 +11,10 @@ demo: .venv/.installed
 test: .venv/.installed-dev system-packages
 	$(BIN)/pytest
 	$(BIN)/pytest tests/e2e --opensearch 2.19
+
+# The tests that need no OpenSearch, browser or other program.
+quick: .venv/.installed-dev
+	$(BIN)/pytest --ignore tests/e2e --ignore tests/deploy
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -17,7 +17,8 @@ def topic(result, label):
 def test_a_name_holds_the_hits_that_have_any_of_its_phrases_in_any_inflection(run):
     result = run(ASKING + mixture(descaling=9, drums=8)[0], vocabulary=RETURNS)
     assert topic(result, "Returns").members == (0, 1, 2)
-    assert {"Descaling", "Orchestra drums"} <= set(labels(result)) or result.algorithm == "ants-2007"
+    if result.algorithm != "ants-2007":  # whose labels are the paper's
+        assert {"Descaling", "Orchestra drums"} <= set(labels(result))
 
 
 def test_a_name_that_too_few_or_nearly_all_hits_have_is_not_offered(run):

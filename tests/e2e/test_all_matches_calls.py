@@ -133,7 +133,7 @@ def test_when_topics_fail_the_selection_holds_and_its_box_stays_ticked(gated, ga
 def test_when_topics_are_shed_the_selection_is_not(gated, cluster, web, caller):
     result = facet(gated, web, narrowed(key(GEARBOX)), "topics.budget=0.000001", headers=caller)
     assert counts(result) == {GEARBOX: total(cluster, web, narrowed(phrase(GEARBOX)))}
-    assert result["meta"]["topics"]["status"] != "complete"
+    assert result["meta"]["topics"]["status"] == "skipped"
 
 
 @pytest.mark.parametrize(

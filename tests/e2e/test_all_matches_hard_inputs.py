@@ -98,7 +98,9 @@ def test_fields_with_no_positions_have_only_single_words(sidecar, cluster):
     bare = {"type": "text", "index_options": "docs"}
     with corpus.indexed(cluster, DOCUMENTS, {"dynamic": False, "properties": {"title": bare, "body": bare}}) as index:
         assert [total(sidecar, index, key(text)) for text in ("gearbox", GEARBOX)] == [WITH_GEARBOX, 0]
-        assert counted_and_clicked(sidecar, index) or facet(sidecar, index)["meta"]["topics"]["reason"]
+        found = counted_and_clicked(sidecar, index)
+    assert found
+    assert [text for text in found if " " in text] == []
 
 
 def test_a_keyword_and_a_number_among_the_fields(sidecar, web):

@@ -17,8 +17,8 @@ def test_a_search_with_topics(sidecar, web):
 
 
 def test_a_search_whose_topics_were_not_ready(sidecar, web):
-    reply = sidecar.post(f"/{web}/_search?q=jaguar&topics.budget=0.00001")
-    assert documented(reply, "post", SEARCH)["topics"]["status"] in ("skipped", "failed")
+    reply = sidecar.post(f"/{web}/_search?q=jaguar&topics.budget=0.000001")
+    assert documented(reply, "post", SEARCH)["topics"]["status"] == "skipped"
 
 
 def test_a_refused_search(sidecar, web):

@@ -63,7 +63,9 @@ def test_the_breaker_spares_a_rejecting_or_slow_cluster_and_recovers(cluster, we
 
         # One caller's tiny budget, or bad query, must not take the topics from the others.
         for _ in range(FAILURES_TO_OPEN):
-            assert status("&topics.budget=0.001") != "complete"
+            gate.fault = lambda seen: seen.is_window and seen.hang()
+            assert status("&topics.budget=0.2") == "failed"
+            gate.clear()
             assert sidecar.get(f"/{web}/_search?q=jaguar+AND").status == 400
         assert status() == "complete"
 

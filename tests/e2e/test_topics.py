@@ -331,7 +331,7 @@ def test_hits_with_no_text_are_skipped_with_a_reason(sidecar, cluster):
     with corpus.indexed(cluster, {str(n): {"colour": "red"} for n in range(9)}) as index:
         found = sidecar.json(f"/{index}/_search?q=colour:red")["topics"]
     assert (found["status"], found["buckets"]) == ("skipped", [])
-    assert found["reason"]
+    assert found["reason"] == "the hits have no text to read"
 
 
 def test_the_cache_follows_the_content(gated, cluster):

@@ -146,9 +146,10 @@ def test_an_msearch_is_put_together_as_it_was(lines):
 def test_small_languages_never_crash(syntax):
     assert set(text.find({"query_string": {"query": syntax}}).words) <= {*syntax, " "}
     assert not mentions.in_query_string(syntax)
-    assert filter_path.apply({"a": [{"b": 1}]}, syntax) in ({}, {"a": [{"b": 1}]})
+    filtered = filter_path.apply({"a": [{"b": 1}]}, syntax)
+    assert filter_path.apply(filtered, syntax) == filtered
     with contextlib.suppress(ValueError):
-        assert lucene.matcher(syntax)("ab") in (True, False)
+        assert type(lucene.matcher(syntax)("ab")) is bool
 
 
 @given(st.lists(st.sampled_from(["{}", r"\u00{:02x}", r"\u00{:02X}"]), min_size=7, max_size=7), st.integers(0, 2))

@@ -75,6 +75,9 @@ class Line:
             ticket.future.set_exception(Trouble("skipped", kernels.NOT_READY))
             return
         now, budget, started = self._clock(), ticket.job.settings.budget, ticket.job.started
+        if ticket.job.deadline <= now:  # or the request would give up before a thread could say why
+            ticket.future.set_exception(_too_late())
+            return
         ticket.joined, ticket.cpu_before = now, time.process_time()
         with self._lock:
             if not (has_place := self._take_a_place(ticket)):
@@ -140,7 +143,7 @@ class Line:
         try:
             try:
                 if ticket.job.deadline <= self._clock():
-                    raise shed("wait", "shed: the budget was spent before the window query began", Unresolved.LATE)
+                    raise _too_late()
                 ticket.job.stop_if_unwanted()
                 outcome = ticket.task(ticket.job)
             finally:
@@ -149,3 +152,7 @@ class Line:
             ticket.future.set_exception(error)
         else:
             ticket.future.set_result(outcome)
+
+
+def _too_late() -> Trouble:
+    return shed("wait", "shed: the budget was spent before the window query began", Unresolved.LATE)
