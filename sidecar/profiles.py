@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from clustering import Profile
+from sidecar.data_streams import stream_of
 
 _REMEMBERED = 1024  # sets of names. Callers choose them, so there must be a limit
 
@@ -30,4 +31,4 @@ def _serving(parts: Sequence[Profile], name: str) -> Profile | None:
     own = [part for part in parts if part.name == name]
     if "*" in name and not own:
         own = [part for part in parts if any(fnmatchcase(one, name) for one in (part.name, *part.serves))]
-    return own[0] if own else Profile.pick(parts, [name])
+    return own[0] if own else Profile.pick(parts, [name, stream_of(name)])

@@ -25,6 +25,7 @@ from pydantic import (
 )
 
 from clustering import ALGORITHMS, MAX_HITS, Profile
+from sidecar.data_streams import stream_of
 from sidecar.profiles import ProfileFile
 from sidecar.vocabulary import Vocabulary, joined, overlaid, read_vocabulary
 
@@ -233,7 +234,11 @@ class Settings(IndexSettings):
 
     def _patterns_of(self, names: Sequence[str]) -> set[str | None]:
         wanted = [name for name in names if not name.startswith("-")] or ["*"]
-        return {next((one for one in self.indices if fnmatchcase(name, one)), None) for name in wanted}
+        return set(map(self._pattern_of, wanted))
+
+    def _pattern_of(self, name: str) -> str | None:
+        names = {name, stream_of(name)}
+        return next((one for one in self.indices if any(fnmatchcase(each, one) for each in names)), None)
 
     def _under(self, own: IndexSettings) -> Self:
         changes = {key: getattr(own, key) for key in own.model_fields_set}

@@ -1,6 +1,7 @@
 """What a window asks of the cluster: how much, how often, and nothing that a search should do only once."""
 
 import contextlib
+import itertools
 import json
 import uuid
 from urllib.parse import parse_qs, urlsplit
@@ -9,8 +10,10 @@ import pytest
 
 from sidecar.outcome import Trouble
 from tests.support import corpus, kettles
+from tests.support.all_matches import key, phrase, total
 from tests.support.kettles import SENTENCES, Worker, snippets
-from tests.support.searches import JAGUAR, error_of, groups, ids, members, selecting
+from tests.support.searches import FACET, JAGUAR, NDJSON, counts, error_of, groups, ids, lines, members, selecting
+from tests.support.sidecar import serving
 
 KETTLE = {"query": {"match": {"body": "kettle"}}}
 RUN = "x" * 300_000
@@ -123,6 +126,35 @@ def test_a_pipeline_that_truncates_the_hits_is_the_reason(sidecar, cluster, web)
         assert sidecar.json(f"/{web}/_search?search_pipeline={name}&q=zebra")["topics"]["status"] == "complete"
     assert (found["status"], found["window"]) == ("capped", 10)
     assert "truncate_hits" in found["reason"]
+
+
+@pytest.mark.parametrize("is_default", [True, False])
+def test_a_collapse_processor_gets_the_source_that_it_reads(sidecar, cluster, is_default):
+    documents = {name: {**one, "pair": int(name) // 2} for name, one in corpus.documents().items()}
+    with (
+        pipeline(cluster, response_processors=[{"collapse": {"field": "pair"}}]) as name,
+        corpus.indexed(cluster, documents, **{"search.default_pipeline": name if is_default else "_none"}) as index,
+    ):
+        path = f"/{index}/_search?size=100" + f"&search_pipeline={name}" * (not is_default)
+        expected = set(ids(cluster.json(path, {"query": JAGUAR})))
+        reply = sidecar.json(path, {"query": JAGUAR, "_source": ["title"], "aggs": FACET})
+    assert (reply["topics"]["status"], window_of(reply)) == ("complete", expected)
+    assert len(counts(reply["aggregations"]["t"])) >= 3
+
+
+def test_a_point_in_time_on_a_data_stream_is_within_the_streams_pattern(cluster):
+    cluster.json("/_index_template/logs", {"index_patterns": ["logs-*"], "data_stream": {}}, method="PUT")
+    records = [({"create": {}}, {**one, "@timestamp": "2026-01-01"}) for one in corpus.documents().values()]
+    try:
+        cluster.post("/logs-web/_bulk?refresh", body=lines(*itertools.chain(*records)), headers=NDJSON)
+        pit = {"id": cluster.json("/logs-web/_search/point_in_time?keep_alive=1m")["pit_id"]}
+        with serving(cluster.url, "--workers", 1, "--budget", 30, "--indices", "logs-*") as sidecar:
+            assert len(groups(sidecar.json("/_search", {"query": JAGUAR, "pit": pit}))) >= 3
+            clicked = sidecar.json("/_search", {"query": key("jungle"), "pit": pit})
+        assert clicked["hits"]["total"]["value"] == total(cluster, "logs-web", phrase("jungle"))
+    finally:
+        cluster.json("/_data_stream/logs-web", method="DELETE")
+        cluster.json("/_index_template/logs", method="DELETE")
 
 
 def test_a_remote_cluster_that_was_skipped_is_the_reason(gated, gate, web):

@@ -117,3 +117,21 @@ def test_serve_stops_with_one_line(flags, named):
 def test_the_manual_lists_every_setting():
     manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
     assert [name for name in Settings.model_fields if f"`{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("index", "window"),
+    [
+        (".ds-logs-web-000001", 11),
+        (".ds-logs-web-2026.12.27-000014", 11),
+        ("partial-restored-.ds-logs-web-2026.12.27-000002", 11),
+        (".ds-logs-db-2024-000001", 12),
+        (".ds-audit-000001", 13),
+        ("east:.ds-logs-db-000001", 14),
+        (".ds-metrics-000001", None),
+    ],
+)
+def test_an_index_of_a_data_stream_has_the_settings_of_the_stream(index, window):
+    tables = {"logs-web": {"window": 11}, "logs-*": {"window": 12}, ".ds-audit-*": {"window": 13}}
+    settings = Settings(upstream="http://node:9200", indices=tables | {"east:logs-*": {"window": 14}})
+    assert getattr(settings.for_indices([index]), "window", None) == window

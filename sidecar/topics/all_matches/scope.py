@@ -46,5 +46,8 @@ def _field_groups(
     if searched_fields.need_no_mapping(configured):
         return searched_fields.grouped(searched_fields.choose({}, configured, ()), {})
     mappings = lookups.mappings(call, window, indices, deadline)
-    names = searched_fields.choose(mappings.types, configured, window.text.fields)
+    # A field that is searched by meaning cannot match a phrase, though Elasticsearch 8.18 and later call it `text`.
+    by_meaning = {name for clause in window.text.clauses if clause.query is None for name in clause.fields}
+    types = {name: kinds for name, kinds in mappings.types.items() if name not in by_meaning}
+    names = searched_fields.choose(types, configured, window.text.fields)
     return searched_fields.grouped(names, mappings.nested)

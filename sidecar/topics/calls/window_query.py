@@ -49,6 +49,7 @@ class _Form:
     lacks_source: bool = False
     pipeline_reads_source: bool = False
     pipeline_reads_query: bool = False
+    pipeline_collapses: bool = False
 
 
 class Forms:
@@ -126,7 +127,8 @@ class WindowQuery:
             else:
                 # Of several indices, only some may have refused.
                 failures = reply.get("_shards", {}).get("failures")
-                if not (failures and tries_left and self._learn(jsontext.dumps(failures))):
+                has_learnt = bool(failures and tries_left) and self._learn(jsontext.dumps(failures))
+                if not (has_learnt or (tries_left and self._were_folded(reply, body, ids))):
                     break
         self._forms.cap_name = cap_names[0]
         if self._form != self._forms.get(self._key):
@@ -145,7 +147,7 @@ class WindowQuery:
 
     def _body(self, asked: Object, ids: Sequence[HitId] | None, joins: Sequence[Object]) -> Object:
         body = {**self._window.body, **asked, "stats": [STATS_GROUP]}
-        if self._form.pipeline_reads_source and body["_source"] is False:
+        if self._form.pipeline_reads_source:
             body["_source"] = True
         if ids is None:
             return {**body, "size": self.size, "track_total_hits": self.size}
@@ -193,12 +195,23 @@ class WindowQuery:
             return False
         return True
 
+    def _were_folded(self, reply: Json, body: Object, ids: Sequence[HitId] | None) -> bool:
+        """A `collapse` processor makes one hit of all that lack its field. So the next try gives it their source."""
+        expected = self._expected(reply) if ids is None else len(ids)
+        if are_folded := body["_source"] is not True and len(_hits(reply)) == 1 < expected:
+            self._form = replace(self._form, pipeline_reads_source=True, pipeline_collapses=True)
+        return are_folded
+
     def _cut_short(self, reply: Json, count: int) -> str | None:
+        if count < self._expected(reply) and not (self._form.pipeline_collapses and count > 1):
+            return f"a search pipeline cut the window to {count} hits, as truncate_hits and collapse processors do"
+        return None
+
+    def _expected(self, reply: Json) -> int:
+        """How many top hits the cluster found before its pipeline ran. 0 if the total does not tell."""
         total = reply.get("hits", {}).get("total")
         counts_hits = isinstance(total, dict) and self._window.body.keys().isdisjoint(("collapse", "retriever", "rank"))
-        if counts_hits and count < min(total["value"], self.size):
-            return f"a search pipeline cut the window to {count} hits, as a truncate_hits processor does"
-        return None
+        return min(total["value"], self.size) if counts_hits else 0
 
 
 def _refuses(error: Rejected, cap_name: str | None) -> bool:
