@@ -13,6 +13,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sidecar.commands.demo.process import free_port
+from sidecar.proxy.aws import credentials
 from tests.support import aws, corpus
 from tests.support.all_matches import counted_and_clicked
 from tests.support.gate import Gate
@@ -196,6 +197,15 @@ def test_credentials_are_renewed_and_no_search_waits_for_that(cluster, web, tmp_
         finally:
             give(aws.SECOND_KEY)
         eventually(lambda: key_in_use() == aws.SECOND_KEY)
+
+
+def test_a_worker_that_is_started_long_after_the_master_does_not_sign_with_its_old_credentials(monkeypatch):
+    for name, value in aws.CREDENTIALS.items():
+        monkeypatch.setenv(name, value)
+    renewed = credentials.Renewed(aws.REGION)
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", aws.SECOND_KEY)
+    monkeypatch.setattr(credentials, "_SURELY_VALID", 0)
+    assert renewed.current().access_key == aws.SECOND_KEY
 
 
 @pytest.mark.parametrize("service", ["es", "aoss"])
