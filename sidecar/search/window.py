@@ -48,6 +48,7 @@ class Window:
     body: Object
     text: text.Text
     options: TopicParams
+    is_of_all_matches: bool = False  # then it does not matter how a reranker would order them
 
     @cached_property
     def key(self) -> bytes:
@@ -85,7 +86,7 @@ def all_matches_of(search: Search, options: TopicParams) -> Window:
     """For `_topics.all`: the search with its filters and selections left in. As in a count, its order plays no part."""
     body = {key: value for key, value in search.body.items() if key not in ("sort", "collapse")}
     params = {name: value for name, value in search.params.items() if name != "sort"}
-    return _window(replace(search, body=body, params=params), options, (), virtual=())
+    return replace(_window(replace(search, body=body, params=params), options, (), virtual=()), is_of_all_matches=True)
 
 
 def _window(search: Search, options: TopicParams, facet_fields: Sequence[str], *, virtual: Sequence[str]) -> Window:

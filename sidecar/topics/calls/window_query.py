@@ -15,6 +15,7 @@ from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.settings import Settings
+from sidecar.topics.calls import past_reranker
 from sidecar.topics.calls.own_calls import Rejected, ask, parse, path
 
 STATS_GROUP = "antfacets"  # `_stats/search?groups=antfacets` gives what the windows cost
@@ -50,6 +51,7 @@ class _Form:
     pipeline_reads_source: bool = False
     pipeline_reads_query: bool = False
     pipeline_collapses: bool = False
+    reranker_needs_hits: bool = False
 
 
 class Forms:
@@ -93,12 +95,14 @@ class WindowQuery:
         self._params = window.params_with(settings.preference)
         pipeline = self._params.get("search_pipeline", window.body.get("search_pipeline"))
         self._has_pipeline = pipeline is not None or "ext" in window.body
+        self._is_reranked = window.is_of_all_matches and past_reranker.has_reranker(window.body)
         self._key = hash((tuple(indices), str(pipeline)))
         self._form = forms.get(self._key)
 
     @property
     def size(self) -> int:
-        return min(filter(None, (self._settings.window, self._window.max_size, self._form.max_size)))
+        reranked = past_reranker.MOST_HITS if self._is_reranked else None
+        return min(filter(None, (self._settings.window, self._window.max_size, self._form.max_size, reranked)))
 
     def top(self, asked: Object, limit: int) -> Page:
         """The window's hits, with what is `asked` of each, in at most `limit` bytes."""
@@ -118,7 +122,9 @@ class WindowQuery:
                 raise NoSource
             body = self._within_limits(self._body(asked, ids, joins), cap_names[0])
             try:
-                reply = self._ask(body, limit)
+                reply = (
+                    self._ask_past_reranker(body, limit) if self._is_reranked and not joins else self._ask(body, limit)
+                )
             except Rejected as error:
                 if tries_left and len(cap_names) > 1 and "highlight" in body and _refuses(error, cap_names[0]):
                     cap_names.pop(0)
@@ -133,6 +139,18 @@ class WindowQuery:
         self._forms.cap_name = cap_names[0]
         if self._form != self._forms.get(self._key):
             self._forms.put(self._key, self._form)
+        return reply
+
+    def _ask_past_reranker(self, body: Object, limit: int) -> Json:
+        if self._form.reranker_needs_hits:
+            return self._ask(body, limit)
+        try:
+            return past_reranker.as_hits(self._ask(past_reranker.request(body), limit))
+        except Rejected as error:
+            if error.cluster_status not in (400, 500):
+                raise
+        reply = self._ask(body, limit)  # an old reranker fails on a reply without hits
+        self._form = replace(self._form, reranker_needs_hits=True)
         return reply
 
     def _ask(self, body: Object, limit: int) -> Json:
