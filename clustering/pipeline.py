@@ -14,7 +14,7 @@ from clustering.algorithms.registry import REGISTRY
 from clustering.budget import Budget
 from clustering.compiled import Ints
 from clustering.profile.part import Profile
-from clustering.text import boilerplate, cleaning, languages, terms
+from clustering.text import acronyms, boilerplate, cleaning, languages, terms
 from clustering.topics import blocking, drafts, keys, matching, paper_labels, phrases, whole_subjects
 from clustering.topics.facet import TOPICS, Facet, Material
 from clustering.topics.vocabulary import Names, Vocabulary
@@ -105,7 +105,8 @@ def analyse(
         spoken = [languages.with_porter(language) for language in spoken]
     query, stop_words = cleaning.clean(request.query[:MAX_CHARS]), map(cleaning.clean, request.stop_words)
     cut = request.model.cut
-    return texts, terms.analyse(texts.texts, spoken, cut, query, stop_words, map(cleaning.clean, asked), budget)
+    corpus = terms.analyse(texts.texts, spoken, cut, query, stop_words, map(cleaning.clean, asked), budget)
+    return texts, corpus if REGISTRY[request.algorithm].as_in_2007 else acronyms.spell_out(corpus)
 
 
 def read(texts: cleaning.Texts, corpus: terms.Corpus, budget: Budget) -> Reading | None:

@@ -51,23 +51,11 @@ class Tuning:
     loosest: float = 0.19  # a heap whose members' nearest partners are less near than this is mere chance
 
     # How much one occurrence of a phrase looks like a name for something (topics/phrases.py). These are factors.
-    in_title: float = 1.3
-    site_name: float = 0.1
-    proper: float = 1.6  # it has capitals where a common word would not
-    cut: float = 0.5  # from a name, the query or a hyphenated word: "York" in "New York"
-    first_name: float = 0.5  # a lone word with a capital, before another: "John" in "John Calvin"
-    before_word: float = 0.6  # so it may only modify that word
-    after_word: float = 0.9
-    used_as_verb: float = 0.08  # before an article, or after a pronoun or modal
-    verb: float = 0.15  # by the lexicon
-    adjective: float = 0.25  # as its last word
-    vague_end: float = 0.5  # a word such as "new" at either end
-    linked: float = 0.4  # "refusal to obey", but not "Bank of England"
-    second_word: float = 1.9
-    extra_word: float = 0.75  # for each word after the second, unless it is a name
+    boost: float = 1.8  # for a second word, and for capitals where a common word would have none
+    flaw: float = 0.5  # such as being cut from a longer phrase, or ending in a word such as "new"
+    grave_flaw: float = 0.15  # such as being a verb, an adjective, half of a name, or a site's name
 
     # A phrase's merit as a label (topics/candidates.py) is the mean of those factors, times these to their powers.
-    fragment: float = 0.5  # a factor, if a longer phrase has all its holders: "Solar" of "Solar System"
     aboutness: float = 0.7  # how near it is to the texts that hold it
     gathered: float = 0.4  # how far the ants put its holders together
     ubiquitous: float = 0.3  # a factor, if more than `largest` of the texts have its words: "pain patients"

@@ -7,7 +7,7 @@ import numpy as np
 from clustering.algorithms.ant import LEADER, World, sort_into_heaps
 from clustering.budget import Budget
 from clustering.compiled import Flags, Floats, Ints, kernel
-from clustering.text.lexicon import CHARACTER
+from clustering.text.lexicon import WORD
 from clustering.text.terms import Corpus
 
 FEWEST_SNIPPETS = 3  # that a term must be in
@@ -36,7 +36,7 @@ class Heap:
 
 def divide(corpus: Corpus, boilerplate: Flags, seed: int, budget: Budget) -> list[Heap]:
     """The heaps of all snippets, and those of each large heap. Level by level, so that the top has the time first."""
-    kept = (corpus.role <= CHARACTER) & ~boilerplate
+    kept = (corpus.role == WORD) & ~boilerplate
     pairs = np.unique(corpus.term[kept] * np.int64(corpus.size) + corpus.tokens.text[kept])
     terms, texts = np.divmod(pairs, corpus.size)
     root = Heap(np.arange(corpus.size), 1.0, np.zeros(0))

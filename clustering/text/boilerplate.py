@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.compiled import Flags, Hashes, Ints, intern, kernel, mix, spread
-from clustering.text import headings
-from clustering.text.lexicon import CHARACTER, NUMBER, QUERY
+from clustering.text import frames
+from clustering.text.lexicon import NUMBER, QUERY, WORD
 from clustering.text.terms import Corpus
 from clustering.text.tokens import FIELD, SENTENCE
 
@@ -44,10 +44,20 @@ def find(corpus: Corpus) -> Repeats:
         long = np.bincount(sentence)[sentence] >= LONG_SENTENCE * holders
         ends_so = np.zeros(corpus.size, bool)
         ends_so[tokens.text[suspect & (tokens.in_title == 0)]] = True
-        quoted = suspect | (trailing & ends_so[tokens.text] & (holders >= headings.FEWEST_TEXTS) & long)
+        quoted = suspect | (trailing & ends_so[tokens.text] & (holders >= frames.FEWEST_TEXTS) & long)
         suspect = quoted if len(np.unique(sentence[quoted])) <= MOST_FOOTERS else suspect
-    _mark_footers(term, role, tokens.text, sentence, suspect, boilerplate)
-    headings.mark(corpus, boilerplate)
+    content = (role == WORD) & ~boilerplate
+
+    def alike_without(ignored: Flags) -> frames.Alike:
+        evidence = content & ~ignored
+        return lambda texts: _alike_anyway(term, tokens.text, evidence, np.bincount(texts, minlength=corpus.size) > 0)
+
+    if 0 < len(footers := np.unique(sentence[suspect])) <= MOST_FOOTERS:
+        alike = alike_without(np.isin(sentence, footers))
+        for own in (sentence == footer for footer in footers):
+            if not alike(tokens.text[own].tolist()):
+                boilerplate |= own
+    boilerplate |= frames.find(corpus, alike_without)
     return Repeats(boilerplate, repeated, title_tail)
 
 
@@ -84,7 +94,7 @@ def _describe(
     for s in range(len(starts) - 2, -1, -1):
         start, end, words, has_query = starts[s], starts[s + 1], 0, False
         for i in range(start, end):
-            words += role[i] <= CHARACTER
+            words += role[i] == WORD
             has_query |= role[i] == QUERY
         below_title = start > 0 and in_title[start - 1] and not in_title[start] and text[start - 1] == text[start]
         last = end == len(role) or gap[end] == FIELD
@@ -113,26 +123,6 @@ def _mark_runs(term: Ints, gap: Ints, text: Ints, nearly_all: int, boilerplate: 
         for i in range(count):
             if holders[numbers[i]] >= nearly_all:
                 boilerplate[i : i + (RUN if kind == 2 else 1)] = True
-
-
-@kernel
-def _mark_footers(term: Ints, role: Ints, text: Ints, sentence: Ints, suspect: Flags, boilerplate: Flags) -> None:
-    """Mark each suspect sentence whose texts have nothing else in common."""
-    suspected, evidence = np.zeros(len(term), np.bool_), np.empty(len(term), np.bool_)
-    for i in range(len(term)):
-        suspected[sentence[i]] |= suspect[i]
-    for i in range(len(term)):
-        evidence[i] = role[i] <= CHARACTER and not suspected[sentence[i]] and not boilerplate[i]
-    if suspected.sum() > MOST_FOOTERS:
-        return
-    for number in range(len(suspected)):
-        if suspected[number]:
-            holds = np.zeros(text[-1] + 1, np.bool_)
-            for i in range(len(term)):
-                holds[text[i]] |= sentence[i] == number
-            suspected[number] = not _alike_anyway(term, text, evidence, holds)
-    for i in range(len(term)):
-        boilerplate[i] |= suspected[sentence[i]]
 
 
 @kernel

@@ -2,20 +2,23 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice, pairwise
 
 import numpy as np
+import re2
 
 from clustering.compiled import Ints
-from clustering.text import broken_words, mail, markup
-from clustering.text.signs import Signs
+from clustering.text import broken_words, mail, markup, notices
 from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
 from clustering.values import MAX_CHARS, Hit
 
-_SIGNS = Signs([*markup.SIGNS, *mail.SIGNS, "  ", "\n ", " \n", "\n\n"])
-_UNREAD = re.compile("\xad\n?|[®™]")  # a soft hyphen, and the marks that would part "Apple® iPhone®"
+# A sign of markup, of mail or of untidy text, and the rest of its value. A NUL stands between values.
+_SIGN = "|".join([*map(re2.escape, (*markup.SIGNS, *mail.SIGNS)), "  ", r"[^\0 -~¯-˿]"])
+_SIGNS = re2.compile(rf"(?:{_SIGN})[^\0]*".encode())
+_UNREAD = re.compile("\xad\n?|[®™\u200b]")  # a soft hyphen, the marks that would part "Apple® iPhone®", and no space
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +35,7 @@ class Texts:
 def read(hits: Sequence[str | Hit]) -> Texts:
     both = list(map(fields, hits))
     titles, _ = _clean_all([title for title, _ in both])
-    snippets, cleaned = _clean_all([snippet for _, snippet in both])
+    snippets, cleaned = _clean_all(notices.remove([snippet for _, snippet in both]))
     own_words = zip(snippets, mail.without_quotes(snippets, cleaned), strict=True)
     snippets = [own if own == before else list(filter(None, map(_tidy, own))) for before, own in own_words]
     join = END_OF_VALUE.join
@@ -60,12 +63,19 @@ def clean(text: str) -> str:
 
 def _clean_all(fields: list[list[str]]) -> tuple[list[list[str]], list[str]]:
     """The fields with each value cleaned, and those of the values that had anything to look into."""
-    values = [mail.subject(value) if ":" in value[:5] else value for field in fields for value in field]
-    holders = _SIGNS.holders(values)
+    values = [mail.subject(value.strip()) for field in fields for value in field]
+    holders = _with_signs(values)
     for at in holders:
         values[at] = clean(values[at])
     ends = [0, *accumulate(map(len, fields))]
     return [values[start:end] for start, end in pairwise(ends)], [values[at] for at in holders]
+
+
+def _with_signs(values: list[str]) -> list[int]:
+    """Most values need no cleaning, and one search through them all is far quicker than a search in each."""
+    encoded = [value.encode(errors="replace") for value in values]
+    joined, ends = b"\0".join(encoded), list(accumulate(len(one) + 1 for one in encoded))
+    return sorted({bisect(ends, found.start()) for found in _SIGNS.finditer(joined)})
 
 
 def _tidy(text: str) -> str:

@@ -84,8 +84,8 @@ def _shape(points: Ints, kinds: Ints, low: int, high: int) -> int:
         dotted |= point == _DOT and after_word and kinds[i + 1] <= UPPER
         odd |= point == _UNDERSCORE and slashes > 0
         at |= point == _AT and before_word
-        if point == _COLON and after_word and kinds[i + 1] == DIGIT and (dotted or not letters):  # Main.java:12, 9:30
-            return _ADDRESS
+        if point == _COLON and after_word and kinds[i + 1] == DIGIT and (dotted or kinds[i - 1] == DIGIT):
+            return _ADDRESS  # Main.java:12, 9:30, 2021-03-05T09:30:00Z
     # Slashes alone are prose: "input/output", "Linux/Unix/BSD", "ASP.NET/C#".
     path = slashes > 0 and (odd or not letters or slashes > 3 or (dotted and (slashes > 1 or kinds[low] == LOWER)))
     return _ADDRESS if path or (at and (dotted or points[low] == _AT)) else _PROSE

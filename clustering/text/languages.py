@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -45,12 +46,25 @@ _VERB_ENDINGS = {
     "ru": ("тся", "ться", "лся", "лась", "лись"),
 }
 
+# Stemmers also cut the suffixes that make another word: "author" and "authority". These are how they begin.
+_DERIVED = {
+    "en": r"al|an[ct]|at[eio]|abl|en[ct]|er|ful|i[bcostvz]|ment|ness|or|ous|l[iy]|ti[aov]",
+    "de": r"ung|lich|isch|ig|ik|heit|keit",
+    "es": r"a[cd]i[oó]n|ador|anza|[ai]ble|ic|idad|ism|ist|iv|[ai]mient|os[oa]|[ae]nci",
+    "pt": r"aç|ador|[áí]ve|ic|idade|ism|ist|iv|[ai]ment|os[oa]|ênci",
+    "it": r"azion|ator|[ai]bil|ic|it[àa]$|ism|ist|iv|[ai]ment|os[oaie]|[ae]nz",
+    "fr": r"at[ei][uo]|[ai]ble|iqu|ité|ism|ist|i[fv]|ement|eu[sx]|[ae]nce",
+}
 
 _BY_SCRIPT = {"CYRILLIC": "ru", "ARABIC": "ar", "CJK": "zh", "HANGUL": "ko"}  # when all else fails
 _SAMPLE_CHARS = 120
 _FOREIGN_LETTER = re.compile("[\xc0-\u1fff\u3000-\ud7ff]")
 _SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how|my|which|are|it) ")
-_FRENCH_PLURAL = re.compile(r"(?<=\w{3}[aou])s$")  # Snowball leaves the s of "vidéos" and "menus"
+# What Snowball leaves: the s of "vidéos" and "CNNs", and the n of "Saudi Arabian".
+_LEFT_OVER = {
+    "french": re.compile(r"(?<=\w{3}[aou])s$"),
+    "english": re.compile(r"(?<=\w{3}[ie]a|.rica)(?<!media)n$|(?<=^[^\Waeiouy]{3})(?<!s)s$"),
+}
 _ACCENTS = re.compile("[\u0300-\u0305\u0307-\u036f\u064b-\u0652\u0640]")  # not the breve, which makes й a letter
 
 
@@ -68,6 +82,13 @@ class Language:
     verb_endings: tuple[str, ...]
     stem: Stems
     salt: int  # keeps this language's words apart from others' in the lexicon
+    singulars: dict[str, str]  # of irregular plurals
+    derived: re.Pattern[str] | None
+
+    def suffix(self, word: str, stem: str) -> int:
+        """A number for the suffix that the stemmer cut off, or 0 for a mere inflection."""
+        found = self.derived and self.derived.match(word, len(stem))
+        return zlib.crc32(found[0][:2].encode()) >> 17 if found else 0
 
 
 _LOADED: dict[str, Language] = {}
@@ -101,7 +122,8 @@ def detect(texts: Sequence[str], hints: Sequence[str | None], default: str | Non
     found = [given[hint] for hint in hints]
     if None in found:
         clues = zip(found, _plainly_english(texts), texts, strict=True)
-        found = [language or (english() if plain else _detect(text)) for language, plain, text in clues]
+        plain_english = english()
+        found = [language or (plain_english if plain else _detect(text)) for language, plain, text in clues]
     if None in found:
         scripts = [_script(text) for text in texts]
         votes = Counter((script, language) for script, language in zip(scripts, found, strict=True) if language)
@@ -137,7 +159,8 @@ def _foreign_stop_words() -> frozenset[str]:
 
 
 def _detect(text: str, chars: int = _SAMPLE_CHARS) -> Language | None:
-    sample = " ".join(text[:chars].split())
+    start = max(0, len(text) - chars) // 2  # a title, or a footer, may be in another language than the text
+    sample = " ".join(text[start : start + chars].split())
     if not sample.isprintable():  # the detector refuses control characters
         sample = "".join(filter(str.isprintable, sample))
     reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
@@ -160,7 +183,7 @@ def with_porter(language: Language) -> Language:
     from nltk.stem import PorterStemmer  # here, as nltk costs every process that imports it time and memory
 
     porter = PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS)
-    return replace(language, stem=lambda words: list(map(porter.stem, words)), salt=0)
+    return replace(language, stem=lambda words: list(map(porter.stem, words)), salt=0, derived=None)
 
 
 def _language(code: str) -> Language:
@@ -172,6 +195,7 @@ def _load(code: str) -> Language:
     if code in _SEGMENTED:  # parts of speech tell their stop words, so what their lists add is only vague
         stop, vague = _stop_words("en"), stop
     borrowed = {word for word in _stop_words("en") if len(word) > 2 and f"-{word}" not in _word_list(f"{code}.changes")}
+    plurals = _words_in(f"{code}.plurals")
     return Language(
         code=code,
         name=_NAMES[code],
@@ -182,6 +206,8 @@ def _load(code: str) -> Language:
         verb_endings=_VERB_ENDINGS.get(code, ()),
         stem=partial(_segmented_stems, _SEGMENTED[code]) if code in _SEGMENTED else _stemmer(_NAMES[code].lower()),
         salt=int.from_bytes(code.encode()),
+        singulars=dict(zip(plurals[::2], plurals[1::2], strict=True)),
+        derived=re.compile(_DERIVED[code]) if code in _DERIVED else None,
     )
 
 
@@ -195,8 +221,12 @@ def _stop_words(code: str) -> frozenset[str]:
 
 @cache
 def _word_list(name: str) -> frozenset[str]:
+    return frozenset(_words_in(name))
+
+
+def _words_in(name: str) -> list[str]:
     path = files("clustering.text") / "stop_words" / f"{name}.txt"
-    return frozenset(re.sub("#.*", "", path.read_text("utf8")).split() if path.is_file() else ())
+    return re.sub("#.*", "", path.read_text("utf8")).split() if path.is_file() else []
 
 
 def _stemmer(name: str) -> Stems:
@@ -207,7 +237,7 @@ def _stemmer(name: str) -> Stems:
     def stems(words: list[str]) -> list[str]:
         with lock:  # it has one buffer
             found: list[str] = stemmer.stemWords(words)
-        return [_FRENCH_PLURAL.sub("", stem) for stem in found] if name == "french" else found
+        return [_LEFT_OVER[name].sub("", stem) for stem in found] if name in _LEFT_OVER else found
 
     return stems
 

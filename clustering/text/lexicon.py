@@ -14,36 +14,34 @@ from clustering.budget import Budget
 from clustering.compiled import Hashes, Ints
 from clustering.text import usage
 from clustering.text.languages import Language, fold
-from clustering.text.tokens import is_unspaced
 
 # What a word is good for, from the most telling to the least.
-WORD = 0
-CHARACTER = 1  # of a script without spaces or a segmenter, such as Thai: it takes two to make a word
-NUMBER = 2  # or a lone letter: it can finish a name (Windows 7, Mac OS X) but not make one
-VAGUE = 3  # fits any subject, but may be part of a name (New York)
-QUERY = 4
-LINK = 5  # a stop word that may stand inside a name (Bank of England)
-STOP = 6
+WORD = CHARACTER = 0
+NUMBER = 1  # or a lone letter: it can finish a name (Windows 7, Mac OS X) but not make one
+VAGUE = 2  # fits any subject, but may be part of a name (New York)
+QUERY = 3
+LINK = 4  # a stop word that may stand inside a name (Bank of England)
+STOP = 5
 
 LONGEST_WORD = 40
 MOST_PIECES = 10
 SLOTS = 1 << 18  # 64 bytes each: 16 MB in all
 
 _SYLLABIC = "\u0900"  # from here on, one character can be a syllable or a word
-_SEGMENTED = "\u3005"  # from here on, a segmenter finds the words of a script without spaces, and their roles
 # A dot between words is in a file's name or in code (cards.html, os.path), but for names such as node.js and ASP.NET.
 _DOTTED = re.compile(r"\w\.[a-z]{2}")
 _DOTTED_NAME = re.compile(r"(?!www\.)\w+\.(?:js|net|io|ai|com|org)")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|er|e|ème)")
 _WORDS_PER_SLICE = 2000
-_ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("facts", "i2", 3), ("pieces", "i4", MOST_PIECES)], align=True)
-_ROLE, _FREQUENCY, _PART = range(3)  # the facts
+_ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("facts", "i2", 4), ("pieces", "i4", MOST_PIECES)], align=True)
+_ROLE, _FREQUENCY, _PART, _SUFFIX = range(4)  # the facts
 
 Cut = Callable[[list[str]], Ints]  # an embedding model's way to cut words: [word, piece], padded with -1
 
 
 class Entries(NamedTuple):
     stem: Hashes  # to compare only: the values differ from process to process
+    family: Hashes  # the same, but that "organ" and "organization" share one, as they do in most indices
     role: Ints
     frequency: Ints  # in its language at large, as in `usage`
     part: Ints  # of speech
@@ -83,8 +81,9 @@ class Lexicon:
             entries["stem"][part], entries["facts"][part] = _analyse(words, languages)
             with self._lock:
                 self._table[slots[part]] = rows[part]
-        role, frequency, part_of_speech = entries["facts"].T.astype(np.int32, order="C")
-        return Entries(entries["stem"].astype(np.uint64), role, frequency, part_of_speech, entries["pieces"].copy())
+        role, frequency, part_of_speech, suffix = entries["facts"].T.astype(np.int32, order="C")
+        stem, family = entries["stem"].astype(np.uint64), (entries["stem"] ^ suffix).astype(np.uint64)
+        return Entries(stem, family, role, frequency, part_of_speech, entries["pieces"].copy())
 
 
 @lru_cache(maxsize=4)
@@ -115,15 +114,18 @@ def _normalise(text: str) -> str:
 
 def _analyse(words: list[str], languages: list[Language]) -> tuple[Ints, Ints]:
     """Each word's stem, as a hash, and its facts."""
-    stems, facts = np.array(words, object), np.empty((3, len(words)), np.int32)
+    stems, facts = np.array(words, object), np.zeros((4, len(words)), np.int32)
     salts = np.array([language.salt for language in languages])
     for language in set(languages):
         own = salts == language.salt
         spelled = stems[own].tolist()
-        facts[:, own] = [fact(spelled, language) for fact in (_roles, usage.frequencies, usage.parts_of_speech)]
+        facts[:_SUFFIX, own] = [fact(spelled, language) for fact in (_roles, usage.frequencies, usage.parts_of_speech)]
         own &= (facts[_ROLE] == WORD) | (facts[_ROLE] == VAGUE)
-        stems[own] = language.stem(stems[own].tolist())
-    return np.fromiter(map(hash, _all_at_once(fold, stems.tolist())), np.int64, len(words)), facts.T
+        spelled = [language.singulars.get(word, word) for word in stems[own].tolist()]
+        stems[own] = cut = language.stem(spelled)
+        facts[_SUFFIX, own] = list(map(language.suffix, spelled, cut))
+    families = np.fromiter(map(hash, _all_at_once(fold, stems.tolist())), np.int64, len(words))
+    return families ^ facts[_SUFFIX], facts.T
 
 
 def _roles(words: list[str], language: Language) -> list[int]:
@@ -150,8 +152,6 @@ def _unusual_role(word: str) -> int:
         if "_" in word:  # an identifier
             return VAGUE
         return WORD if len(word) > 1 and any(map(str.isalpha, word)) else NUMBER
-    if is_unspaced(word[0]):
-        return CHARACTER if word < _SEGMENTED else WORD
     return WORD if word[0].isalpha() else NUMBER
 
 

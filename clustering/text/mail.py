@@ -4,43 +4,57 @@ import re
 from collections import Counter
 from itertools import islice
 
-_REPLY_PREFIX = re.compile(r"(?:(?:re|fwd?|aw|wg|tr|sv|rv) ?: *+)++", re.I)
 _FIELD = r"(?:From|Sent|Date|To|Cc|Subject|Von|Gesendet|An|Betreff|De|Envoyé|À|Objet|Enviado|Para|Asunto) ?:"
 # The line with which a mail program introduces a quote. An index often has it with its line breaks gone.
 _HEADER = re.compile(
     r"""(?P<verb>\b(?:wrote|a\ écrit\ ?|escribió|ha\ scritto|escreveu|(?:schrieb|schreef)\ [^:\n]{1,80}+):)
     | (?<!-)-{3,}+\ ?(?:Original|Forwarded|Ursprüngliche|Weitergeleitete|Message|Mensaje)\ [\w' ]{1,20}-{2,}+
     | Begin\ forwarded\ message:
-    | \b(?:From|Von|De)\ ?:[^:\n]{1,100}?\s(?:Sent|Date|Gesendet|Envoyé|Enviado)\ ?:""",
+    # A ticket for a flight has "From:" and "Date:" too, but no address and no subject.
+    | \b(?:From|Von|De)\ ?:(?=(?s:.){1,300}?(?:\w@\w|\b(?:Subject|Betreff|Objet|Asunto)\ ?:))
+      [^:\n]{1,100}?\s(?:Sent|Date|Gesendet|Envoyé|Enviado)\ ?:""",
     re.X,
 )
 _BEFORE_VERB = re.compile(r"(?s:.*)\b(?P<date>(?:On|Le|Am|El|Il|Em|Op) (?:[^\d\n]{0,20}+\d|\w{3,6}day\b))")
+_TIME_OR_ADDRESS = re.compile(r"\d:\d\d|\w@\w")
+_BEFORE_MAIL = re.compile(r"\b1(?:[0-8]\d|9[0-7])\d\b")  # a year
 _LONGEST_HEADER = 200
 _MOST_TRIES = 3  # keeps a text that is full of "wrote:" quick
 _HEADER_FIELDS = re.compile(rf"^ ?{_FIELD}[^\n]*+\n", re.M)
-_QUOTED_LINE = re.compile(r"^(?<!<\n)>[> ]*+(?![,.)]).*", re.M)
+_QUOTED_LINE = re.compile(r"^(?<!<\n)>[> ]*+(?![,.)=\d]).*", re.M)
 _SIGNATURE = re.compile(
     r"""(?:^|(?<=[.!?]\ ))(?:
         (?:(?:Best|Kind|Warm)\ [Rr]egards|Yours\ (?:sincerely|faithfully)|Mit\ freundlichen\ Grü(?:ß|ss)en)\b
         | (?:Regards|Sincerely|Cordialement|Saludos)(?:,|$)
-        | (?:Thanks|Thank\ you|Cheers|Best),$
+        | (?:(?:Many\ t|T)hanks|Thank\ you|Cheers|Best|Danke|(?:\w++\ )?Grü(?:ß|ss)e|Gruß|Merci|Gracias|Grazie)
+          (?:,$|,?\s[A-ZÀ-Þ]\w++(?:\ [A-ZÀ-Þ]\w++)?\Z)
         | Sent\ from\ my\ \w++(?:\ \w++)?\.?$
     ) | ^--\ ?$""",
     re.M | re.X,
 )
+_OPENING = re.compile(
+    r"""(?i:(?:re|fwd?|aw|wg|tr|sv|rv)\ ?:\ *+)++
+    |(?:Hi|Hello|Hey|Dear|Good\ (?:morning|afternoon|evening)|Hallo|Moin|Lieber?|Guten\ \w++|Sehr\ geehrter?|Bonjour
+    |Salut|Cher|Chère|Hola|Buen[oa]s\ (?:días|tardes)|Estimad[oa]|Querid[oa]|Ciao|Buongiorno|Gentile|Car[oa]|Olá|Oi
+    |Prezad[oa]|Beste|Hoi|Geachte|Hej|Hei|Cześć|Merhaba|Sayın|Привет|Здравствуйте|Добрый\ день|Уважаем\w\w)
+    ,?(?:\ (?![a-zа-я])[\w.'-]++){1,3}\ ?[,!:\n]\s*+(?=\w)""",
+    re.X,
+)
 # The patterns are slow beside a search for a plain string, and every match of theirs holds one of these.
 _VERBS = ("wrote:", "crit:", "crit :", "schrieb", "schreef", "escribi", "scritto:", "escreveu:")
 _HEADER_SIGNS = (*_VERBS, "---", "message:", "From:", "Von:", "De :", "De:")
-_SIGNATURE_SIGNS = ("gards", "cerely", "hfully", "freundlichen", "Cordialement", "Saludos", "Sent from", ",\n", "\n--")
-SIGNS = (*_HEADER_SIGNS, *_SIGNATURE_SIGNS, "\n>")
+_THANKS = ("hank", "Cheers", "Best,", "Danke", "Grü", "Gruß", "Merci", "Gracias", "Grazie")
+_SIGNATURE_SIGNS = (*_THANKS, "gards", "cerely", "hfully", "Cordialement", "Saludos", "Sent from", "\n--")
+SIGNS = (*_HEADER_SIGNS, *_SIGNATURE_SIGNS, ">")
 _SENTENCE = re.compile(r"[^.!?\n]++[.!?]*+")
 _DIGITS = re.compile(r"\d+")
 _SHORTEST_QUOTE = 20  # characters; a shorter sentence may be the same by chance
 
 
-def subject(title: str) -> str:
-    prefix = _REPLY_PREFIX.match(title)
-    return title[prefix.end() :] if prefix else title
+def subject(value: str) -> str:
+    """Less "Re:" or a greeting."""
+    prefix = _OPENING.match(value)
+    return value[prefix.end() :] if prefix else value
 
 
 def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[str]]:
@@ -48,7 +62,15 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
 
     A body that is nothing but a quote keeps the quote.
     """
-    split = {value: parts for value, parts in zip(suspects, map(_split, suspects), strict=True) if parts[0] != value}
+    headers = {value: _header(value) for value in suspects}
+    # "On 5 March, Jo wrote:" may be prose, but not if what follows it is in other hits too.
+    after = {value: _key(value[end : end + _LONGEST_HEADER].strip()) for value, (_, end, _) in headers.items() if end}
+    quotes = Counter(quote[:_SHORTEST_QUOTE] for quote in after.values())
+    split = {}
+    for value, (start, end, sure) in headers.items():
+        is_mail = sure or (end and quotes[after[value][:_SHORTEST_QUOTE]] > 1)
+        if (own := _split(value, start, end) if is_mail else _split(value, 0, 0))[0] != value:
+            split[value] = own
     if not split:
         return bodies
     parts = [[split.get(value, (value, "")) for value in body] for body in bodies]
@@ -62,12 +84,9 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
     return [_own_words(body, known) for body in parts]
 
 
-def _split(text: str) -> tuple[str, str]:
-    """What the writer says, and the rest."""
+def _split(text: str, start: int, end: int) -> tuple[str, str]:
+    """What the writer says, and the rest. A quote's header is from `start` to `end`."""
     rest = ""
-    start, end = (
-        _header(text) if (":" in text or "---" in text) and any(map(text.__contains__, _HEADER_SIGNS)) else (0, 0)
-    )
     if ">" in text and (lines := _QUOTED_LINE.findall(text)):  # the answer may be below the quote, or within it
         rest = "\n".join(line.lstrip("> ") for line in lines)
         text = _QUOTED_LINE.sub("", text[:start] + text[end:])
@@ -78,14 +97,21 @@ def _split(text: str) -> tuple[str, str]:
     return text, rest
 
 
-def _header(text: str) -> tuple[int, int]:
-    """Where the first quote's header starts and ends, or (0, 0). "Darwin wrote:" needs a date to be one."""
-    for found in islice(_HEADER.finditer(text), _MOST_TRIES):
+def _header(text: str) -> tuple[int, int, bool]:
+    """Where the first quote's header starts and ends, and whether only a mail program would write it so."""
+    for found in islice(_HEADER.finditer(text), _MOST_TRIES) if any(map(text.__contains__, _HEADER_SIGNS)) else ():
         if not found["verb"]:
-            return found.span()
+            return *found.span(), True
         if before := _BEFORE_VERB.match(text, max(0, found.start() - _LONGEST_HEADER), found.start()):
-            return before.start("date"), found.end()
-    return 0, 0
+            start, end = before.start("date"), found.end()
+            own_line = text[start - 1 : start] in "\n" and text.startswith("\n", end)
+            if not _BEFORE_MAIL.search(text, start, end):
+                return (
+                    start,
+                    end,
+                    own_line or ">" in text[end : end + 2] or bool(_TIME_OR_ADDRESS.search(text, start, end)),
+                )
+    return 0, 0, False
 
 
 def _own_words(body: list[tuple[str, str]], known: set[str]) -> list[str]:

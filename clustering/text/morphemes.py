@@ -1,4 +1,4 @@
-"""The segmenters for Chinese, Japanese and Korean, with their parts of speech reduced to the few kinds that matter.
+"""The segmenters, with their parts of speech reduced to the few kinds that matter.
 
 Each is loaded by the first text that needs it. None starts a thread, so a process may fork before or after that.
 """
@@ -102,6 +102,13 @@ def korean(text: str) -> Iterator[Morpheme]:
         elif tag == "NNB" and not text[start - 1 : start].isalnum():  # before a noun, it is that noun's first syllable
             kind = PREFIX
         yield start, end, _KOREAN_SUFFIXES.get(word, kind) if kind == SUFFIX else kind
+
+
+def southeast_asian(text: str) -> Iterator[Morpheme]:
+    """ICU has dictionaries of Thai, Lao, Khmer and Burmese, but no parts of speech."""
+    from icu4py.breakers import WordBreaker
+
+    return ((start, end, NOUN) for start, end in WordBreaker(text, "th").segments())
 
 
 def _simplified(text: str) -> str:

@@ -8,13 +8,13 @@ from babel import Locale, UnknownLocaleError
 from clustering.compiled import Flags, Hashes, Ints, intern, kernel, mix, step
 from clustering.text.languages import Language
 from clustering.text.lexicon import NUMBER, STOP, VAGUE
-from clustering.text.tokens import DIGIT, LOWER, UPPER, Characters, Tokens, tokenise
+from clustering.text.tokens import DIGIT, LOWER, UPPER, Characters, Tokens, hashes_of
 
 # The symbols that make one word with a number, as they are written both ways: 32GB and 32 GB.
 _SYMBOLS = """kb mb gb tb pb kib mib gib tib kbps mbps gbps hz khz mhz ghz w kw mw wh kwh v kv mah mp dpi ppi fps rpm
     psi btu nm mm cm m km ft mg mcg g kg oz lb lbs ml cl l"""
 _LOCAL_SYMBOLS = {"fr": "ko mo go", "ru": "кб мб гб тб вт квт мм см км мг кг мл"}
-_OTHER, _SYMBOL, _DATE = range(3)
+_IN_ANY_DATE = "am pm utc gmt cet cest bst est edt cst cdt mst pst pdt ist jst"
 _SPACE, _SLASH = map(ord, " /")
 _VOWELS = tuple(map(ord, "aeiouy"))
 
@@ -41,11 +41,8 @@ def _known(language: Language) -> tuple[Hashes, Hashes]:
     except UnknownLocaleError:
         tables = []
     names = [name for table in tables for name in table.values() if " " not in name and not name[0].isdigit()]
-    symbols, dates = (
-        tokenise(text, [len(text)], [language], [len(text)], np.zeros(len(text), np.int16))[1]
-        for text in (f"{_SYMBOLS} {_LOCAL_SYMBOLS.get(language.code, '')}", " ".join(names))
-    )
-    return symbols, dates
+    names.append(_IN_ANY_DATE)
+    return hashes_of([_SYMBOLS, _LOCAL_SYMBOLS.get(language.code, "")], language), hashes_of(names, language)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The words of Chinese, Japanese and Korean, which no space sets apart from their neighbours or their particles."""
+"""The words of East and Southeast Asian languages, which no space parts from their neighbours or particles."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,12 +16,14 @@ from clustering.text.morphemes import GENITIVE, INFLECTOR, MODIFIER, NOUN, NUMER
 _HAN = "々-〇\u3400-\u9fff\uf900-\ufaff"
 _KANA = "ぁ-ゖゝゞァ-ヺー-ヾｦ-ﾟ"
 _HANGUL = "가-힣"
-_LETTER = re.compile(f"[{_HAN}{_KANA}{_HANGUL}]")
+_SOUTHEAST = "\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e\u0e81-\u0ec4\u0ec8-\u0ecd\u1000-\u103f\u1780-\u17d3"
+_LETTER = re.compile(f"[{_HAN}{_KANA}{_HANGUL}{_SOUTHEAST}]")
 _KANA_LETTER = re.compile(f"[{_KANA}]")
 # What a segmenter is shown at once. It needs the Latin words and the stops for context, but fails on some other
 # characters, such as NUL, and on very long texts.
 _STRETCH = re.compile(f"[ -~、。，{_HAN}{_KANA}]{{1,1000}}")
 _KOREAN_STRETCH = re.compile(f"[ -~{_HANGUL}]{{1,1000}}")
+_SOUTHEAST_STRETCH = re.compile(f"[{_SOUTHEAST}]{{1,1000}}")
 _ROLES = {NOUN: WORD, MODIFIER: VAGUE, NUMERAL: NUMBER, GENITIVE: LINK}
 
 Segmenter = Callable[[str], Iterator[Morpheme]]
@@ -46,7 +48,8 @@ def find(texts: list[str], languages: list[Language], budget: Budget | None) -> 
         if needed(text) and not (found and budget and budget.expired()):
             japanese = language.code == "ja" or (language.code != "zh" and _KANA_LETTER.search(text))
             segmenter = morphemes.japanese if japanese else morphemes.chinese
-            for stretches, segment in ((_STRETCH, segmenter), (_KOREAN_STRETCH, morphemes.korean)):
+            others = (_KOREAN_STRETCH, morphemes.korean), (_SOUTHEAST_STRETCH, morphemes.southeast_asian)
+            for stretches, segment in ((_STRETCH, segmenter), *others):
                 for stretch in stretches.finditer(text):
                     if needed(stretch[0]):
                         found += _words(stretch[0], segment, offset + stretch.start())
@@ -61,10 +64,10 @@ def find(texts: list[str], languages: list[Language], budget: Budget | None) -> 
 def _words(text: str, segment: Segmenter, offset: int) -> list[list[int]]:
     """Start, length and role. A dictionary's units are often less than a word, so their affixes are put back."""
     words: list[list[int]] = []
-    joins_pieces = segment is not morphemes.chinese  # there, one character is often a whole word
+    joins_pieces = segment in (morphemes.japanese, morphemes.korean)  # elsewhere, one character is often a whole word
     previous, previous_end = -1, -1
     for start, end, kind in segment(text):
-        if text[start] < "々" or text[start] == "，":  # the tokeniser knows better what to do with C++ or XR-200
+        if text[start] <= "~" or text[start] in "、。，":  # the tokeniser knows better what to do with C++ or XR-200
             continue
         if start != previous_end:
             previous = -1

@@ -1,17 +1,19 @@
 """Texts to terms: every token's stem and role, and what the caller's own phrases are in those terms."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from clustering.budget import Budget
-from clustering.compiled import Flags, Ints, intern, kernel
-from clustering.text import code, lexicon, quantities, segments
+from clustering.compiled import Flags, Hashes, Ints, intern
+from clustering.text import code, compounds, lexicon, quantities, segments
 from clustering.text.languages import Language
 from clustering.text.lexicon import LINK, LONGEST_WORD, QUERY, STOP, Cut, Entries
-from clustering.text.tokens import UPPER, Characters, Tokens, tokenise
+from clustering.text.tokens import UPPER, Characters, Tokens, hashes_of, tokenise
 from clustering.text.usage import RARE
 from clustering.values import MAX_CHARS
 
@@ -20,6 +22,7 @@ MOST_TOKENS = 160_000
 FEWEST_TOKENS = 30  # for each text, however small the budget
 TOKEN_SECONDS = 3e-6
 CHARACTER_SECONDS = 4e-6  # in a segmenter
+_MOST_LANGUAGES = 4  # whose stop words are looked for in each other's texts
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +34,19 @@ class Corpus:
     languages: list[Language]  # for each text
     tokens: Tokens
     word: Ints  # for each token, its place in `words`
+    written: Ints  # the same, but that an acronym is itself, and not the words that it stands for
     term: Ints  # for each token; those with the same stem share a number
     role: Ints  # for each token
     words: Entries
     phrases: list[tuple[Language, Ints, Ints]]  # the terms and roles of each phrase asked for, in each language
     characters: Characters  # of `source`
+
+    def occurrences(self, terms: Ints) -> Ints:
+        """The tokens at which a run of terms starts."""
+        starts = np.flatnonzero(self.term[: max(0, len(self.term) - len(terms) + 1)] == terms[0])
+        for offset, term in enumerate(terms[1:], 1):
+            starts = starts[self.term[starts + offset] == term]
+        return starts
 
 
 def analyse(
@@ -77,34 +88,50 @@ def analyse(
 
     bounds = np.searchsorted(tokens.text, np.arange(len(texts), len(every_text) + 1)).tolist()
     end, after_query, after_stop_words = bounds[0], bounds[len(present)], bounds[2 * len(present)]
-    given = np.zeros(len(first), np.int32)  # the role that the caller gives each term
-    given[term[end:after_query][words.role[word[end:after_query]] < LINK]] = QUERY
-    given[term[after_query:after_stop_words]] = STOP
-    role = np.maximum(role, given.take(term))
-
-    _hush(tokens.capital, tokens.start, characters.kinds, role, word, words.frequency)
+    given = np.zeros((2, len(first)), np.int32)  # the role that the caller gives each family, and each term
+    family = intern(words.family)[0].take(word)  # the query found the hits by any word of its families
+    given[0, family[end:after_query][words.role[word[end:after_query]] < LINK]] = QUERY
+    given[1, term[after_query:after_stop_words]] = STOP
+    role = np.maximum(role, np.maximum(given[0].take(family), given[1].take(term)))
 
     particle = by_segmenter >= LINK
     spans = [_without_last(particle, start, stop) for start, stop in pairwise(bounds[2 * len(present) :])]
     asked = [(language, term[span], role[span]) for language, span in zip(present * len(extras), spans, strict=False)]
     own = Tokens(*(column[:end] for column in tokens))
-    return Corpus(len(texts), source, languages, own, word[:end], term[:end], role[:end], words, asked, characters)
+    word, term, role = word[:end], term[:end], role[:end]
+    if len(present) > 1:
+        main = [language for language, _ in Counter(languages).most_common(_MOST_LANGUAGES)]
+        role[_in_other_language(own.text, word, hashes[first], main)] = STOP
+    if end:
+        _hush(own, characters.kinds, role, words.frequency.take(word))
+        german = np.array([language.code == "de" for language in languages])[own.text]  # every noun has a capital
+        listed = (
+            ((words.role >= LINK) & (words.frequency > RARE))[word] & (by_place[:end] < LINK) & (given[1, term] == 0)
+        )
+        compounds.bind(own, term, role, words.part.take(word), listed, ~german)
+    return Corpus(len(texts), source, languages, own, word, word, term, role, words, asked, characters)
 
 
-@kernel
-def _hush(capital: Ints, start: Ints, kinds: Ints, role: Ints, word: Ints, frequency: Ints) -> None:
-    """Common words lose their capital in a run of capitals with a stop word.
+def _hush(tokens: Tokens, kinds: Ints, role: Ints, frequency: Ints) -> None:
+    """Common words lose their capital in a run of capitals with a stop word: "WITHOUT ANY WARRANTY", not "IBM DB2"."""
+    loud = (kinds[tokens.start] == UPPER) & (kinds[tokens.start + 1] == UPPER)
+    run = np.cumsum(~loud)
+    tokens.capital[loud & (np.bincount(run, loud & (role >= LINK)) > 0)[run] & (frequency > RARE)] = 0
 
-    So "WITHOUT ANY WARRANTY" holds no name, but "IBM DB2" does.
-    """
-    begun, shouted = 0, False
-    for i in range(len(start) + 1):
-        if i < len(start) and kinds[start[i]] == kinds[start[i] + 1] == UPPER:
-            shouted |= role[i] >= LINK
-            continue
-        for j in range(begun, i if shouted else begun):
-            capital[j] &= frequency[word[j]] <= RARE
-        begun, shouted = i + 1, False
+
+def _in_other_language(text: Ints, word: Ints, hashes: Hashes, languages: list[Language]) -> Flags:
+    """The stop words of the list's other languages, in texts that mix them. One proves nothing: "war" is German too."""
+    at = np.flatnonzero(np.isin(hashes, _foreign_stop_words(frozenset(languages)))[word])
+    distinct = np.unique(text[at].astype(np.int64) * len(hashes) + word[at]) // len(hashes)
+    found = np.zeros(len(word), bool)
+    found[at] = np.bincount(distinct)[text[at]] > 1
+    return found
+
+
+@lru_cache(maxsize=64)
+def _foreign_stop_words(languages: frozenset[Language]) -> Hashes:
+    listed = {word for language in languages for word in language.stop_words if word.isalpha() and len(word) > 1}
+    return np.concatenate([hashes_of(listed - own.stop_words - own.borrowed, own) for own in languages])
 
 
 def _without_last(particle: Flags, start: int, stop: int) -> slice:

@@ -2,6 +2,7 @@
 
 import codecs
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -25,10 +26,11 @@ _UNSPACED_SCRIPTS = (
     (0xF900, 0xFAFF),  # more Han
     (0xFF66, 0xFF9F),  # half-width kana
 )
-_TERMINALS = "\n\r\t|!?;…•·»«›。！？；｜؟।" + END_OF_VALUE + END_OF_TITLE
+_TERMINALS = "\n\r\t|!?;…•·»«›。！？；｜؟।။។།" + END_OF_VALUE + END_OF_TITLE
 
-# What lies before a token, from the tightest bond to the loosest. A phrase may run over the first three.
-NOTHING, HYPHEN, SPACE, PAUSE, SENTENCE, FIELD = range(6)
+# What lies before a token, from the tightest bond to the loosest. A phrase may run over those up to SPACE.
+# The first two are set later: between the words of an acronym, and those of a name such as Capital One.
+INSIDE, BOUND, NOTHING, HYPHEN, SPACE, PAUSE, SENTENCE, FIELD = range(-2, 6)
 
 _DOT, _DASH, _AMPERSAND, _PLUS, _HASH, _CAPITAL_O, _END_OF_TITLE = map(ord, ".-&+#O" + END_OF_TITLE)
 _SLASH, _CAPITAL_I, _DOTLESS_I, _UNDERSCORE, _S, _COMMA, _EN_DASH = map(ord, "/Iı_s,–")
@@ -73,12 +75,13 @@ def tokenise(
     return tokens, hashes, Characters(points, kinds)
 
 
+def hashes_of(words: Iterable[str], language: Language) -> Hashes:
+    text = " ".join(words) + " "
+    return tokenise(text, [len(text)], [language], [len(text)], np.zeros(len(text), np.int16))[1]
+
+
 def code_points(text: str) -> Ints:
     return np.array([text]).view(np.int32)[: len(text)]
-
-
-def is_unspaced(character: str) -> bool:
-    return bool(_kinds()[min(ord(character), 0xFFFF)] == UNSPACED)
 
 
 @cache
@@ -91,6 +94,7 @@ def _kinds() -> Ints:
         block = kinds[low : high + 1]
         block[block == LOWER] = UNSPACED
     kinds[[ord("_"), 0x200C, 0x200D]] = MARK  # these join letters but start no word
+    kinds[ord("་")] = BLANK  # between Tibetan syllables
     kinds[[ord(c) for c in _TERMINALS]] = TERMINAL
     return kinds
 

@@ -1,6 +1,7 @@
 """How a language uses a word outside the list at hand: how often, and as which part of speech."""
 
 import gzip
+import re
 from functools import cache
 from itertools import repeat
 
@@ -10,7 +11,7 @@ from clustering.package_data import package_folder
 from clustering.text.languages import Language
 
 # A BARE_VERB has no ending, and can be a noun too: "a kernel update".
-UNLISTED, NOUN, ADJECTIVE, ADVERB, BARE_VERB, VERB, ARTICLE, BEFORE_VERB = range(8)
+UNLISTED, NOUN, ADJECTIVE, ADVERB, BARE_VERB, VERB, ARTICLE, BEFORE_VERB, LATIN = range(9)
 RARE = 35  # tenths of a Zipf unit, which is 3 in a million words. Rarer words all count as this.
 
 # Penn Treebank tags. A gerund names an activity, and a preposition as little as an adverb.
@@ -36,12 +37,20 @@ _BEFORE_VERBS = {
     "pt": "se que não pode podem é são",
     "nl": "ik wij we hij zij u te",
 }
+_ADJECTIVES = {  # by their endings, for the words that no lexicon here has
+    "en": re.compile(r"\w{3}(?:[cimnor]al|eal|ular|[lmnrt]ic|ous|[aot]ry|[st]ive)$"),
+    "de": re.compile(r"\w{3}(?:isch|lich|ig|al|ell|iv|bar)e[mnrs]?$|\w{4}(?:isch|lich)$"),
+    "ru": re.compile(r"\w{2}(?:ый|ая|ое|ые|ых|ым|ыми|ого|ому|ую|[сц]к(?:ий|ой|ие|их|им|ом)|ной)$"),
+}
+_LATIN = (
+    "vitro vivo situ utero silico novo hoc facto jure priori posteriori capita diem rata"  # after "in", "ad", "per"
+)
 _WORDFREQ_CODES = {"iw": "he", "no": "nb", "tl": "fil", "hr": "sh", "bs": "sh", "sr": "sh"}
 
 
 def frequencies(words: list[str], language: Language) -> list[int]:
     """Of lower-case words, in tenths of a Zipf unit: 70 for "the", 50 for "patient", `RARE` for "lidocaine"."""
-    return list(map(_frequencies(language.code).get, words, repeat(RARE)))
+    return list(map(_frequencies(language.code).get, map(str.casefold, words), repeat(RARE)))
 
 
 def everyday_english() -> list[str]:
@@ -56,7 +65,8 @@ def listed_english() -> list[str]:
 
 def parts_of_speech(words: list[str], language: Language) -> list[int]:
     """The part that each lower-case word most often is."""
-    return list(map(_parts(language.code).get, words, repeat(UNLISTED)))
+    listed, ending = _parts(language.code), _ADJECTIVES.get(language.code)
+    return [listed.get(word) or (ADJECTIVE if ending and ending.search(word) else UNLISTED) for word in words]
 
 
 @cache
@@ -70,7 +80,7 @@ def _frequencies(code: str) -> dict[str, int]:
 @cache
 def _parts(code: str) -> dict[str, int]:
     parts = _english_parts() if code == "en" else {}
-    parts |= dict.fromkeys(_BEFORE_VERBS.get(code, "").split(), BEFORE_VERB)
+    parts |= dict.fromkeys(_LATIN.split(), LATIN) | dict.fromkeys(_BEFORE_VERBS.get(code, "").split(), BEFORE_VERB)
     return parts | dict.fromkeys(_ARTICLES.get(code, "").split(), ARTICLE)
 
 

@@ -15,9 +15,7 @@ def earliest_starts(corpus: Corpus, repeats: Repeats) -> Ints:
     count = len(corpus.term)
     earliest = np.where(repeats.boilerplate, count, 0)
     for terms in (terms for _, terms, _ in corpus.phrases if len(terms)):
-        starts = np.flatnonzero(corpus.term[: max(0, count - len(terms) + 1)] == terms[0])
-        for offset, term in enumerate(terms):
-            starts = starts[corpus.term[starts + offset] == term]
+        starts = corpus.occurrences(terms)
         ends = starts + len(terms) - 1
         earliest[ends] = np.maximum(earliest[ends], starts + 1)
     return earliest

@@ -8,7 +8,7 @@ import numpy as np
 from clustering.algorithms.ants_2007 import Heap
 from clustering.budget import Budget
 from clustering.compiled import Flags, Ints
-from clustering.text.lexicon import CHARACTER, LINK, STOP
+from clustering.text.lexicon import LINK, STOP, WORD
 from clustering.text.terms import Corpus
 from clustering.text.tokens import SPACE
 from clustering.topics.drafts import Draft
@@ -23,7 +23,7 @@ NAMED_WHEN_LATE = 20  # heaps, the largest, that are still labelled after the de
 def label(heaps: list[Heap], corpus: Corpus, earliest: Ints, names: Names, copies: Ints, budget: Budget) -> list[Draft]:
     """Level by level, so that the larger and higher heaps have first choice of labels."""
     speller = Speller(corpus, names.labels)
-    usable = (corpus.role <= CHARACTER) & (earliest <= np.arange(len(earliest)))
+    usable = (corpus.role == WORD) & (earliest <= np.arange(len(earliest)))
     alone = copies > 1  # the ant sees each text once, but one that several hits have is a heap
     for heap in heaps:
         alone[heap.texts] = False

@@ -6,16 +6,15 @@ import numpy as np
 
 from clustering.compiled import Flags, Floats, Hashes, Ints, intern, kernel, mix, spread, step
 from clustering.text.boilerplate import Repeats
-from clustering.text.lexicon import CHARACTER, LINK, NUMBER, QUERY, STOP, VAGUE, WORD
+from clustering.text.lexicon import LINK, NUMBER, QUERY, STOP, VAGUE, WORD
 from clustering.text.terms import Corpus
-from clustering.text.tokens import HYPHEN, NOTHING, SENTENCE, SPACE
-from clustering.text.usage import ADJECTIVE, ADVERB, ARTICLE, BARE_VERB, BEFORE_VERB, VERB
+from clustering.text.tokens import BOUND, HYPHEN, INSIDE, NOTHING, SENTENCE, SPACE
+from clustering.text.usage import ADJECTIVE, ADVERB, ARTICLE, BARE_VERB, BEFORE_VERB, UNLISTED, VERB
 from clustering.topics.spelling import Spans
 from clustering.tuning import Tuning
 
-LONGEST = 10  # a word counts 2, and a character of an unspaced script 1
+LONGEST = 5  # tokens
 EXAMPLES = 40  # occurrences from which a label's spelling is chosen
-QUERY_WORD = 0.75  # counts as this much of a word
 
 FIRST, LAST, TEXT, PHRASE, NEXT = range(5)  # NEXT is the same phrase's next occurrence, or -1
 _ROLE, _GAP, _CAPITAL, _IN_TITLE, _PART = range(5)
@@ -35,12 +34,25 @@ class Phrases(NamedTuple):
 
 def find(corpus: Corpus, repeats: Repeats, earliest: Ints, alone: Flags, tuning: Tuning) -> Phrases:
     """The phrases that several texts hold, and all those of the texts that may name a topic `alone`."""
-    tokens, words = corpus.tokens, corpus.words
+    tokens, repeated = corpus.tokens, repeats.repeated > 0
     shared = spread(corpus.term, tokens.text).take(corpus.term) > 1
-    shape = np.array((corpus.role, tokens.gap, tokens.capital, tokens.in_title, words.part.take(corpus.word)), np.int32)
+    shape = np.array((corpus.role, tokens.gap, tokens.capital, tokens.in_title, _parts(corpus)), np.int32)
     occurrences, example, holders = _number(*_runs(corpus.term, tokens.text, shape, shared, alone, earliest), alone)
-    forms = _forms(occurrences, shape, repeats.title_tail & (repeats.repeated > 0), tuning.record)
-    return Phrases(occurrences, forms, example, holders, _phrase_forms(occurrences, forms, holders, tuning.fragment))
+    # A site's name, and the "and" of a subject line that replies repeat, which makes it look like one name.
+    stock = repeated & (repeats.title_tail | ((corpus.role == LINK) & (tokens.in_title > 0)))
+    forms = _forms(occurrences, shape, stock, tuning.record)
+    return Phrases(occurrences, forms, example, holders, _phrase_forms(occurrences, forms, holders, tuning.flaw))
+
+
+def _parts(corpus: Corpus) -> Ints:
+    """Each token's part of speech. German gives every noun a capital, and only nouns."""
+    tokens, part = corpus.tokens, corpus.words.part.take(corpus.word)
+    german = np.array([language.code == "de" for language in corpus.languages])[tokens.text]
+    if german.any():
+        small = np.bincount(corpus.word, german & (tokens.capital == 0) & (corpus.role == WORD))
+        part[german & (part == ADJECTIVE)] = UNLISTED
+        part[german & (2 * small > np.bincount(corpus.word))[corpus.word]] = ADJECTIVE
+    return part
 
 
 @kernel
@@ -49,21 +61,21 @@ def _runs(term: Ints, text: Ints, shape: Ints, shared: Flags, alone: Flags, earl
     role, gap, capital = shape[_ROLE], shape[_GAP], shape[_CAPITAL]
     spans, hashes, count = np.empty((LONGEST * len(term), 3), np.int32), np.empty(LONGEST * len(term), np.uint64), 0
     for first in range(len(term)):
-        if role[first] >= LINK or role[first] == NUMBER:
+        if role[first] >= LINK or role[first] == NUMBER or gap[first] == INSIDE:
             continue
-        digest, length, substance, unique = np.uint64(0), 0, 0, False
-        longest_unique = (6 if capital[first] else 4) if alone[text[first]] else 0  # with a word that no other text has
-        for last in range(first, len(term)):
-            length += 1 if role[last] == CHARACTER else 2
-            if length > LONGEST or role[last] == STOP or first < earliest[last] or (last > first and gap[last] > SPACE):
-                break
+        digest, substance, unique = np.uint64(0), False, False
+        longest_unique = (3 if capital[first] else 2) if alone[text[first]] else 0  # with a word that no other text has
+        for last in range(first, min(len(term), first + LONGEST)):
             unique |= not shared[last]
-            if unique and length > longest_unique:
+            if role[last] == STOP or first < earliest[last] or (last > first and gap[last] > SPACE):
+                break
+            if unique and last - first >= longest_unique:
                 break
             digest = mix(digest, term[last])
-            numbered = role[last] == NUMBER and capital[last - 1] and role[last - 1] < LINK
-            substance += 2 if role[last] == WORD or numbered else 1 if role[last] == CHARACTER else 0
-            if substance >= 2 and role[last] != LINK and (role[last] != NUMBER or numbered):
+            numbered = role[last] == NUMBER and (capital[last - 1] or gap[last] == BOUND) and role[last - 1] < LINK
+            substance |= role[last] == WORD or numbered
+            ends = last + 1 == len(term) or gap[last + 1] != INSIDE
+            if substance and ends and role[last] != LINK and (role[last] != NUMBER or numbered):
                 spans[count, FIRST], spans[count, LAST], spans[count, TEXT] = first, last, text[first]
                 hashes[count], count = digest, count + 1
     return spans[:count], hashes[:count]
@@ -94,17 +106,17 @@ def _number(spans: Ints, hashes: Hashes, alone: Flags) -> tuple[Ints, Ints, Ints
 
 
 @kernel
-def _forms(occurrences: Ints, shape: Ints, site_name: Flags, tuning: Tuning) -> Floats:
+def _forms(occurrences: Ints, shape: Ints, stock: Flags, tuning: Tuning) -> Floats:
     role, capital = shape[_ROLE], shape[_CAPITAL]
     forms = np.empty(occurrences.shape[1], np.float32)
     for i in range(len(forms)):
-        first, last, words = occurrences[FIRST, i], occurrences[LAST, i], 0.0
+        first, last, words, is_stock = occurrences[FIRST, i], occurrences[LAST, i], 0.0, False
         for at in range(first, last + 1):
-            words += 0.5 if role[at] == CHARACTER else QUERY_WORD if role[at] == QUERY else role[at] < VAGUE
+            words += 0.75 if role[at] == QUERY else role[at] < VAGUE
+            is_stock |= stock[at]
         proper = capital[first] and (capital[last] or role[last] == NUMBER)
         form = _setting(shape, first, last, tuning) * _wording(shape, first, last, proper, tuning)
-        form *= 1 + (tuning.second_word - 1) * min(words - 1, 1)
-        forms[i] = form * (tuning.site_name if site_name[first] else 1.0)
+        forms[i] = form * (1 + (tuning.boost - 1) * min(words - 1, 1)) * (tuning.grave_flaw if is_stock else 1.0)
     return forms
 
 
@@ -114,51 +126,52 @@ def _setting(shape: Ints, first: int, last: int, tuning: Tuning) -> float:
     role, gap, capital, in_title, part = shape[_ROLE], shape[_GAP], shape[_CAPITAL], shape[_IN_TITLE], shape[_PART]
     before, after = first - 1, last + 1
     followed, preceded = after < len(role) and gap[after] <= SPACE, gap[first] <= SPACE
-    form = tuning.in_title if in_title[first] else 1.0
-    bound_before = gap[first] == HYPHEN or (gap[first] == NOTHING and role[before] in (WORD, QUERY))
-    if bound_before or (
-        followed and (gap[after] == HYPHEN or (gap[after] == NOTHING and role[after] in (WORD, QUERY)))
-    ):
-        form *= tuning.cut
+    flaws = int(_is_joined(role, gap, first, before) or (followed and _is_joined(role, gap, after, after)))
     if followed and role[after] < LINK and (capital[after] or (role[after] != VAGUE and part[after] != VERB)):
-        form *= tuning.before_word
-        if capital[last] and capital[after] and not in_title[last]:
-            form *= tuning.cut * (tuning.first_name if first == last else 1.0)
+        flaws += 1  # it may only modify the next word
+        flaws += capital[last] and capital[after] and not in_title[last]  # "John" of "John Calvin"
         for i in range(first + 1, last):  # "Case for Apple" of "Case for Apple iPhone"
-            form *= tuning.cut if role[i] == LINK else 1.0
-    if preceded and role[before] < LINK:
-        form *= tuning.after_word * (tuning.cut if capital[before] and capital[first] else 1.0)
-    if _query_goes_on(role, gap, first, -1) or _query_goes_on(role, gap, last, 1):
-        form *= tuning.cut
-    if (followed and part[after] == ARTICLE) or (preceded and part[before] == BEFORE_VERB):
-        form *= tuning.used_as_verb
-    return form
+            flaws += role[i] == LINK
+    flaws += preceded and role[before] < LINK and capital[before] and capital[first]  # "York" of "New York"
+    flaws += _query_goes_on(role, gap, first, -1) or _query_goes_on(role, gap, last, 1)
+    is_half = gap[first] == BOUND or (followed and gap[after] == BOUND and (first == last or role[after] != NUMBER))
+    is_verb = (followed and part[after] == ARTICLE) or (preceded and part[before] == BEFORE_VERB)
+    return float(tuning.flaw ** (flaws + is_verb) * tuning.grave_flaw ** (is_half + is_verb))
+
+
+@step
+def _is_joined(role: Ints, gap: Ints, token: int, neighbour: int) -> bool:
+    """Whether the gap before a token is inside a compound."""
+    return bool(gap[token] == HYPHEN or (gap[token] == NOTHING and role[neighbour] in (WORD, QUERY)))
 
 
 @step
 def _wording(shape: Ints, first: int, last: int, proper: bool, tuning: Tuning) -> float:
     """What its own words say of a phrase. A name may be made of any words."""
     role, gap, in_title, part = shape[_ROLE], shape[_GAP], shape[_IN_TITLE], shape[_PART]
-    in_running_text = gap[first] < SENTENCE and not in_title[first]
-    form = tuning.proper if proper and (in_running_text or last > first) else 1.0
-    if not (proper and in_running_text and last > first):
-        as_noun = (last > first and part[first] != BARE_VERB) or (gap[first] <= SPACE and part[first - 1] == ARTICLE)
-        if role[last] == QUERY:
-            pass
-        elif part[last] == VERB or part[last] == ADVERB or (part[last] == BARE_VERB and not as_noun):
-            form *= tuning.verb
-        elif part[last] == ADJECTIVE:
-            form *= tuning.adjective
-        if last > first and part[first + 1] == ARTICLE:
-            form *= tuning.used_as_verb
-        elif last > first and part[first] in (BARE_VERB, VERB) and role[first] != QUERY:
-            form *= np.sqrt(tuning.verb)
+    in_running_text, several = gap[first] < SENTENCE and not in_title[first], last > first
+    is_name = proper and in_running_text
+    grave = flaws = 0.0
+    if not (is_name and several):
+        as_noun = (several and part[first] != BARE_VERB) or (gap[first] <= SPACE and part[first - 1] == ARTICLE)
+        no_noun = part[last] in (VERB, ADVERB, ADJECTIVE) or (part[last] == BARE_VERB and not as_noun)
+        if no_noun and role[last] != QUERY and not (several and gap[last] <= BOUND):
+            grave += 1
+            flaws += not (several or (proper and gap[first] < SENTENCE))
+        if several and part[first + 1] == ARTICLE and gap[first + 1] > BOUND:
+            grave += 2
+        elif several and part[first] in (BARE_VERB, VERB) and role[first] != QUERY and gap[first + 1] > BOUND:
+            grave += 0.5
     words = 0
     for i in range(first, last + 1):
-        words += role[i] < LINK and role[i] != CHARACTER
-        factor = tuning.linked if role[i] == LINK else tuning.extra_word if words > 2 else 1.0
-        form *= np.sqrt(factor) if proper else factor
-    return form * (tuning.vague_end if not proper and VAGUE in (role[first], role[last]) else 1.0)
+        words += role[i] < LINK and (i == first or (gap[i] > BOUND and gap[i] != HYPHEN))
+        if i == first or gap[i] > BOUND:  # "refusal to obey" and long phrases are poor, but names less so
+            flaws += (1.0 if role[i] == LINK else 0.5 if words > 2 else 0.0) / (1 + proper)
+    vague_first = role[first] == VAGUE and gap[first + several] > BOUND
+    flaws += not proper and (vague_first or (role[last] == VAGUE and gap[last] > BOUND))
+    return float(
+        (tuning.boost if is_name or (proper and several) else 1.0) * tuning.flaw**flaws * tuning.grave_flaw**grave
+    )
 
 
 @step

@@ -1,6 +1,9 @@
 """From phrases to labels: spelled as in the source, and each given out once."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +11,16 @@ import numpy as np
 from clustering.compiled import Flags, Floats, Ints, kernel, mix
 from clustering.text.lexicon import QUERY
 from clustering.text.terms import Corpus
-from clustering.text.tokens import LOWER, SENTENCE, UPPER
+from clustering.text.tokens import INSIDE, LOWER, SENTENCE, SPACE, UPPER
 
 # How much a spelling says of the right case, where titles and sentences start with a capital, and if it has no other.
 AT_START, SHOUTED = 0.2, 0.2
 LONGEST_ACRONYM = 5
+
+_CASE_ENDINGS = {"ru", "uk", "pl", "cs", "sr", "lt", "fi", "et", "hu", "tr"}  # the nominative has the shortest
+_NOMINATIVE = ("о", "ие", "а", "я", "a", "ы", "и")  # of equally long endings, the likeliest first
+_GERMAN_OBLIQUE = re.compile(r"e[nm] |e[rl]n\b|s$")  # digitalen Medien, Kindern, Marktes
+_RARE_FORM = 8  # times rarer than the commonest
 
 
 class Spans(NamedTuple):
@@ -28,12 +36,16 @@ class Speller:
         self._corpus, tokens = corpus, corpus.tokens
         in_sentence = (tokens.gap < SENTENCE) & (tokens.in_title == 0)
         self._writing = tokens.start, tokens.end, in_sentence, corpus.characters.points, corpus.characters.kinds
+        self._ends_acronym = tokens.gap == INSIDE
         self._texts = set(map(_letters, taken))
         self._terms: set[frozenset[int]] = set()
 
     def take(self, spans: Spans) -> str | None:
         """The phrase as a label, or None if the result has it already. "Jaguar cars" and "Car" are the same label."""
         corpus = self._corpus
+        # A reader may not know an acronym, so its words are preferred unless they are far rarer.
+        spans = spans._replace(form=spans.form * np.where(self._ends_acronym[spans.last], SHOUTED, 1).astype("f4"))
+        spans = _in_base_form(spans, corpus)
         first, last, start, end = _usual_spelling(spans.first, spans.last, spans.form, *self._writing)
         roles = zip(corpus.term[first : last + 1].tolist(), corpus.role[first : last + 1].tolist(), strict=True)
         terms = frozenset([term for term, role in roles if role < QUERY])
@@ -43,6 +55,29 @@ class Speller:
         self._terms.add(terms)
         self._texts.add(letters)
         return label
+
+
+def _in_base_form(spans: Spans, corpus: Corpus) -> Spans:
+    """Where nouns have cases, the occurrences that are likeliest to be in the nominative."""
+    tokens, code = corpus.tokens, corpus.languages[corpus.tokens.text[spans.first[0]]].code
+    if code != "de" and code not in _CASE_ENDINGS:
+        return spans
+    places = zip(tokens.start[spans.first].tolist(), tokens.end[spans.last].tolist(), strict=True)
+    spelled = [corpus.source[start:end].lower() for start, end in places]
+    counts = Counter(spelled)
+    # A subject tends to open its clause. That tells "страна" from "стран", which is shorter but a genitive.
+    free = set(compress(spelled, (tokens.gap[spans.first] > SPACE) | (tokens.capital[spans.first] > 0)))
+
+    def obliqueness(one: str) -> tuple[int, ...]:
+        if code == "de":
+            return (len(_GERMAN_OBLIQUE.findall(one)),)
+        return one not in free, len(one), *(not one.endswith(ending) for ending in _NOMINATIVE)
+
+    # A rare spelling may be another word with the same stem.
+    ranks = {one: obliqueness(one) for one, count in counts.items() if _RARE_FORM * count >= max(counts.values())}
+    best = min(ranks.values())
+    kept = [ranks.get(one) == best for one in spelled]
+    return Spans(spans.first[kept], spans.last[kept], spans.form[kept])
 
 
 @kernel

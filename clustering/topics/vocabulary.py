@@ -11,7 +11,7 @@ from clustering.text import cleaning, terms
 from clustering.text.languages import Language
 from clustering.text.lexicon import Cut
 from clustering.text.terms import Corpus
-from clustering.text.tokens import SPACE
+from clustering.text.tokens import INSIDE, SPACE
 from clustering.topics.spelling import Spans
 from clustering.values import MAX_CHARS
 
@@ -96,15 +96,17 @@ def _occurrences(vocabulary: Vocabulary, corpus: Corpus, cut: Cut) -> Iterator[t
     """Each place where a name's phrase stands: the name, and the first and last token."""
     for language in dict.fromkeys(corpus.languages) if vocabulary else ():
         starts, names = _index(vocabulary, language, cut)
-        places = np.flatnonzero(np.isin(corpus.words.stem, starts, kind="sort")[corpus.word]).tolist()
+        written = np.flatnonzero(corpus.tokens.gap != INSIDE)  # an acronym is one word here
+        places = np.flatnonzero(np.isin(corpus.words.stem, starts, kind="sort")[corpus.written[written]]).tolist()
         if not places:
             continue
-        stems, gaps, texts = corpus.words.stem[corpus.word].tolist(), corpus.tokens.gap.tolist(), corpus.tokens.text
+        stems, gaps = corpus.words.stem[corpus.written[written]].tolist(), corpus.tokens.gap[written].tolist()
+        tokens, texts = [*written.tolist(), len(corpus.term)], corpus.tokens.text[written]
         for first in places:
             last = first
             while corpus.languages[texts[first]] is language and (run := tuple(stems[first : last + 1])) in names:
-                yield from ((name, first, last) for name in names[run])
                 last += 1
+                yield from ((name, tokens[first], tokens[last] - 1) for name in names[run])
                 if last == len(stems) or gaps[last] > SPACE:
                     break
 

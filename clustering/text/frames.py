@@ -1,0 +1,147 @@
+"""What stands around a text's own words: stock headings, datelines, and the names of those who send or get it.
+
+A pattern only finds what has the shape of one. The rest of the list must bear it out, as "Smeg – " opens a text just
+as "Graz – " does. The same words in running text always stay.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from clustering.compiled import Flags
+from clustering.text.lexicon import QUERY, VAGUE
+from clustering.text.terms import Corpus
+from clustering.text.tokens import FIELD, SENTENCE, SPACE
+from clustering.text.usage import UNLISTED
+
+FEWEST_TEXTS = 3  # as many as could make it a label
+_LONGEST = 4  # tokens of a name or a heading
+_USUAL = 0.15  # of the texts open with a name, if that is the collection's habit
+_PROSE = 20  # tokens: a text so long names its subject again
+
+_WORD = r"[\p{Lu}\p{Lo}][\p{L}\p{M}'’/-]{0,24}+"
+_NAME = rf"{_WORD}(?:\.? (?:\p{{Ll}}{{1,3}} )?{_WORD}){{0,2}}"
+_HEADING = (
+    regex.compile(  # before a colon; or, as a sentence's start, before a long line, a sentence or a numbered list
+        r"(?P<name>\w++(?: \w++){0,3}?)[*_=# ]*?(?:[:：]\W|(?P<note>\n(?=(?:\S+ ){4})|\* (?=\p{Lu})| (?=1\. )))"
+    )
+)
+# "Graz – ", "Lima, 3 feb (EFE).- ", a chat's "3/2/26, 14:05 - Maria: ", and Korean's "(Seoul=Yonhap)".
+_OPENER = regex.compile(
+    rf"(?:\d[\d\s/.,:TZAPMapm-]{{3,28}}[\]\s-]+)?(?P<name>{_NAME})"
+    r"(?P<note>(?:, [\w .,]{1,24}?)?(?: ?\([^()\n]{1,30}\))?)"
+    r"(?:(?P<colon>: |：)|\.? ?(?:—|--|(?<=[ .)])[–-]))|(?P<name>\p{Lo}[\w=]{1,20})(?P<note>[)\]】）])"
+)
+# A value that is only a name, or a name that ends a text, perhaps above a job title.
+_SIGNER = regex.compile(
+    rf"(?P<name>{_NAME})(?P<note>(?:(?:, |\n| [|–-] )[^\n.!?\x1d]{{1,50}}+){{1,4}}\.?)?(?=\x1d|\n\n)"
+)
+
+Alike = Callable[[list[int]], bool]  # whether some texts have more in common than a name
+
+
+class _Slot(NamedTuple):
+    text: int
+    tokens: slice
+    name: slice
+    found: regex.Match[str]
+
+
+def find(corpus: Corpus, alike_without: Callable[[Flags], Alike]) -> Flags:
+    """Whether each token is in a frame. `alike_without` takes the tokens that are no evidence."""
+    tokens, (framed, suspect) = corpus.tokens, np.zeros((2, len(corpus.term)), bool)
+    # The patterns are slow, so they are only tried where a clause is about to end, and on words that recur there.
+    clause = np.cumsum(tokens.gap > SPACE)
+    near_end = (np.append(clause[_LONGEST:], np.full(_LONGEST, -1))[: len(clause)] != clause) & (tokens.in_title == 0)
+    starts = (tokens.gap >= SENTENCE) & (tokens.in_title == 0)
+
+    def recurring(places: Flags) -> Flags:
+        often: Flags = np.bincount(corpus.term, places)[corpus.term] >= FEWEST_TEXTS
+        return places & often
+
+    openers = _slots(_OPENER, near_end & (tokens.gap == FIELD), corpus)
+    signers = _slots(_SIGNER, recurring(near_end & starts), corpus)
+    times = Counter(slot.found[0] for slot in signers)
+    signers = [slot for slot in signers if times[slot.found[0]] > 1]  # a job title is the same each time
+    headings = _slots(_HEADING, recurring((near_end | starts) & (tokens.capital > 0)), corpus)
+    for slot in openers + signers:
+        suspect[slot.tokens] = True
+    alike = alike_without(suspect)
+    datelines = _openers([slot for slot in openers if not slot.found["colon"]], corpus, alike, suspect)
+    speakers = _openers([slot for slot in openers if slot.found["colon"]], corpus, alike, suspect)
+    for slot in (*datelines, *speakers, *_signers(signers, corpus, alike, suspect)):
+        framed[slot.tokens] = True
+    for heading in _headings([one for one in headings if starts[one.name.start] or not one.found["note"]], corpus):
+        framed[heading] = True
+    # A text that is nothing but a frame is read.
+    return framed & (np.bincount(tokens.text, ~framed) > 0)[tokens.text]
+
+
+def _slots(pattern: regex.Pattern[str], places: Flags, corpus: Corpus) -> list[_Slot]:
+    """A pattern's matches at some tokens. Of those that end together, the longest."""
+    tokens, matches = corpus.tokens, (pattern.match(corpus.source, at) for at in corpus.tokens.start[places].tolist())
+    found = list({one.end(): one for one in reversed(list(matches)) if one}.values())
+    bounds = np.searchsorted(tokens.start, [(*one.span(), *one.span("name")) for one in found]).tolist()
+    return [
+        _Slot(int(tokens.text[start]), slice(start, end), slice(first, last), one)
+        for one, (start, end, first, last) in zip(found, bounds, strict=True)
+        if first < last
+    ]
+
+
+def _repeated(slots: list[_Slot]) -> list[tuple[list[_Slot], list[int]]]:
+    """The slots of each name that several texts have, and those texts. The commonest comes first."""
+    by_name = defaultdict(list)
+    for slot in slots:
+        by_name[slot.found["name"].casefold()].append(slot)
+    groups = [(own, sorted({slot.text for slot in own})) for own in by_name.values() if len(own) >= FEWEST_TEXTS]
+    return sorted((group for group in groups if len(group[1]) >= FEWEST_TEXTS), key=lambda group: -len(group[1]))
+
+
+def _openers(slots: list[_Slot], corpus: Corpus, alike: Alike, suspect: Flags) -> list[_Slot]:
+    """All or none. They are places if they name one agency or open long texts. Else the commonest must say nothing."""
+    notes = Counter(slot.found["note"].rpartition("(")[2] for slot in slots if "(" in slot.found["note"])
+    if max(notes.values(), default=0) >= max(FEWEST_TEXTS, len(slots) / 2):
+        return slots
+    if len(slots) < _USUAL * corpus.size:
+        return []
+    for own, texts in _repeated([slot for slot in slots if QUERY not in corpus.role[slot.name]])[:1]:
+        is_news = not own[0].found["colon"] and len(own) < len(slots) and len(corpus.term) >= _PROSE * corpus.size
+        if is_news or not (_is_spoken_of(own, corpus, suspect) or alike(texts)):
+            return slots
+    return []
+
+
+def _signers(slots: list[_Slot], corpus: Corpus, alike: Alike, suspect: Flags) -> Iterator[_Slot]:
+    """A name that the texts hardly speak of. It looks like a person's, or else its texts have nothing in common."""
+    for own, texts in _repeated(slots):
+        name = own[0].name
+        uncommon = (corpus.words.part[corpus.word[name]] == UNLISTED).mean() >= 0.5 or bool(own[0].found["note"])
+        is_person = name.stop - name.start > 1 and uncommon and corpus.tokens.capital[name.start]
+        if not _is_spoken_of(own, corpus, suspect) and (is_person or not alike(texts)):
+            yield from own
+
+
+def _is_spoken_of(slots: list[_Slot], corpus: Corpus, suspect: Flags) -> bool:
+    in_running_text = np.isin(corpus.term, corpus.term[slots[0].name]) & ~suspect & (corpus.role < VAGUE)
+    return 2 * len(np.unique(corpus.tokens.text[in_running_text])) >= len(slots)
+
+
+def _headings(slots: list[_Slot], corpus: Corpus) -> Iterator[slice]:
+    """Such as "Steps to reproduce:" and "METHODS:", which come from a form. One that titles have is a subject."""
+    tokens, per_text = corpus.tokens, Counter(slot.text for slot in slots)
+
+    def is_title(slot: _Slot) -> bool:  # "Smeg: a review", in a text with no title and no other heading
+        name, opens = slot.found["name"], slot.name.start == 0 or tokens.text[slot.name.start - 1] != slot.text
+        return opens and per_text[slot.text] == 1 and (name.istitle() or (name.isupper() and len(name) <= 5))
+
+    for own, texts in _repeated([slot for slot in slots if not is_title(slot)]):
+        name = own[0].name
+        starts = corpus.occurrences(corpus.term[name])
+        if 2 * tokens.in_title[starts].sum() < len(texts) and QUERY not in corpus.role[name]:
+            yield from (slot.name for slot in own)
+            if (length := name.stop - name.start) > 1:  # also where an index has lost the marks around it
+                yield from (slice(at, at + length) for at in starts[tokens.capital[starts] > tokens.in_title[starts]])

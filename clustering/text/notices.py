@@ -1,0 +1,34 @@
+"""What a chat app writes among people's messages: "<Media omitted>", "Maria joined the channel"."""
+
+import re
+from collections import Counter
+
+_LONGEST = 120  # characters
+_FEWEST = 3
+# A mark in the place of a message, which may follow its time and sender. WhatsApp's on an iPhone is invisible.
+_PLACEHOLDER = re.compile(r"(?:^|: )(?:<[^\W\d][^<>=/\n]{2,50}>|\[[^\W\d_][\w ]{1,30}\]|\u200e[^\n]{3,80})\Z")
+_WORDING = re.compile(
+    r"""\b(?:omitted|pinned\ a|(?:joined|left)\ (?:the|this|using)|has\ (?:joined|left|quit)|deleted\ this
+    |(?:missed|started\ a)\ .*call|eliminó\ este|beigetreten|verpasster|a\ rejoint|se\ (?:unió|ha\ unido)|entrou\ no
+    |(?:message|nachricht|mensaje|messaggio|mensagem|bericht|сообщение)\ .*(?:[de]l[eö]|supprim|elimin|apag|удал)
+    |присоедини)""",
+    re.X,
+)
+_VARIABLE = re.compile(r"^.*?(?<!\d): |<?@\S+|\b[A-ZÀ-ÞА-Я]\w++|\d++|\W")  # a sender, a name, a number
+
+
+def remove(bodies: list[list[str]]) -> list[list[str]]:
+    """Each body is a hit's values. In a log nearly every line has a set form, and each form is a topic."""
+    short = [value for body in bodies for value in body if len(value) <= _LONGEST]
+    marked = set(filter(_PLACEHOLDER.search, short))
+    worded = {value for value in short if _WORDING.search(value.lower())}
+    if not (marked or worded):
+        return bodies
+    form = {value: _VARIABLE.sub("", value) for value in short}
+    counts = Counter(form[value] for value in short)
+    repeated = {value for value in short if form[value] and counts[form[value]] >= _FEWEST}
+    by_people = sum(any(value not in repeated and form.get(value, True) for value in body) for body in bodies)
+    # Once an app is known to write here, its other notices are known by being repeated, in any language.
+    is_chat = 2 * by_people > len(bodies) and (marked or worded & repeated)
+    notices = marked | repeated if is_chat else marked
+    return [[value for value in body if value not in notices] for body in bodies]
