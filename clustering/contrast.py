@@ -25,22 +25,19 @@ def telling_apart(
     hits: Sequence[str | Hit], others: Sequence[str | Hit], request: pipeline.Request, budget: Budget, count: int
 ) -> dict[str, float]:
     texts, corpus = pipeline.analyse(hits, request, request.blocked_labels, budget)
-    reading, tuning, copies = (
-        pipeline.read(texts, corpus, budget),
-        pipeline.tuning_for(corpus, request.model),
-        texts.copies,
-    )
-    if reading is None:
+    if (reading := pipeline.read(texts, corpus, budget)) is None:
         return {}
+    tuning, copies = pipeline.tuning_for(corpus, request.model), texts.copies
     # A footer is in both lists, and so drops out by itself. A repeated sentence that is new may be the news.
     repeats = reading.repeats._replace(boilerplate=np.zeros_like(reading.repeats.boilerplate))
     found = phrases.find(corpus, repeats, blocking.earliest_starts(corpus, repeats), copies > 1, tuning)
     first, last = found.occurrences[[FIRST, LAST]][:, found.example]
     phrase, text = _distinct(found.occurrences[PHRASE], found.occurrences[TEXT], corpus.size)
-    held = np.bincount(phrase, copies[text], len(first))
+    held = np.bincount(phrase, copies[text], len(first)).astype(np.float64)
 
     other_texts, other_corpus = pipeline.analyse(others, request, (), budget)
     held_by_others = _count_in(other_corpus, other_texts.copies, corpus, first, last)
+    bland: Floats
     if request.profile and request.profile.learnt["words"]:
         bland = np.logaddexp(0, request.profile.table.dullness(first, last, corpus)) * tuning.dull
     else:

@@ -35,7 +35,7 @@ class Offers:
         """`so_far` can put the search's selections as queries."""
         search, contrast = so_far.plan.search, source.contrast
         matches = _window(source.matches(search), so_far)
-        comparison = contrast and Comparison(matches, _window(contrast.background(search), so_far), contrast)
+        comparison = Comparison(matches, _window(contrast.background(search), so_far), contrast) if contrast else None
         withheld = so_far.plan.withheld
         chosen = (lambda: withheld) if withheld else self._chosen(source, scope, matches, comparison)
         assert so_far.all_matches

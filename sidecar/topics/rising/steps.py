@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from clustering import MAX_CHARS
 from sidecar import jsontext
 from sidecar.facet import lucene
 from sidecar.facet.source import Contrast
@@ -96,7 +97,7 @@ class RisingSteps:
         with in_the_cluster():
             sample = replace(shuffled(window), text=Text())
             settings = job.settings.model_copy(update={"fields": job.settings.fields or names})
-            return self.fetcher.fetch(call, sample, scope.indices, settings, job.deadline)
+            return self.fetcher.fetch(call, sample, scope.indices, settings, job.deadline, MAX_CHARS)
 
 
 def _without(hits: Given, others: Given) -> Given:

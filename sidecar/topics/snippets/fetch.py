@@ -17,7 +17,7 @@ from sidecar.topics import fields
 from sidecar.topics.calls.lookups import Lookups
 from sidecar.topics.calls.window_query import Forms, WindowQuery
 from sidecar.topics.hits import Fetched
-from sidecar.topics.snippets.passages import as_hit
+from sidecar.topics.snippets.passages import PASSAGE_CHARS, as_hit
 from sidecar.topics.snippets.reader import SnippetReader
 from sidecar.topics.snippets.source_text import Sizes, SourceReader
 
@@ -31,14 +31,23 @@ class Fetcher:
         self._needed_all_fields: LRUCache[int, bool] = LRUCache(1024)  # saves the next window one search
         self._lock = threading.Lock()
 
-    def fetch(self, call: Call, window: Window, indices: Sequence[str], settings: Settings, deadline: float) -> Fetched:
+    def fetch(
+        self,
+        call: Call,
+        window: Window,
+        indices: Sequence[str],
+        settings: Settings,
+        deadline: float,
+        opening: int = PASSAGE_CHARS,
+    ) -> Fetched:
+        """`opening` is how many characters to take from the start of a text that has no match."""
         if window.side_effect:
             raise Trouble("skipped", window.side_effect)
         types = self.lookups.types(call, window, indices, deadline)
         text = window.text.given(partial(fields.holds_text, types))
         query = WindowQuery(self._upstream, self._forms, call, window, indices, settings, deadline)
         source = SourceReader(query, self._sizes, indices, text.clauses, types, forced=settings.snippets == "source")
-        reader = SnippetReader(query, source, text, types, settings)
+        reader = SnippetReader(query, source, text, types, settings, opening)
 
         names = fields.choose(types, settings.fields, text.fields)
         all_fields = partial(fields.choose, types, settings.fields, ["*"])

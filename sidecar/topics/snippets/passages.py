@@ -49,6 +49,7 @@ class Cutter:
     is_phrase: bool = False
     nested: Collection[str] = ()  # fields whose values are documents of their own
     reach: int | None = None  # how far into a field to look
+    opening: int = PASSAGE_CHARS  # how much to take of a value that has no match
 
     def cut(self, values: Values) -> dict[str, Passages]:
         texts = [_NEXT_VALUE.join(map(_without_html, field))[: self.reach] for field in values.values()]
@@ -63,7 +64,7 @@ class Cutter:
             return Passages(text.split(_NEXT_VALUE), fit, is_all=True)
         if not matches:
             values = text.split(_NEXT_VALUE, MAX_CHARS // 10)[: MAX_CHARS // 10]
-            return Passages([start_of(value) for value in values], fit, is_all=len(text) <= PASSAGE_CHARS)
+            return Passages([start_of(value, self.opening) for value in values], fit, is_all=len(text) <= self.opening)
         spans = _spans(text, matches)
         if len(spans) > 1:
             # Those with the most of the query's words first. Of a phrase, a sentence with one word of it is no match.

@@ -64,6 +64,7 @@ class SnippetReader:
     text: Text
     types: fields.Types
     settings: Settings
+    opening: int
 
     def read(self, names: Sequence[str], likely_next: Sequence[str] = ()) -> Snippets:
         """`likely_next` are fields that a second call may want."""
@@ -84,6 +85,7 @@ class SnippetReader:
             is_phrase=all(clause.is_phrase for clause in self.text.clauses),
             nested={name for name in self._sources(names) if fields.is_nested(name, self.types)},
             reach=self.settings.highlight_chars if "highlight_chars" in self.settings.model_fields_set else None,
+            opening=self.opening,
         )
         source_of = {name: fields.source_of(name, self.types) for name in names}
         passages = {
