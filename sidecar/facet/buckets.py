@@ -29,6 +29,8 @@ def _restorer(aggregations: Object, place: Place, by_field: ByField) -> Restore:
             changes[name] = _each_bucket(_restorer(subs, place.under(one), by_field))
 
     def apply(results: Object) -> Object:
+        if not changes:
+            return results
         names = {ordering.result_key(results, name): name for name in changes}
         restored = {}
         for key, result in results.items():
@@ -70,5 +72,17 @@ def _facet(found: reading.Found, inner: Restore, by_field: ByField) -> Restore:
         for step in found.bucket_sorts:
             answer["buckets"] = step.apply(answer["buckets"])
         return {"meta": {**result.get("meta", {}), "topics": values.outcome.summary()}, **answer}
+
+    return _once_for_a_run(apply)
+
+
+def _once_for_a_run(restore: Restore) -> Restore:
+    """Most of a long histogram's buckets are empty, and the result in each of them is the same."""
+    last: list[Object] = []
+
+    def apply(result: Object) -> Object:
+        if not last or result != last[0]:
+            last[:] = result, restore(result)
+        return last[1]
 
     return apply

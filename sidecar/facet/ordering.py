@@ -60,7 +60,7 @@ def value_of(bucket: Object, criterion: Criterion) -> Json:
 
 def result_key(results: Object, name: str) -> str:
     """The key of an aggregation's result. Under `typed_keys` its type comes first, as in `avg#price`."""
-    return next((key for key in results if key.partition("#")[2] == name and name not in results), name)
+    return name if name in results else next((key for key in results if key.partition("#")[2] == name), name)
 
 
 def _sort_value(bucket: Object, criterion: Criterion) -> Json:

@@ -21,10 +21,11 @@ def keys(holder: Json, results: Object) -> Iterator[str]:
         # What is counted inside a topic's own bucket describes that topic, and is no facet beside it.
         if not isinstance(result, dict) or reading.field_of(aggregation):
             continue
+        has_more = are_in(aggregation)
         for bucket in _buckets(result):
             if "terms" in aggregation:
                 yield str(bucket.get("key_as_string", bucket.get("key"))).casefold()
-            yield from keys(aggregation, bucket)
+            yield from keys(aggregation, bucket) if has_more else ()
 
 
 def is_single_bucket(result: Object) -> bool:

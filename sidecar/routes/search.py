@@ -1,6 +1,6 @@
 """The one path of a search: parse, plan, window, cluster, rewrite, forward, attach."""
 
-import time
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,6 +19,7 @@ from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Reply, Upstream
 from sidecar.routes import attach, facet_failures, report, rollout
 from sidecar.routes.events import recorder
+from sidecar.routes.stopwatch import Stopwatch
 from sidecar.routes.templates import Templates, as_search
 from sidecar.search import request, topic_params
 from sidecar.search.endpoints import Route
@@ -146,49 +147,51 @@ class SearchHandler:
         for at, reason in planned.failed.items():
             outcome = Outcome.of(Trouble("failed", reason), self.settings.algorithm)
             resolve[at] = partial(Resolution, replace(plans[at], key=TopicsKey.ASKED), outcome)
-        in_the_cluster = 0.0
-
-        def added() -> float:
-            return time.monotonic() - started - in_the_cluster
+        stopwatch = Stopwatch(started)
 
         # A search that uses a virtual field needs its topics first. Any other runs beside its window.
         early = {at: resolve[at]() for at, one in enumerate(plans) if one.rewrites}
         for one in early.values():
             # An item is refused in its place in the reply, if that is JSON.
             if one.refusal and not (call.wants_json if batch.is_multi else one.cluster_may_know_better):
-                report.searches([one], added())
+                report.searches([one], stopwatch.added())
                 raise one.refusal
-        exchange, in_the_cluster = self._forward(planned, early)
+        exchange = self._forward(planned, early, stopwatch)
         if lighter := facet_failures.without_keys(early, exchange.content, is_multi=batch.is_multi):
             early |= lighter
-            exchange, in_the_cluster = self._forward(planned, early)
+            exchange = self._forward(planned, early, stopwatch)
         reply, content = exchange.reply, exchange.content
         if reply.status != 200:
             return exchange
 
         answers = [early.get(at) or resolve[at]() for at in range(len(plans))]
-        try:
+
+        def count() -> None:
+            report.searches(answers, stopwatch.added())
+
+        with contextlib.ExitStack() as at_the_end:
+            at_the_end.callback(count)
             if not batch.is_multi and answers[0].refusal:  # the cluster accepted the search, so our refusal stands
                 raise answers[0].refusal
-            watch = attach.Watch(added, recorder.Recorder(self.settings).answered)
-            if isinstance(content, Iterator):
-                return Exchange(reply, attach.attach_to_stream(call, batch, answers, content, watch))
-            return Exchange(reply, content and attach.attach(call, batch, answers, content, watch))
-        finally:
-            report.searches(answers, added())
+            watch = attach.Watch(stopwatch.added, recorder.Recorder(self.settings).answered)
+            if not isinstance(content, Iterator):
+                return Exchange(reply, content and attach.attach(call, batch, answers, content, watch))
+            edited = attach.attach_to_stream(call, batch, answers, stopwatch.from_the_cluster(content), watch)
+            if isinstance(edited, Iterator):  # it is edited as it is sent, and that counts too
+                edited = stopwatch.to_the_caller(edited, at_the_end.pop_all().close)
+            return Exchange(reply, edited)
 
-    def _forward(self, planned: _Planned, early: Mapping[int, Resolution]) -> tuple[Exchange, float]:
-        """The reply, with its body if we may have to read that, and the seconds that it took."""
+    def _forward(self, planned: _Planned, early: Mapping[int, Resolution], stopwatch: Stopwatch) -> Exchange:
+        """The reply, with its body if we may have to read that."""
         outgoing = _outgoing(planned, {at: one.body() for at, one in early.items()})
-        sent = time.monotonic()
-        reply = self._send(*outgoing)
         has_facets = any(one.has_facets for one in planned.plans)
-        content: bytes | Iterator[bytes] | None = None
-        if "json" in reply.header("content-type") and (reply.status == 200 or has_facets):
+        with stopwatch.paused():
+            reply = self._send(*outgoing)
+            if "json" not in reply.header("content-type") or not (reply.status == 200 or has_facets):
+                return Exchange(reply)
             # The items of an `_msearch` fail one by one, and one that a facet has failed is sent again.
             is_held = planned.batch.is_multi and any(one.all.is_aggregated for one in planned.plans)
-            content = reply.content() if is_held else reply.content_or_chunks(_HELD_BYTES)
-        return Exchange(reply, content), time.monotonic() - sent
+            return Exchange(reply, reply.content() if is_held else reply.content_or_chunks(_HELD_BYTES))
 
     def _send(self, call: Call, payload: Payload) -> Reply:
         return self.upstream.send(call, payload, "search", self.settings.upstream_timeout)

@@ -83,7 +83,8 @@ def _bucket_keys(holder: Json, results: Object) -> Iterator[tuple[str, str]]:
             for key in (bucket["key"] for bucket in result.get("buckets", ())):
                 yield field, next(iter(key.values())) if isinstance(key, dict) else key  # as `composite` has it
         for bucket in buckets if dsl.sub_aggregations(asked) else ():
-            yield from _bucket_keys(asked, bucket) if isinstance(bucket, dict) else ()
+            if isinstance(bucket, dict) and bucket.get("doc_count") != 0:  # a histogram may have thousands of those
+                yield from _bucket_keys(asked, bucket)
 
 
 def _offers_a_first_page(asked: Object, result: Object) -> bool:
