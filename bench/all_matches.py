@@ -41,9 +41,12 @@ class Row:
     drills: list[bool]  # for each key: a click gives two new keys and keeps its own
 
 
-def collections(folder):
-    for path in sorted((folder / "corpora").glob("*.jsonl.xz")):
+def collections(folder, pattern="*"):
+    """Those that have searches."""
+    for path in sorted((folder / "corpora").glob(f"{pattern}.jsonl.xz")):
         name = path.name.partition(".")[0]
+        if not (folder / "searches" / f"{name}.jsonl").exists():
+            continue
         with lzma.open(path, "rt", encoding="utf8") as file:
             documents = {doc["id"]: {"title": doc["title"], "body": doc["body"]} for doc in map(json.loads, file)}
         with (folder / "searches" / f"{name}.jsonl").open(encoding="utf8") as file:

@@ -1,6 +1,8 @@
 """Sends timed requests, and weighs the workers that answer them."""
 
+import contextlib
 import http.client
+import json
 import time
 
 import psutil
@@ -30,6 +32,19 @@ class Caller:
 
     def ms(self, *request):
         return self.send(*request)[0]
+
+
+def status_of(server, path, body):
+    """Of a search's topics, on a connection of its own. "lost" if the search itself failed."""
+    try:
+        with contextlib.closing(Caller(server)) as caller:
+            return json.loads(caller.send("POST", path, body)[1]).get("topics", {}).get("status")
+    except (OSError, RuntimeError, http.client.HTTPException):
+        return "lost"
+
+
+def cpu_seconds(sidecar):
+    return sum(sum(worker.cpu_times()[:2]) for worker in psutil.Process(sidecar.process.pid).children())
 
 
 def resident_mb(sidecar):

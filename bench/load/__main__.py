@@ -1,15 +1,16 @@
 """Every figure of docs/sizing.md: python -m bench.load [CASE ...] [--data DATA]
 
 It starts an OpenSearch, times the sidecar beside the bare cluster in the same run, and sends only to loopback.
-The cases cost, same, steady and snippets need DATA: a folder that holds `corpora/ohsumed.jsonl.xz`, with `id`, `title`
-and `body` on each line, and `searches/ohsumed.jsonl`, with a `query` on each line. snippets uses every such pair.
+The cases cpu, steady, crowd, same, cost, large and snippets need DATA: a folder that holds `corpora/ohsumed.jsonl.xz`,
+with `id`, `title` and `body` on each line, and `searches/ohsumed.jsonl`, a suite of result lists.
+snippets uses every such pair.
 """
 
 import argparse
 import contextlib
 from pathlib import Path
 
-from bench.load import overhead, snippets, windows
+from bench.load import large_index, overhead, pressure, snippets, windows
 from sidecar.commands.demo import wikipedia
 from sidecar.commands.demo.opensearch import opensearch
 from tests.support.http import Server
@@ -19,9 +20,11 @@ def by_name(*cases):
     return {case.__name__: case for case in cases}
 
 
-ON_WIKIPEDIA = by_name(overhead.passing, overhead.topics, overhead.selection, overhead.overload)
-WITH_DATA = by_name(windows.cost, windows.same, windows.steady, snippets.snippets)
-CASES = by_name(overhead.start, overhead.bulk, overhead.soak, windows.replies) | ON_WIKIPEDIA | WITH_DATA
+ON_WIKIPEDIA = by_name(overhead.passing, overhead.topics, overhead.selection, overhead.first_start)
+WITH_DATA = by_name(pressure.cpu, pressure.steady, pressure.crowd, pressure.same)
+WITH_DATA |= by_name(windows.cost, large_index.large, snippets.snippets)
+CASES = by_name(overhead.start, overhead.bulk, overhead.soak, windows.replies, windows.bodies, windows.histogram)
+CASES |= ON_WIKIPEDIA | WITH_DATA
 
 
 def main():
@@ -29,6 +32,8 @@ def main():
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}; by default all")
     parser.add_argument("--port", type=int, help="use the throw-away OpenSearch on this local port, not a new one")
     parser.add_argument("--data", type=Path, help="the folder of corpora and searches")
+    parser.add_argument("--seconds", type=int, default=10, help="how long each load lasts; warming up scales with it")
+    parser.add_argument("--documents", type=int, default=300_000, help="the size of the index of the case large")
     arguments = parser.parse_args()
     names = arguments.cases or [name for name in CASES if arguments.data or name not in WITH_DATA]
     if unknown := set(names) - CASES.keys():
@@ -40,7 +45,7 @@ def main():
         if ON_WIKIPEDIA.keys() & names and cluster.get(f"/{wikipedia.INDEX}").status == 404:
             wikipedia.load(url)
         for name in names:
-            CASES[name](cluster, *([arguments.data] if name in WITH_DATA else []))
+            CASES[name](cluster, *([arguments] if name in WITH_DATA else []))
 
 
 if __name__ == "__main__":

@@ -1,14 +1,10 @@
 """What the sidecar itself costs, on the demo's Wikipedia index: time for each request, memory and start-up."""
 
-import http.client
-import itertools
-import json
 import random
 import string
+import tempfile
 import time
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from statistics import mean, median, quantiles
+from statistics import mean, median
 
 from bench.caller import Caller, resident_mb
 from sidecar.commands.demo import wikipedia
@@ -103,47 +99,6 @@ def selection(cluster):
         print(f"selection, topics cached: {added:.2f} ms added to the {calls:.1f} ms of its two calls")
 
 
-def crowd(server, path, seconds=20):
-    """32 callers search as fast as they can. Each row is the milliseconds and the `topics` object, or None if lost."""
-    end = time.monotonic() + seconds
-
-    def keep_searching(seed):
-        caller, chance, rows = Caller(server), random.Random(seed), []
-        while time.monotonic() < end:
-            try:
-                took, content = caller.send("POST", path, lines({"query": match(" ".join(chance.sample(BROAD, 3)))}))
-                rows.append((took, json.loads(content).get("topics")))
-            except (OSError, RuntimeError, http.client.HTTPException):
-                return [*rows, None]
-        return rows
-
-    with ThreadPoolExecutor(32) as pool:
-        return list(itertools.chain.from_iterable(pool.map(keep_searching, range(32))))
-
-
-def overload(cluster):
-    def spread(values):
-        return f"median {median(values):.0f}, p99 {quantiles(values, n=100)[-1]:.0f}, worst {max(values):.0f} ms"
-
-    path = f"{SEARCH}?topics.window=1000"
-    with serving(cluster.url, "--workers", 2) as sidecar:
-        for query in BROAD:
-            sidecar.json(path, {"query": match(query)})
-        bare, rows = crowd(cluster, SEARCH), crowd(sidecar, path)
-        answered = [row for row in rows if row]
-        print(f"overload, bare: {len(bare)} searches, {spread([row[0] for row in bare])}")
-        print(
-            f"overload, sidecar: {len(rows)} searches, {rows.count(None)} lost, {spread([row[0] for row in answered])}"
-        )
-        print(f"  added: {spread([row[1]['took'] for row in answered])}; {resident_mb(sidecar):.0f} MB a worker")
-        print(f"  statuses: {dict(Counter(row[1]['status'] for row in answered))}")
-        ended = time.monotonic()
-        eventually(
-            lambda: all(sidecar.json(path, {"query": match(q)})["topics"]["status"] == "complete" for q in BROAD)
-        )
-        print(f"  {len(BROAD)} searches in a row were complete {time.monotonic() - ended:.1f} s later")
-
-
 def soak(cluster, seconds=90):
     chance = random.Random(0)
 
@@ -167,3 +122,19 @@ def start(cluster):
             eventually(lambda sidecar=sidecar: sidecar.get("/_antfacets/ready").status == 200)
             took = time.monotonic() - began
     print(f"start: ready in {took:.1f} s")
+
+
+def first_start(cluster):
+    """With no compiled kernels, as after an install."""
+    with tempfile.TemporaryDirectory() as cache:
+        began = time.monotonic()
+        with serving(cluster.url, env={"NUMBA_CACHE_DIR": cache}, cold=True) as sidecar:
+
+            def status():
+                return sidecar.json(SEARCH, {"query": match(QUERIES[0])})["topics"]["status"]
+
+            first = status()
+            print(f"first_start: a search was answered after {time.monotonic() - began:.1f} s, with topics {first}")
+            while status() == "skipped":
+                time.sleep(1)
+            print(f"first_start: its topics were {status()} after {time.monotonic() - began:.0f} s")

@@ -42,14 +42,14 @@ def report(name, rows):
         print(f"snippets, {name}, {len(rows)} searches, judged on the {judged}: {', '.join(parts)}")
 
 
-def snippets(cluster, data):
+def snippets(cluster, options):
     with contextlib.ExitStack() as stack:
         sidecars = {
             way: stack.enter_context(serving(cluster.url, "--workers", 1, "--budget", 30, "--snippets", way))
             for way in WAYS
         }
         everything = []
-        for collection in collections(data):
+        for collection in collections(options.data):
             with indexed(cluster, collection.documents, "english") as index:
                 rows = [scores(cluster, sidecars, index, collection, words) for words in collection.searches]
             report(collection.name, rows)

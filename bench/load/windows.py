@@ -1,21 +1,14 @@
-"""What windows cost the cluster, and how they behave under load."""
+"""What windows cost the cluster, and what large bodies and replies cost a worker."""
 
-import contextlib
-import itertools
-import json
-import random
-import re
-import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from statistics import median
 
-import psutil
-
-from bench.all_matches import collections, indexed, match
-from bench.caller import Caller, resident_mb
+from bench.all_matches import match
+from bench.caller import Caller, cpu_seconds, resident_mb, status_of
+from bench.load.abstracts import abstracts
 from tests.support import corpus
+from tests.support.gate import Gate
 from tests.support.searches import FACET, lines
 from tests.support.sidecar import serving
 
@@ -25,33 +18,10 @@ HIGHLIGHT |= {"number_of_fragments": 5, "fragment_size": 333, "no_match_size": 3
 HIGHLIGHT |= {"fields": {"title": {"number_of_fragments": 0}, "body": {}}}
 
 
-@contextlib.contextmanager
-def abstracts(cluster, data, joined=1, count=None):
-    """An index of the medical abstracts, `joined` to a document, and the searches for it."""
-    collection = next(one for one in collections(data) if one.name == "ohsumed")
-    documents, chance = list(collection.documents.values()), random.Random(0)
-    made = {
-        str(number): {**one, "body": " ".join(doc["body"] for doc in (one, *chance.sample(documents, joined - 1)))}
-        for number, one in enumerate(documents[:count])
-    }
-    with indexed(cluster, made, "english") as index:
-        yield index, collection
-
-
-def different_searches(collection):
-    """An endless run of searches, each for two fairly common words and with 100 hits or more."""
-    counts = Counter(
-        word for one in collection.documents.values() for word in set(re.findall("[a-z]{6,}", one["body"]))
-    )
-    words, chance = sorted(word for word, count in counts.items() if 100 <= count <= 800), random.Random(1)
-    while True:
-        yield lines({"query": match(" ".join(chance.sample(words, 2)))})
-
-
-def cost(cluster, data):
+def cost(cluster, options):
     for joined, count, rounds in ((1, None, 8), (4, 3000, 4), (160, 150, 1)):
         with (
-            abstracts(cluster, data, joined, count) as (index, collection),
+            abstracts(cluster, options.data, joined, count) as (index, collection),
             serving(cluster.url, "--workers", 1, "--cache", 0, "--budget", 30) as sidecar,
         ):
             for _ in ("to warm the JVM", "to measure"):
@@ -66,8 +36,7 @@ def _cost(cluster, sidecar, index, searches, rounds):
         return totals.get("query_time_in_millis", 0) + totals.get("fetch_time_in_millis", 0)
 
     def totals():
-        [worker] = psutil.Process(sidecar.process.pid).children()
-        own = [sidecar.metric("antfacets_window_bytes_total") / 1000, 1000 * sum(worker.cpu_times()[:2])]
+        own = [sidecar.metric("antfacets_window_bytes_total") / 1000, 1000 * cpu_seconds(sidecar)]
         return [*map(cluster_ms, ("own", "highlighted", "antfacets")), *own]
 
     direct, through, path, before = Caller(cluster), Caller(sidecar), f"/{index}/_search", totals()
@@ -84,85 +53,50 @@ def _cost(cluster, sidecar, index, searches, rounds):
     )
 
 
-def _send(server, path, body):
-    """On a connection of its own. The `topics` status, or "lost"."""
-    try:
-        with contextlib.closing(Caller(server)) as caller:
-            return json.loads(caller.send("POST", path, body)[1]).get("topics", {}).get("status")
-    except (OSError, RuntimeError):
-        return "lost"
-
-
-@contextlib.contextmanager
-def _warm(cluster, data):
-    with abstracts(cluster, data) as (index, collection), serving(cluster.url, "--workers", 2) as sidecar:
-        path, searches = f"/{index}/_search", different_searches(collection)
-        with ThreadPoolExecutor(2) as pool:
-            list(pool.map(lambda body: _send(sidecar, path, body), itertools.islice(searches, 600)))
-        yield sidecar, path, searches
-
-
-def same(cluster, data):
-    with _warm(cluster, data) as (sidecar, path, searches), ThreadPoolExecutor(50) as pool:
-        rows = []
-        for body in itertools.islice(searches, 10):
-            together, before = threading.Barrier(50), sidecar.metric("antfacets_snippets_total")
-
-            def send(_, body=body, together=together):
-                together.wait()
-                return _send(sidecar, path, body)
-
-            complete = list(pool.map(send, range(50))).count("complete")
-            rows.append((sidecar.metric("antfacets_snippets_total") - before, complete))
-        windows, complete = zip(*rows, strict=True)
-        print(
-            f"same, 50 callers at once, 10 times: a median of {median(windows):.0f} windows and {max(windows):.0f} at"
-            f" most; {min(complete)} callers or more got topics"
-        )
-
-
-def _at_a_rate(server, path, searches, rate, seconds):
-    """Searches come at random moments, whether or not the earlier ones have been answered."""
-
-    def timed(due, body):
-        status = _send(server, path, body)
-        return 1000 * (time.perf_counter() - due), status
-
-    chance, due, replies = random.Random(2), time.perf_counter(), []
-    with ThreadPoolExecutor(300) as pool:
-        for body in itertools.islice(searches, rate * seconds):
-            due += chance.expovariate(rate)
-            time.sleep(max(0, due - time.perf_counter()))
-            replies.append(pool.submit(timed, due, body))
-    times, statuses = zip(*(reply.result() for reply in replies), strict=True)
-    return median(times), max(times), Counter(statuses)
-
-
-def steady(cluster, data):
-    with _warm(cluster, data) as (sidecar, path, searches):
-        for rate in (25, 50, 100):
-            bare, _, _ = _at_a_rate(cluster, path, searches, rate, 5)
-            middle, slowest, statuses = _at_a_rate(sidecar, path, searches, rate, 15)
-            print(
-                f"steady, {rate} different searches a second: median {middle:.0f} ms ({bare:.0f} ms bare), slowest"
-                f" {slowest:.0f} ms, {statuses['lost']} lost; {statuses['complete'] / statuses.total():.0%} got topics"
-            )
-
-
 def replies(cluster):
     documents = {key: {**one, "blob": "x" * 270_000} for key, one in corpus.documents().items()}
     with (
         corpus.indexed(cluster, documents, {**corpus.MAPPINGS, "dynamic": False}, "bench") as index,
         serving(cluster.url, "--workers", 1, "--budget", 30) as sidecar,
-        ThreadPoolExecutor(6) as pool,
     ):
         sidecar.json(f"/{index}/_search?q=jaguar&size=1")
         for name, extra in (("key", {}), ("facet", {"aggs": FACET})):
-            body, sizes = lines({"query": match("jaguar"), "size": 100, **extra}), [resident_mb(sidecar)]
-            sent = [pool.submit(_send, sidecar, f"/{index}/_search", body) for _ in range(6)]
-            while not all(one.done() for one in sent):
-                sizes.append(resident_mb(sidecar))
-                time.sleep(0.01)
-            statuses = dict(Counter(one.result() for one in sent))
-            grown = f"a worker went from {sizes[0]:.0f} to {max(sizes):.0f} MB"
-            print(f"replies, six of 20 MB with the {name}: {grown}, {statuses}")
+            body = lines({"query": match("jaguar"), "size": 100, **extra})
+            print(f"replies, six of 20 MB with the {name}: {_growth(sidecar, index, [body] * 6)}")
+
+
+def bodies(cluster):
+    with (
+        corpus.indexed(cluster, corpus.documents(), prefix="bench") as index,
+        Gate(cluster) as gate,
+        serving(gate.url, "--workers", 1, "--budget", 30) as sidecar,
+    ):
+        gate.fault = lambda seen: time.sleep(1)
+        unwanted = [{"terms": {"colour": [f"{part}-{n}" for n in range(55_000)]}} for part in range(10)]
+        body = lines({"query": {"bool": {"must": match("jaguar"), "must_not": unwanted}}, "aggs": FACET})
+        print(f"bodies, eight of {len(body) / 1e6:.0f} MB before a slow cluster: {_growth(sidecar, index, [body] * 8)}")
+
+
+def _growth(sidecar, index, searches):
+    sizes = [resident_mb(sidecar)]
+    with ThreadPoolExecutor(len(searches)) as pool:
+        sent = [pool.submit(status_of, sidecar, f"/{index}/_search?topics=true", body) for body in searches]
+        while not all(one.done() for one in sent):
+            sizes.append(resident_mb(sidecar))
+            time.sleep(0.01)
+    return f"a worker went from {sizes[0]:.0f} to {max(sizes):.0f} MB, {dict(Counter(one.result() for one in sent))}"
+
+
+def histogram(cluster):
+    days = {"field": "price", "interval": 1, "extended_bounds": {"min": 0, "max": 25_999}}
+    with (
+        corpus.indexed(cluster, corpus.documents(), prefix="bench") as index,
+        serving(cluster.url, "--workers", 1, "--budget", 30) as sidecar,
+    ):
+        before, body = (
+            cpu_seconds(sidecar),
+            {"query": match("jaguar"), "aggs": {"h": {"histogram": days, "aggs": FACET}}},
+        )
+        sidecar.json(f"/{index}/_search", body)
+        used, added = cpu_seconds(sidecar) - before, sidecar.metric("antfacets_added_seconds_sum")
+        print(f"histogram, the facet in 26,000 buckets: {used:.2f} s of CPU, and {added:.2f} s counted as added")
