@@ -12,9 +12,10 @@ import pytest
 import trustme
 from click.testing import CliRunner, _NamedTextIOWrapper
 
+import clustering
 from sidecar.cli import main
 from sidecar.commands.demo.process import free_port
-from tests.support import corpus
+from tests.support import corpus, workshop
 from tests.support.gate import Gate
 
 PASSWORD = "pässword:1"
@@ -65,11 +66,11 @@ def test_it_picks_an_index_with_text_and_a_query(cluster, web):
     assert "(picked; set it with --query): a window of" in output
 
 
-def test_it_picks_a_query_that_the_index_finds_and_so_gets_to_warn_of_the_language(cluster):
+def test_it_picks_a_query_that_the_index_finds_and_so_gets_to_warn_of_the_analyzer(cluster):
     news = ["รัฐบาลประกาศนโยบายเศรษฐกิจใหม่", "นักท่องเที่ยวเดินทางมาประเทศไทย", "ทีมฟุตบอลชนะการแข่งขัน", "ราคาน้ำมันปรับตัวสูงขึ้น"]
     docs = {n: {"body": "ข่าว " + "".join(three)} for n, three in enumerate(itertools.permutations(news, 3))}
     with corpus.indexed(cluster, docs) as name:
-        assert "warn  Language  Thai needs a word segmenter" in run(cluster.url, "--index", name)
+        assert "the language's own analyzer" in run(cluster.url, "--index", name)
 
 
 def test_it_uses_an_indexs_own_settings(cluster, web, tmp_path):
@@ -173,6 +174,69 @@ def test_good_topics_get_no_warning(cluster, web):
     assert [(one["query"], one["useful"]) for one in report["searches"]] == [("jaguar", True)]
 
 
+def test_it_prints_the_keys_that_the_frontends_own_search_gets(gate, sidecar, web, tmp_path):
+    def search(words):
+        query = {"bool": {"must": {"match": {"body": words}}, "must_not": {"term": {"subject": "mac"}}}}
+        return {"query": query, "size": 3, "aggs": {"all": {"terms": {"field": "_topics.all"}}}}
+
+    (body := tmp_path / "search.json").write_text(json.dumps(search("{{query}}")))
+    words = 'jaguar"}}, \\'
+    arguments = (gate.url, "--index", web, "--body", str(body), "--query", words)
+    [found], output = json.loads(run(*arguments, "--json"))["searches"], run(*arguments)
+    buckets = sidecar.json(f"/{web}/_search", search(words))["aggregations"]["all"]["buckets"]
+    assert (found["window"], found["keys"]) == (57, buckets)
+    assert f"_topics.all: {buckets[0]['key']} ({buckets[0]['doc_count']})" in output
+    assert "Fields    body will be read" in output
+    assert "antfacets learn" in output
+    assert "useful" not in output
+
+
+def test_keys_that_describe_the_index_and_not_the_question(cluster):
+    """Every manual holds "how", so all of them match."""
+    documents = {n: {**one, "body": f"How: {one['body']}"} for n, one in enumerate(workshop.manuals())}
+    with corpus.indexed(cluster, documents) as name:
+
+        def stray(query):
+            keys = "clay porcelain lathe welding sewing plumbing baking cycling painting brewing"
+            pinned = ", ".join(f"{key} = '{key}'" for key in keys.split())
+            output = run(cluster.url, "--index", name, "--query", query, "--vocabulary", pinned)
+            return output.partition("keys that are not about the search in _topics.all:")[2].partition("\n")[0]
+
+        named = stray("how kiln glaze")
+        assert ("welding" in named, "clay" in named) == (True, False)
+        assert not stray("how")
+
+
+def test_an_index_in_which_no_phrase_can_be_found(cluster):
+    text = {"type": "text", "analyzer": "keyword"}
+    documents = {key: {**doc, "body": [doc["body"], "jaguar"]} for key, doc in corpus.documents().items()}
+    with corpus.indexed(cluster, documents, {"properties": {"title": text, "body": text}}) as name:
+        report = json.loads(run(cluster.url, "--index", name, "--query", "jaguar", "--json"))
+    [search] = report["searches"]
+    assert (search["useful"], search["flaws_by_field"]) == (False, {"_topics": [], "_topics.all": ["analyzers"]})
+
+
+def test_it_names_a_field_that_keeps_no_positions(cluster):
+    with corpus.indexed(cluster, corpus.documents(), {"properties": {"body": {"type": "match_only_text"}}}) as name:
+        assert "single words, as body is `match_only_text`" in run(cluster.url, "--index", name, "--query", "jaguar")
+
+
+def test_it_says_whether_the_profile_serves_the_index(cluster, web, tmp_path):
+    for name, line in ((web, f"ok    Profile   the part {web}"), ("another", "warn  Profile   no part of")):
+        clustering.learn(["too little"]).named(name).save(path := tmp_path / "profile")
+        assert line in run(cluster.url, "--index", web, "--query", "jaguar", "--profile", str(path))
+
+
+def test_a_label_that_recurs_is_hidden_by_the_suggested_configuration(cluster):
+    with corpus.indexed(cluster, dict(enumerate(workshop.manuals()))) as name:
+        arguments, queries = (cluster.url, "--index", name, "--queries", "-", "--json"), "lathe\nbaking\nsewing\nhive"
+        pinned = ("--vocabulary", "Zorvex = 'zorvex'")
+        summary = json.loads(run(*arguments, *pinned, stdin=queries))["summary"]
+    assert {"label": "Zorvex", "searches": 4} in summary["recurring_labels"]
+    suggested = tomllib.loads(summary["config"])["indices"][name]
+    assert ("Zorvex" in suggested["hidden_labels"], "blocked_labels" in suggested) == (True, False)
+
+
 def test_a_failure_is_json_too(cluster):
     report = json.loads(run(cluster.url, "--index", "nowhere", "--json", code=1))
     assert (report["ok"], report["findings"][-1]["level"]) == (False, "FAIL")
@@ -188,7 +252,7 @@ def test_a_file_of_queries_is_summed_up_and_only_reads(gate, sidecar, web):
     assert [one["flaws"] for one in report["searches"]] == [[], ["few_hits"], ["no_hits"], ["failed"]]
     assert report["summary"]["useful_share"] == 0.25
     assert report["summary"]["window_query_bytes"]["max"] > 5000
-    assert "1 of 4 searches (25%) get a useful facet" in output
+    assert "no flaw found in 1 of 4 searches (25%)" in output
     assert f"{buckets[0]['key']} ({buckets[0]['doc_count']})" in output
     assert "too many clauses" in output
     assert report["summary"]["config"] in output

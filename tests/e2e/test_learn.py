@@ -1,6 +1,7 @@
 """`antfacets learn` on a real cluster, and what the sidecar does with its file."""
 
 import json
+import re
 import signal
 import stat
 
@@ -135,6 +136,11 @@ def test_it_reads_each_text_once_however_it_is_mapped(cluster, file, given, mapp
 
 
 def test_a_large_index_is_thinned_and_sampled_from_end_to_end(cluster, plain_gate, file, given, monkeypatch):
+    def as_java_writes_large_numbers(seen):
+        status, reply, headers = seen.ask_the_cluster()
+        return seen.answer(status, re.sub(rb'("value":\d+)\.0', rb"\1.0E0", reply), headers)
+
+    plain_gate.fault = as_java_writes_large_numbers
     monkeypatch.setattr(sample, "POOL", 600)
     monkeypatch.setattr(clustering, "SAMPLE_HITS", 150)
     documents = {number: {"body": str(number)} if number % 2 else {} for number in range(6000)}

@@ -6,14 +6,16 @@ from dataclasses import replace
 
 import pytest
 
+import clustering
 from clustering import Hit, Topic
-from sidecar.commands.check import field_kinds, flaws, language, query_file, recurring
+from sidecar.commands.check import body_file, field_kinds, flaws, language, query_file, recurring
 from sidecar.commands.check.flaws import Kind
+from sidecar.commands.check.keys import Offer
 from sidecar.commands.check.probe import Tried
 from sidecar.outcome import HitId, Outcome
 from sidecar.records import BadInput
 from sidecar.settings import Settings
-from tests.support import corpus
+from tests.support import corpus, workshop
 
 SETTINGS = Settings(upstream="http://cluster.invalid")
 KINDS = field_kinds.Kinds(["title", "body"], {"author": "people's names"})
@@ -36,7 +38,7 @@ def kinds_of(search):
 
 def cure(search):
     [flaw] = flaws.find(search, KINDS, SETTINGS)
-    return flaw.finding(KINDS, ["title", "author"]).cure
+    return flaw.finding(KINDS, SETTINGS, ["title", "author"]).cure
 
 
 GOOD = ["cars", "big cat", "Mac OS X"]
@@ -47,8 +49,8 @@ def test_good_topics_have_no_flaw_even_in_stock_phrases_of_their_own_subject():
 
 
 def test_the_sizes_of_topics():
-    assert kinds_of(tried(["About", *GOOD])) == [Kind.GIANT]
-    assert "--blocked-labels About" in cure(tried(["About", *GOOD]))
+    assert kinds_of(tried(["and", *GOOD])) == [Kind.GIANT]
+    assert "--hidden-labels and" in cure(tried(["and", *GOOD]))
     assert kinds_of(tried(["Mac OS X"])) == [Kind.MOSTLY_OTHER]
     assert "--fields title,body" in cure(tried(["Mac OS X"]))
     assert kinds_of(tried([])) == [Kind.NO_TOPICS]
@@ -89,6 +91,58 @@ def test_a_field_that_repeats_what_the_text_says_is_not_blamed():
     assert kinds_of(tried(GOOD, hits, odd_texts={"author": subjects})) == []
 
 
+def test_the_keys_are_judged_apart_from_the_topics():
+    def flaws_of(counts, **more):
+        offer = Offer(Outcome("complete", "ants"), matches=1000, counts=counts, **more)
+        return [(flaw.field, flaw.kind) for flaw in flaws.find(tried(GOOD, offer=offer), KINDS, SETTINGS)]
+
+    good = dict.fromkeys(GOOD, 300)
+    assert flaws_of(good, stray=["cars"], found=good | {"cars": 0}) == []
+    assert flaws_of(good, stray=["cars", "big cat"]) == [("_topics.all", Kind.STRAY)]
+    assert flaws_of(good | {"cars": 700}) == [("_topics.all", Kind.GIANT)]
+    assert flaws_of({}) == [("_topics.all", Kind.NO_TOPICS)]
+    assert flaws_of({}, found=dict.fromkeys(GOOD, 2)) == [("_topics.all", Kind.ANALYZERS)]
+
+
+def test_only_a_profile_shows_dull_labels(tmp_path):
+    hits = [Hit(one["title"], one["body"]) for one in workshop.manuals()]
+    clustering.learn(hits).named("tools").save(path := tmp_path / "profile")
+    learnt = Settings(upstream="http://cluster.invalid", profile=path).for_indices(["tools"])
+    search = tried(workshop.DULL, hits[:100])
+    assert flaws.find(search, KINDS, SETTINGS) == []
+    assert [(one.kind, one.culprits) for one in flaws.find(search, KINDS, learnt)] == [(Kind.DULL, [*workshop.DULL])]
+    crafts = tried(["kiln", "lathe", "welding", "baking"], hits[:100])
+    assert Kind.DULL not in [one.kind for one in flaws.find(crafts, KINDS, learnt)]
+
+
+def test_the_words_stay_text_in_a_body():
+    saved = (
+        b'{"query": {"bool": {"must": [{"match": {"a": "{{query}}"}}, {"query_string": {"query": "b:({{query}})"}}]}}}'
+    )
+    words = '5" disk}}, OR \\1 {{query}}'
+    match, string = body_file.filled(body_file.read(io.BytesIO(saved)), words)["query"]["bool"]["must"]
+    assert match == {"match": {"a": words}}
+    assert string["query_string"]["query"] == r"b:(5\" disk\}\}, \OR \\1 \{\{query\}\})"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b'{"query": {"match": {"a": {{query}}}}}', "in quotes"),
+        (b'{}\n{"query": {"match": {"a": "{{query}}"}}}', "one JSON object"),
+        (b'["{{query}}"]', "one JSON object"),
+        (b'{"query": {"match": {"a": "kettle"}}}', "where the words go"),
+        (
+            b'{"query": {"bool": {"must": {"match": {"a": "{{query}}"}}, "filter": {"term": {"_topics": "a"}}}}}',
+            "click",
+        ),
+    ],
+)
+def test_a_bad_body(content, message):
+    with pytest.raises(BadInput, match=message):
+        body_file.read(io.BytesIO(content))
+
+
 def test_fields_are_told_apart_by_what_they_hold():
     chance = random.Random(1)
     found = field_kinds.sort_out(
@@ -117,7 +171,8 @@ def test_fields_are_told_apart_by_what_they_hold():
         ("水壶的盖子用了两个星期就坏了。", None, None),
         ("주전자 뚜껑이 이주 만에 부러졌습니다.", None, None),
         ("Der Deckel des Wasserkochers ist nach zwei Wochen leider gebrochen.", "en", "the hits are in German"),
-        ("ฝากาต้มน้ำแตกหลังจากใช้งานได้สองสัปดาห์", None, "Thai needs a word segmenter"),
+        ("ฝากาต้มน้ำแตกหลังจากใช้งานได้สองสัปดาห์", None, None),
+        ("ཆུ་ཁོལ་སྣོད་ཀྱི་ཁ་ལེབ་བདུན་ཕྲག་གཉིས་ཀྱི་རྗེས་སུ་ཆག་སོང་།", None, "Tibetan needs a word segmenter"),
         (
             "Kifuniko cha birika kilivunjika baada ya wiki mbili za matumizi.",
             None,

@@ -1,23 +1,23 @@
-"""What makes a search's topics useless as a facet, and the cure for each."""
+"""What makes either field poor as a facet for a search, and the cure for each."""
 
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
-from clustering import Topic
+from clustering import Hit, inspection
 from sidecar.commands.check.field_kinds import Kinds
-from sidecar.commands.check.hit_text import text_of
-from sidecar.commands.check.probe import FASTER, Tried
-from sidecar.commands.check.stock_text import StockText
+from sidecar.commands.check.keys import SHOWN, Offer
+from sidecar.commands.check.probe import FASTER, Tried, text_of
 from sidecar.commands.remote.findings import Finding, warning
 from sidecar.records import some_of
+from sidecar.search.selection import ALL_FIELD, FIELD
 from sidecar.settings import Settings
 
 FEW_HITS = 20
 
 _GIANT = 0.6  # of the hits
-_SHOWN = 10  # topics, by a frontend
+_MANY = 0.4  # of the labels that are shown
 
 
 class Kind(Enum):
@@ -32,6 +32,9 @@ class Kind(Enum):
     MOSTLY_OTHER = "most hits in no topic"
     BOILERPLATE = "labels from boilerplate"
     WRONG_FIELD = "labels from the wrong field"
+    DULL = "dull labels"
+    STRAY = "keys that are not about the search"
+    ANALYZERS = "phrases that the index's analyzers cannot find"
 
 
 @dataclass(frozen=True)
@@ -39,79 +42,127 @@ class Flaw:
     kind: Kind
     detail: str = ""
     culprits: Sequence[str] = ()  # the labels or the fields
+    field: str = ""  # none if it is a flaw of the search itself
 
-    def finding(self, kinds: Kinds, read: Sequence[str], where: str = "") -> Finding:
-        text = f"{self.kind.value}{where}{': ' if self.detail else ''}{self.detail}"
-        return warning("Topics", text, _cure(self, kinds, read))
+    def __str__(self) -> str:
+        return f"{self.kind.value} in {self.field}" if self.field else self.kind.value
+
+    def finding(self, kinds: Kinds, settings: Settings, read: Sequence[str], where: str = "") -> Finding:
+        text = f"{self}{where}{': ' if self.detail else ''}{self.detail}"
+        return warning("Topics", text, _cure(self, kinds, settings, read))
 
 
-def find(tried: Tried, kinds: Kinds, settings: Settings) -> list[Flaw]:
-    """None for a useful facet."""
+def find(tried: Tried, kinds: Kinds, settings: Settings, unrelated: Sequence[Hit] = ()) -> list[Flaw]:
+    """`unrelated` are other documents of the index. A footer shows itself by being in those too."""
     if tried.outcome.status == "failed":
         return [Flaw(Kind.FAILED, tried.outcome.reason or "")]
     size = len(tried.outcome.hits)
     if size < min(FEW_HITS, settings.window):
         return [Flaw(Kind.FEW_HITS if size else Kind.NO_HITS)]
-    late = [Flaw(Kind.LATE)] if tried.seconds > 0.8 * settings.budget else []
-    if not tried.outcome.topics:
-        return [*late, Flaw(Kind.NO_TOPICS, tried.outcome.reason or "")]
-    return [*late, *_of_sizes(tried), *_of_labels(tried, kinds)]
+    stock = inspection.stock_text([*tried.texts, *unrelated], settings.language)[:size]
+    found = []
+    for field, labels in tried.labels.items():
+        own = (
+            _of_keys(tried, tried.offer, settings)
+            if tried.offer and field == ALL_FIELD
+            else _of_topics(tried, settings)
+        )
+        found += [replace(one, field=field) for one in (*own, *_of_labels(labels, tried, kinds, settings, stock))]
+    return [flaw for flaw in found if flaw.kind is Kind.WRONG_FIELD] or found  # which then explains the others
 
 
-def _of_sizes(tried: Tried) -> Iterator[Flaw]:
-    size, largest, other = len(tried.outcome.hits), tried.outcome.topics[0], len(tried.outcome.other)
-    if len(largest.members) > _GIANT * size:
-        yield Flaw(Kind.GIANT, f"“{largest.label}” holds {len(largest.members)} of {size} hits", [largest.label])
-    if other > size / 2:
-        yield Flaw(Kind.MOSTLY_OTHER, f"{other} of {size}")
+def _of_topics(tried: Tried, settings: Settings) -> Iterator[Flaw]:
+    outcome, size = tried.outcome, len(tried.outcome.hits)
+    counts = [(topic.label, len(topic.members)) for topic in outcome.topics]
+    yield from _of_sizes(counts, size, outcome.reason, tried.seconds / settings.budget)
+    if counts and len(outcome.other) > size / 2:
+        yield Flaw(Kind.MOSTLY_OTHER, f"{len(outcome.other)} of {size}")
 
 
-def _of_labels(tried: Tried, kinds: Kinds) -> Iterator[Flaw]:
-    topics = tried.outcome.topics[:_SHOWN]
-    sources = {topic.label: field for topic in topics if (field := _odd_source(topic, tried))}
+def _of_keys(tried: Tried, offer: Offer, settings: Settings) -> Iterator[Flaw]:
+    said = {
+        topic.label: sum(topic.label.casefold() in text_of(tried.texts[at]).casefold() for at in topic.members)
+        for topic in tried.outcome.topics
+    }
+    unfound = [label for label, count in offer.found.items() if count < said[label] / 2]
+    if offer.outcome.status == "failed":
+        yield Flaw(Kind.FAILED, offer.outcome.reason or "")
+    elif unfound and len(unfound) >= _MANY * len(offer.found):
+        yield Flaw(Kind.ANALYZERS, f"the hits say {quoted(unfound)}, but a search finds few of those hits or none")
+    else:
+        yield from _of_sizes(
+            [*offer.counts.items()], offer.matches, offer.outcome.reason, offer.seconds / settings.budget
+        )
+    if len(offer.stray) > len(offer.counts) / 2:
+        yield Flaw(Kind.STRAY, f"{quoted(offer.stray)} are hardly commoner in the best hits than in the weak matches")
+
+
+def _of_sizes(counts: Sequence[tuple[str, int]], size: int, reason: str | None, budgets: float) -> Iterator[Flaw]:
+    if budgets > 0.8:
+        yield Flaw(Kind.LATE)
+    if not counts:
+        yield Flaw(Kind.NO_TOPICS, reason or "")
+    elif counts[0][1] > _GIANT * size:
+        yield Flaw(Kind.GIANT, f"“{counts[0][0]}” holds {counts[0][1]} of {size} hits", [counts[0][0]])
+
+
+def _of_labels(
+    labels: Sequence[str], tried: Tried, kinds: Kinds, settings: Settings, stock: Sequence[Sequence[str]]
+) -> Iterator[Flaw]:
+    texts = [text_of(hit).casefold() for hit in tried.texts]
+
+    def is_from(label: str, parts: Sequence[str]) -> bool:
+        """Whether most of the hits that say a label say it only in one part of their text."""
+        word = max(label.casefold().split(), key=len)
+        only = [
+            text.count(word) <= part.casefold().count(word)
+            for text, part in zip(texts, parts, strict=True)
+            if word in text
+        ]
+        return sum(only) > len(only) / 2
+
+    labels = labels[:SHOWN]
+    sources = {label: name for label in labels for name, parts in tried.odd_texts.items() if is_from(label, parts)}
     # One such label among good ones, a brand or a category, does no harm.
-    if len(sources) >= min(2, len(topics)):
+    if sources and len(sources) >= min(2, len(labels)):
         names = list(dict.fromkeys(sources.values()))
         holding = " and ".join(f"{name}, which holds {kinds.odd[name]}" for name in names)
         yield Flaw(Kind.WRONG_FIELD, f"{quoted(list(sources))} from {holding}", names)
-    stock = StockText(tried.texts)
-    sentences = {one.label: found for one in topics if one.label not in sources and (found := stock.behind(one))}
-    if sentences:
-        example = next(iter(sentences.values()))
-        detail = f"{quoted(list(sentences))}; unrelated hits repeat “{example[:80]}{'…' * (len(example) > 80)}”"
-        yield Flaw(Kind.BOILERPLATE, detail, list(sentences))
+    passages = [" ".join(" ".join(own).split()) for own in stock]
+    if copied := [label for label in labels if label not in sources and is_from(label, passages)]:
+        example = next((one for one in passages if copied[0].casefold() in one.casefold()), copied[0])
+        yield Flaw(Kind.BOILERPLATE, f"{quoted(copied)}; unrelated hits repeat “{example[:80]}”", copied)
+    profile, own = settings.profile_part, [label for label in labels if label not in settings.vocabulary]
+    dull = [label for label in own if profile and profile.is_dull(label, tried.query, settings.language)]
+    if dull and len(dull) >= _MANY * len(labels):
+        yield Flaw(Kind.DULL, quoted(dull), dull)
 
 
-def _odd_source(topic: Topic, tried: Tried) -> str | None:
-    """The field with no prose in which, and nowhere else, most of a topic's hits have its label."""
-    word = max(topic.label.casefold().split(), key=len)
-    counts = dict.fromkeys(tried.odd_texts, 0)
-    for member in topic.members:
-        held = {name: texts[member].casefold().count(word) for name, texts in tried.odd_texts.items()}
-        if text_of(tried.texts[member]).casefold().count(word) <= sum(held.values()):
-            counts.update({name: counts[name] + 1 for name in held if held[name]})
-    return next((name for name, count in counts.items() if count > len(topic.members) / 2), None)
-
-
-def _cure(flaw: Flaw, kinds: Kinds, read: Sequence[str]) -> str:
+def _cure(flaw: Flaw, kinds: Kinds, settings: Settings, read: Sequence[str]) -> str:
     unread = [name for name in kinds.prose if name not in read]
     more = f"Read more of the text: --fields {','.join(kinds.prose)}." if unread else ""
-    block = f"--blocked-labels {shlex.quote(','.join(flaw.culprits))}"
+    culprits = shlex.quote(",".join(flaw.culprits))
     match flaw.kind:
         case Kind.NO_HITS | Kind.FEW_HITS:
-            return f"Topics need {FEW_HITS} hits or so. See that --index and --fields are what your frontend searches."
+            return f"Topics need {FEW_HITS} hits or so. See that --index and --body are what your frontend searches."
         case Kind.FAILED:
             return "Try it alone with --query, and see to what the cluster says."
         case Kind.LATE:
             return FASTER
-        case Kind.GIANT:
-            return f"A click on it narrows little. If the label says nothing here, give {block}. {more}".strip()
         case Kind.BOILERPLATE:
-            return f"Give {block}, or index the text without it and name that field with --fields."
+            return f"Give --blocked-labels {culprits}, or index the text without it and name that field with --fields."
         case Kind.WRONG_FIELD if kinds.prose:
             return f"Read only the fields with prose: --fields {','.join(kinds.prose)}."
         case Kind.WRONG_FIELD:
             return "No text field here holds prose. Map the one that does as `text`, or name it with --fields."
+        case Kind.ANALYZERS:
+            return "Index whole words, with the language's own analyzer and no n-gram tokenizer. Name that in --fields."
+        case _ if settings.algorithm == "ants-2007":
+            return "Leave out --algorithm: `ants-2007` labels as the paper of 2007 did."
+        case Kind.GIANT | Kind.DULL:
+            return f"Give --hidden-labels {culprits}, less any that say something to your users. {more}".strip()
+        case Kind.STRAY:
+            return f"Ask for more of the words, as with `minimum_should_match`, or show {FIELD} for such searches."
         case _:
             return more or "The hits share few words. Raise --window, or name your subjects in a `vocabulary`."
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from clustering import Hit
-from sidecar.commands.check import field_kinds
+from sidecar.commands.check import body_file, field_kinds
 from sidecar.commands.check.field_kinds import Kinds
-from sidecar.commands.check.hit_text import text_of
+from sidecar.commands.check.keys import Keys, Offer
 from sidecar.commands.check.meter import Cost, Meter
 from sidecar.commands.remote import indices
 from sidecar.commands.remote.client import Client, ClusterReply
@@ -18,6 +18,7 @@ from sidecar.facet.plan import Plan, plan
 from sidecar.jsontext import Object
 from sidecar.outcome import Outcome, Trouble
 from sidecar.search.request import Search
+from sidecar.search.selection import ALL_FIELD, FIELD
 from sidecar.settings import Settings
 from sidecar.topics import fields
 from sidecar.topics.calls.own_calls import Rejected
@@ -27,7 +28,7 @@ from sidecar.topics.snippets.fetch import Fetcher
 
 FASTER = "Read fewer or shorter fields with --fields, lower --window, or raise --budget."
 
-_AT_RANDOM = {"function_score": {"random_score": {"seed": 1, "field": "_seq_no"}}}
+_AT_RANDOM = {"query": {"function_score": {"random_score": {"seed": 1, "field": "_seq_no"}}}}
 _SAMPLE = 100
 
 
@@ -42,18 +43,34 @@ class Tried:
     seconds: float = 0  # of the window query and the clustering
     cost: Cost = field(default_factory=Cost)  # of the window query
     own_ms: int = 0  # what the cluster takes for the search itself
+    offer: Offer | None = None  # of `_topics.all`; `outcome` is that of `_topics`
+
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        keys = {ALL_FIELD: list(self.offer.counts)} if self.offer else {}
+        return {FIELD: [topic.label for topic in self.outcome.topics], **keys}
 
 
 class Probe:
-    def __init__(self, client: Client, target: Target) -> None:
+    def __init__(self, client: Client, target: Target, body: Object | None) -> None:
         self.client = client
         self.target = target
         self.settings = target.settings
+        self._body = body or {
+            "query": {"multi_match": {"query": "{{query}}", "fields": target.fields, "lenient": True}}
+        }
+        self._keys = Keys(client, target)
         self._meter = Meter(client.settings)
         self._fetcher = Fetcher(self._meter)
 
     def plan(self, text: str) -> Plan:
-        return self._plan({"multi_match": {"query": text, "fields": self.target.fields, "lenient": True}})
+        return self._plan(body_file.filled(self._body, text) | {"aggs": {"keys": {"terms": {"field": ALL_FIELD}}}})
+
+    @cached_property
+    def read(self) -> list[str]:
+        """The fields that the searches name, or that the settings do."""
+        window = self.plan("words").window
+        return fields.choose(self.target.types, self.settings.fields, window.text.fields if window else ())
 
     def fetch(self, planned: Plan, settings: Settings | None = None) -> Fetched:
         """With no budget, so that a slow cluster is measured and not cut off."""
@@ -79,14 +96,16 @@ class Probe:
     def search(self, text: str) -> Tried:
         planned = self.plan(text)
         assert planned.window
-        plain = self.client.ask(self.target.path("_search"), {"query": planned.window.body["query"]})
+        plain = self.client.ask(self.target.path("_search"), {**planned.window.body, "_source": True}).body
         started = time.monotonic()
         fetched, cost = self.fetch_with_cost(planned)
         outcome = self.cluster(fetched, fetched.words)
         seconds = time.monotonic() - started
-        odd = [name for name in self.kinds.odd if name in fetched.fields and outcome.topics]
+        odd = [name for name in self.kinds.odd if name in fetched.fields]
         odd_texts = {name: self._texts_in(name, planned, fetched) for name in odd}
-        return Tried(text, outcome, fetched.texts, odd_texts, seconds, cost, plain.body.get("took", 0))
+        scores = [hit.get("_score") for hit in plain.get("hits", {}).get("hits", ())]
+        offer = self._keys.offer(planned, outcome, scores[-1]) if scores else None
+        return Tried(text, outcome, fetched.texts, odd_texts, seconds, cost, plain.get("took", 0), offer)
 
     @cached_property
     def sample(self) -> Fetched:
@@ -113,12 +132,18 @@ class Probe:
         by_id = dict(zip(alone.ids, map(text_of, alone.texts), strict=True))
         return [by_id.get(one, "") for one in window.ids]
 
-    def _plan(self, query: Object) -> Plan:
-        search = Search(tuple(self.target.name.split(",")), {"topics": "true"}, {"query": query})
-        planned = plan(search, self.client.settings, may_use_field=False)
+    def _plan(self, body: Object) -> Plan:
+        search = Search(tuple(self.target.name.split(",")), {"topics": "true"}, body)
+        planned = plan(search, self.client.settings)
+        if planned.refusal:
+            raise Failure("Query", planned.refusal.reason, "Correct the file of --body.")
         if planned.window is None:
             raise Failure("Index", f"{self.target.name} is not the name of an index", "Give another --index.")
         return planned
+
+
+def text_of(hit: Hit) -> str:
+    return "\n".join(part if isinstance(part, str) else "\n".join(part) for part in (hit.title, hit.snippet) if part)
 
 
 def require_text(fetched: Fetched) -> None:

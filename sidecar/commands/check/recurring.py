@@ -1,6 +1,6 @@
 """Labels that turn up whatever is searched for, and so say more of the index than of the search."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,8 +18,8 @@ class Recurring(NamedTuple):
 
 def find(searches: Sequence[Tried]) -> Recurring:
     unrelated = _unrelated([tried for tried in searches if tried.outcome.topics])
-    spelling = {topic.label.casefold(): topic.label for tried in unrelated[::-1] for topic in tried.outcome.topics}
-    counts = Counter(topic.label.casefold() for tried in unrelated for topic in tried.outcome.topics)
+    each = [{label.casefold(): label for own in tried.labels.values() for label in own} for tried in unrelated]
+    spelling, counts = ChainMap(*each), Counter(key for labels in each for key in labels)
     fewest = max(2 if len(unrelated) < 5 else 3, _SHARE * len(unrelated))
     return Recurring(len(unrelated), {spelling[key]: count for key, count in counts.most_common() if count >= fewest})
 

@@ -1,7 +1,7 @@
 """Prints what the check finds: as it goes, for people, or at the end, as JSON."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 import click
@@ -14,6 +14,7 @@ from sidecar.commands.check.probe import Tried
 from sidecar.commands.remote.findings import Finding, ms
 from sidecar.jsontext import Object
 from sidecar.records import counted
+from sidecar.search.selection import ALL_FIELD, FIELD
 
 _COLOURS = {"ok": "green", "warn": "yellow", "FAIL": "red"}
 _MARGIN = " " * 16
@@ -39,23 +40,25 @@ class Report:
         self._print(f"\n{click.style(text, bold=True)}")
 
     def topics(self, tried: Tried, flaws: Sequence[Flaw]) -> None:
-        """The only search, as a tree."""
+        """The only search: `_topics` as a tree, and then the keys."""
         self._searches.append(_search(tried, flaws))
         heading, *branches = terminal.tree(tried.outcome)
-        self._say(Finding("Topics", heading, level="warn" if flaws else "ok"))
+        self._say(Finding("Topics", f"{FIELD}: {heading}", level="warn" if flaws else "ok"))
         for line in branches:
             self._print(_MARGIN + line)
+        self._labels(ALL_FIELD, tried.offer.counts if tried.offer else {})
+        if not flaws:
+            self._say(Finding("Topics", "no flaw found in either field"))
 
     def one_of_many(self, tried: Tried, flaws: Sequence[Flaw]) -> None:
         self._searches.append(_search(tried, flaws))
         outcome = tried.outcome
         facts = f"{counted(len(outcome.hits), 'hit')}, {len(outcome.other)} in no topic, {ms(tried.seconds)}"
-        said = "; ".join([facts] * bool(outcome.hits) + [flaw.kind.value for flaw in flaws])
+        said = "; ".join([facts] * bool(outcome.hits) + (list(map(str, flaws)) or ["no flaw found"]))
         self._say(Finding("Query", f"“{tried.query}”: {said}", level="warn" if flaws else "ok"))
-        # Lines break between topics only.
-        labels = [f"{terminal.printable(one.label)} ({len(one.members)})".replace(" ", "\0") for one in outcome.topics]
-        for line in textwrap.wrap(", ".join(labels), _WIDTH - len(_MARGIN), break_on_hyphens=False):
-            self._print(_MARGIN + line.replace("\0", " "))
+        if tried.offer:
+            self._labels(FIELD, {topic.label: len(topic.members) for topic in outcome.topics})
+            self._labels(ALL_FIELD, tried.offer.counts)
 
     def summary(self, figures: Object, config: str) -> None:
         self._summary = {**figures, "config": config}
@@ -72,6 +75,13 @@ class Report:
             is_poor = 2 * sum(not search["useful"] for search in self._searches) > len(self._searches)
             verdict = f"The sidecar will work here{', with ' + counted(warnings, 'warning') if warnings else ''}"
             click.echo(f"\n{verdict}{', but these topics make a poor facet' * is_poor}.")
+
+    def _labels(self, field: str, counts: Mapping[str, int]) -> None:
+        """Lines break between labels only."""
+        labels = [f"{terminal.printable(label)} ({count})".replace(" ", "\0") for label, count in counts.items()]
+        text = f"{field}: {', '.join(labels) or 'none'}"
+        for line in textwrap.wrap(text, _WIDTH - len(_MARGIN), subsequent_indent="  ", break_on_hyphens=False):
+            self._print(_MARGIN + line.replace("\0", " "))
 
     def _say(self, finding: Finding) -> None:
         level = click.style(f"{finding.level:<5}", fg=_COLOURS[finding.level], bold=True)
@@ -91,7 +101,14 @@ def _search(tried: Tried, flaws: Sequence[Flaw]) -> Object:
     return {
         "query": tried.query,
         "useful": not flaws,
-        "flaws": [flaw.kind.name.lower() for flaw in flaws],
+        "flaws": list(dict.fromkeys(flaw.kind.name.lower() for flaw in flaws)),
+        "flaws_by_field": {
+            field: [flaw.kind.name.lower() for flaw in flaws if flaw.field in (field, "")]
+            for field in (FIELD, ALL_FIELD)
+        },
+        "keys": [
+            {"key": key, "doc_count": count} for key, count in (tried.offer.counts if tried.offer else {}).items()
+        ],
         "window": len(tried.outcome.hits),
         "topics": list(map(bucket, tried.outcome.topics)),
         "other": len(tried.outcome.other),

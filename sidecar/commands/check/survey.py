@@ -16,13 +16,13 @@ from sidecar.outcome import Outcome
 
 _FAILURES = 3  # in a row; then it is the cluster, and not a query
 _USEFUL = 0.5  # of the searches; with fewer, the facet is not worth its place
-_EVERYWHERE = 0.5  # of the unrelated searches; a label in more is blocked
+_EVERYWHERE = 0.5  # of the unrelated searches; a label in more is hidden
 _WORTH_A_WARNING = 0.1  # of the searches; a rarer flaw is only counted
 
 
 def run(probe: Probe, queries: Sequence[str], report: Report) -> None:
     sample = probe.sample
-    report.finding(trial.fields_read(probe, sample.fields))
+    report.finding(trial.fields_read(probe, probe.read))
     report.finding(language.judge(sample.texts, probe.cluster(sample, "").languages, probe.settings.language))
     report.heading("Searches")
     searches, found = _search(probe, queries, report)
@@ -37,16 +37,14 @@ def run(probe: Probe, queries: Sequence[str], report: Report) -> None:
     figures["recurring_labels"] = [{"label": label, "searches": count} for label, count in again.labels.items()]
 
     wrong = _culprits(found, Kind.WRONG_FIELD)
-    fields = [name for name in sample.fields if name not in wrong and name in probe.target.types]
-    blocked = [*_culprits(found, Kind.BOILERPLATE)]
+    fields = [name for name in probe.read if name not in wrong and name in probe.target.types]
+    blocked = _culprits(found, Kind.BOILERPLATE)
+    doubtful = [label for label in again.labels if label not in (*blocked, *everywhere)]
     if wrong and probe.kinds.prose:
         # The labels that recur may come from those fields, and go with them.
         fields, everywhere, doubtful = probe.kinds.prose, [], []
-    else:
-        blocked += everywhere
-        doubtful = [label for label in again.labels if label not in blocked]
     report.finding(_recurrence(again, everywhere))
-    report.summary(figures, config_snippet.write(probe, fields, blocked, doubtful))
+    report.summary(figures, config_snippet.write(probe, fields, blocked, everywhere, doubtful))
 
 
 def _search(probe: Probe, queries: Sequence[str], report: Report) -> tuple[list[Tried], list[list[Flaw]]]:
@@ -60,7 +58,7 @@ def _search(probe: Probe, queries: Sequence[str], report: Report) -> tuple[list[
                 if (failures := failures + 1) == _FAILURES:
                     raise
                 tried = Tried(query, Outcome("failed", probe.settings.algorithm, failure.finding.text))
-            found.append(flaws.find(tried, probe.kinds, probe.settings))
+            found.append(flaws.find(tried, probe.kinds, probe.settings, probe.sample.texts))
             searches.append(replace(tried, texts=(), odd_texts={}))  # those would add up
             with bar.external_write_mode():
                 report.one_of_many(tried, found[-1])
@@ -70,18 +68,18 @@ def _search(probe: Probe, queries: Sequence[str], report: Report) -> tuple[list[
 
 def _usefulness(probe: Probe, found: Sequence[Sequence[Flaw]], report: Report) -> Object:
     useful, total = sum(not its for its in found), len(found)
-    counts = Counter(flaw.kind for its in found for flaw in its)
+    counts = Counter(kind for its in found for kind in dict.fromkeys(flaw.kind for flaw in its))
     why_not = ", ".join(f"{kind.value} in {count}" for kind, count in counts.most_common())
-    text = f"{useful} of {total} searches ({useful / total:.0%}) get a useful facet{'; ' * bool(why_not)}{why_not}"
+    text = f"no flaw found in {useful} of {total} searches ({useful / total:.0%}){'; ' * bool(why_not)}{why_not}"
     cure = "Apply the cures below, and run this again."
-    report.finding(Finding("Useful", text) if useful >= _USEFUL * total else warning("Useful", text, cure))
+    report.finding(Finding("Flaws", text) if useful >= _USEFUL * total else warning("Flaws", text, cure))
     for kind, count in counts.most_common():
-        has_one_cure = kind in (Kind.BOILERPLATE, Kind.WRONG_FIELD)
+        has_one_cure = kind in (Kind.BOILERPLATE, Kind.WRONG_FIELD, Kind.ANALYZERS)
         if has_one_cure or kind is Kind.FAILED or count >= _WORTH_A_WARNING * total:
             first = next(flaw for its in found for flaw in its if flaw.kind is kind)
-            together = replace(first, culprits=_culprits(found, kind)) if has_one_cure else first
+            together = replace(first, field="", culprits=_culprits(found, kind) if has_one_cure else first.culprits)
             where = f" in {count} of {total}{', such as' * bool(first.detail and count > 1)}"
-            report.finding(together.finding(probe.kinds, probe.sample.fields, where))
+            report.finding(together.finding(probe.kinds, probe.settings, probe.read, where))
     named = {kind.name.lower(): count for kind, count in counts.most_common()}
     return {"searches": total, "useful": useful, "useful_share": round(useful / total, 3), "flaws": named}
 
@@ -104,7 +102,7 @@ def _recurrence(again: recurring.Recurring, everywhere: Sequence[str]) -> Findin
         return Finding("Labels", f"none recurs across {again.searches} unrelated searches")
     listed = ", ".join(f"“{label}” in {count}" for label, count in again.labels.items())
     text = f"some recur across {again.searches} unrelated searches: {listed}"
-    cure = "A label that fits every search helps with none. Add it to `blocked_labels`."
+    cure = "A label that fits every search helps with none. Add it to `hidden_labels`."
     return warning("Labels", text, cure) if everywhere else Finding("Labels", text)
 
 

@@ -4,14 +4,14 @@ import time
 from collections.abc import Sequence
 
 from sidecar.commands.check import flaws, language
-from sidecar.commands.check.hit_text import text_of
 from sidecar.commands.check.meter import Cost
-from sidecar.commands.check.probe import FASTER, Probe, require_text
+from sidecar.commands.check.probe import FASTER, Probe, require_text, text_of
 from sidecar.commands.check.report import Report
 from sidecar.commands.remote.findings import Failure, Finding, ms, warning
 from sidecar.commands.remote.indices import Target
 from sidecar.facet.plan import Plan
 from sidecar.records import counted
+from sidecar.topics.all_matches import positions
 from sidecar.topics.hits import Fetched
 from sidecar.topics.scheduler import Scheduler
 
@@ -41,11 +41,11 @@ def run(probe: Probe, query: str | None, report: Report) -> None:
     report.finding(_added_time(probe, planned))
     tried = probe.search(text)
     report.finding(language.judge(tried.texts, tried.outcome.languages, probe.settings.language))
-    found_flaws = flaws.find(tried, probe.kinds, probe.settings)
+    found_flaws = flaws.find(tried, probe.kinds, probe.settings, probe.sample.texts)
     report.topics(tried, found_flaws)
     for flaw in found_flaws:
-        if flaw.kind not in (flaws.Kind.FEW_HITS, flaws.Kind.LATE):  # the lines above say these
-            report.finding(flaw.finding(probe.kinds, fetched.fields))
+        if flaw.kind is not flaws.Kind.FEW_HITS:  # a line above says that
+            report.finding(flaw.finding(probe.kinds, probe.settings, fetched.fields))
 
 
 def profile(target: Target) -> Finding:
@@ -55,7 +55,7 @@ def profile(target: Target) -> Finding:
     if path:
         return warning("Profile", f"no part of {path} serves {target.name}", "Run `antfacets learn` again, with it.")
     cure = "Run `antfacets learn --output topics.profile`, and give that file with --profile."
-    return warning("Profile", "none, so dull labels can be neither avoided nor noticed", cure)
+    return Finding("Profile", "none, so dull labels can be neither avoided nor noticed", cure)
 
 
 def fields_read(probe: Probe, read: Sequence[str]) -> Finding:
@@ -65,6 +65,9 @@ def fields_read(probe: Probe, read: Sequence[str]) -> Finding:
         return warning("Fields", f"{names} will be read, as this account may not see which are text", cure)
     if unknown := [name for name in read if name not in types]:
         return warning("Fields", f"{names} will be read, but there is no {', '.join(unknown)}", "Correct --fields.")
+    if slow := ", ".join(positions.only_for_words(types, read)):
+        text = f"{names} will be read; _topics.all offers only single words, as {slow} is `match_only_text`"
+        return warning("Fields", text, "Phrases are slow to find there. Map it as `text`, or leave it out of --fields.")
     others = "" if probe.settings.fields else ", or those of them that a query names"
     return Finding("Fields", f"{names} will be read{others}")
 
@@ -96,13 +99,11 @@ def _window_time(probe: Probe, planned: Plan, fetched: Fetched, seconds: float) 
     text = f"each search gets one more query, which took {ms(seconds)}"
     if seconds < _SLOW * probe.settings.budget:
         return Finding("Window", text)
-    if fetched.way == "source" and not fetched.why:
-        return warning("Window", f"{text}; the cluster is slow even with no highlights", f"See to its load. {FASTER}")
     started = time.monotonic()
     probe.client.ask(probe.target.path("_search"), {**planned.window.body, "size": probe.settings.window})
     plain = time.monotonic() - started
-    if plain > seconds / 2:
-        return warning("Window", f"{text}; the cluster is slow even with no highlights", "See to its load.")
+    if plain > seconds / 2 or (fetched.way == "source" and not fetched.why):
+        return warning("Window", f"{text}; the cluster is slow even with no highlights", f"See to its load. {FASTER}")
     cure = f"{FASTER} {_CHEAPER_HIGHLIGHTS}"
     return warning("Window", f"highlighting is slow: {text}, and {ms(plain)} without it", cure)
 

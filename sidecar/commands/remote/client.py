@@ -1,5 +1,6 @@
 """Asks the cluster, and turns a call that failed into advice."""
 
+import json
 import socket
 import ssl
 from collections.abc import Iterator
@@ -32,7 +33,7 @@ class ClusterReply(NamedTuple):
     @classmethod
     def of(cls, status: int, content: bytes) -> "ClusterReply":
         try:
-            body = jsontext.loads(content)
+            body = json.loads(content)  # as plain numbers: nothing here is passed on
         except ValueError:
             body = None
         return cls(status, body if isinstance(body, dict) else {})
