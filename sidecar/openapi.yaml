@@ -30,7 +30,7 @@ paths:
           content:
             application/json:
               schema: {type: object, required: [status], properties: {status: {const: ready}}}
-        "503": {$ref: "#/components/responses/Error", description: The cluster does not answer.}
+        "503": {$ref: "#/components/responses/Error", description: The kernels are being compiled or the cluster does not answer.}
 
   /_antfacets/metrics:
     get:

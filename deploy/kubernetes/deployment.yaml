@@ -42,7 +42,7 @@ spec:
           resources:
             requests: {cpu: "2", memory: 800Mi}
             limits: {cpu: "2", memory: 1Gi}
-          # The port opens once the kernels are warm. This leaves time to compile them, should the cache not fit.
+          # The port opens once the model and the profile are loaded.
           startupProbe:
             httpGet: {path: /_antfacets/health, port: http}
             periodSeconds: 2

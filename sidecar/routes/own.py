@@ -32,7 +32,7 @@ def blueprint(searches: SearchHandler) -> flask.Blueprint:
 
     @routes.get("/ready")
     def ready() -> flask.Response:
-        if not kernels.are_ready():
+        if not kernels.are_ready_in_every_worker():
             return responses.own(ApiError(503, "topics_unavailable_exception", kernels.NOT_READY).envelope(), 503)
         # Any answer from the cluster will do, 401 included.
         try:

@@ -33,7 +33,7 @@ class ReloadingApp:
         events_file.create(settings.events)
         check_options(settings)
         self._use(settings)
-        self.kernels = Kernels(settings.model)
+        self.kernels = Kernels(settings, folder)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         return self._app(environ, start_response)

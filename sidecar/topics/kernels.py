@@ -3,17 +3,23 @@
 import os
 import subprocess
 import threading
+from pathlib import Path
+from typing import ClassVar
 
 import clustering
 from sidecar import log
+from sidecar.settings import Settings
 
 NOT_READY = "the sidecar is compiling its kernels, as it does once after an install"
 
-_compiling = threading.Event()
-
 
 def are_ready() -> bool:
-    return not _compiling.is_set()
+    return Kernels.awaited is None or Kernels.awaited.are_loaded
+
+
+def are_ready_in_every_worker() -> bool:
+    """Whoever is told that the sidecar is ready may reach any of its workers next."""
+    return Kernels.awaited is None or (Kernels.awaited.are_loaded and Kernels.awaited.are_loaded_by_all)
 
 
 class Kernels:
@@ -22,17 +28,27 @@ class Kernels:
     Otherwise one child process compiles them, and each worker loads them when that has ended.
     """
 
-    def __init__(self, model: str | None) -> None:
+    awaited: ClassVar["Kernels | None"] = None  # those that were not on disk when this server started
+
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        """`folder` is private to this server."""
         from clustering import precompile, rehearsal
 
-        self._model = model
+        self._settings = settings
+        self._tally = folder / "kernels-loaded"  # each worker adds a byte
         self._child: subprocess.Popen[bytes] | None = None
-        if not precompile.runs_without_compiling(lambda: rehearsal.prepare_all(model)):
-            _compiling.set()
+        self.are_loaded = precompile.runs_without_compiling(lambda: rehearsal.prepare_all(settings.model))
+        if not self.are_loaded:
+            Kernels.awaited = self
+            self._tally.touch()
             self._child = precompile.start_compiling(stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
+    @property
+    def are_loaded_by_all(self) -> bool:
+        return self._tally.stat().st_size >= self._settings.workers
+
     def load_in_a_worker(self) -> None:
-        if not are_ready():
+        if not self.are_loaded:
             log.notice("kernels are being compiled")
             threading.Thread(target=self._load, name="kernels", daemon=True).start()
 
@@ -46,9 +62,11 @@ class Kernels:
         while self._child and self._child.stdout and os.read(self._child.stdout.fileno(), 4096):
             pass
         try:
-            clustering.warm_up(self._model)
+            clustering.warm_up(self._settings.model)
+            self.are_loaded = True
+            with self._tally.open("ab") as tally:
+                tally.write(b".")
         except Exception as error:
             log.failure("kernels not loaded", error)
         else:
-            _compiling.clear()
             log.notice("kernels loaded")

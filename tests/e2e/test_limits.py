@@ -21,6 +21,7 @@ from sidecar.server.app import create_app
 from sidecar.settings import Settings
 from tests.support.all_matches import ALL, key, narrowed, phrase, total
 from tests.support.gate import Gate
+from tests.support.http import Server
 from tests.support.searches import FACET, JAGUAR, JSON, counts, groups, ids, lines, selecting
 from tests.support.sidecar import eventually, serving
 
@@ -101,7 +102,7 @@ def test_a_stop_waits_for_no_caller_who_has_sent_no_request(cluster):
 
 def test_searches_and_clicks_are_served_while_the_kernels_compile(cluster, web, topics, tmp_path):
     env = {"NUMBA_CACHE_DIR": str(tmp_path)}
-    with serving(cluster.url, "--workers", 1, "--budget", 30, env=env, cold=True) as sidecar:
+    with serving(cluster.url, "--workers", 2, "--budget", 30, env=env, cold=True) as sidecar:
         children = psutil.Process(sidecar.process.pid).children()
         [compiler] = [child for child in children if "rehearsal" in child.cmdline()[-1]]
         compiler.suspend()
@@ -121,7 +122,9 @@ def test_searches_and_clicks_are_served_while_the_kernels_compile(cluster, web, 
         _copy_the_kernels(tmp_path)
         compiler.kill()
         eventually(lambda: sidecar.get("/_antfacets/ready").status == 200, seconds=300)
-        assert groups(sidecar.json(f"/{web}/_search", {"query": JAGUAR})) == topics
+        assert [groups(Server(sidecar.url).json(f"/{web}/_search", {"query": JAGUAR})) for _ in range(9)] == [
+            topics
+        ] * 9
 
 
 def test_a_stop_ends_the_compiling_too(cluster, tmp_path):

@@ -78,6 +78,7 @@ def _wait_for_our_own(sidecar: subprocess.Popen[bytes], port: int, cluster: str)
         raise
     if reply != wait_for(f"{cluster}/", sidecar):
         raise StartError(f"another server took port {port} while the demo was starting; choose another with --port")
+    wait_for(f"http://127.0.0.1:{port}/_antfacets/ready", sidecar, seconds=900)  # until then, searches get no topics
 
 
 def _require_free(port: int) -> None:
