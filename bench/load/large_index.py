@@ -28,7 +28,7 @@ def large(cluster, options):
         for start in range(0, options.documents, 5000):
             batch = itertools.islice(documents, min(5000, options.documents - start))
             body = lines(*(line for one in batch for line in ({"index": {}}, one)))
-            assert not cluster.json(f"/{index}/_bulk?filter_path=errors", None, body=body, headers=NDJSON)["errors"]
+            assert not cluster.post(f"/{index}/_bulk?filter_path=errors", body=body, headers=NDJSON).json()["errors"]
         cluster.json(f"/{index}/_refresh")
         broad = _broad_searches(cluster, index, documents, options.documents * _LEAST_SHARE)
         for name, queries in (("broad searches", broad), ("no query", [{"match_all": {}}] * 4)):

@@ -16,6 +16,7 @@ from itertools import islice
 import Stemmer
 
 Match = tuple[int, int]  # where in the text, and which of the query's words
+_Fields = Sequence[tuple[str, list[Match]]]  # each text in lower case, and the matches that were found in it so far
 
 _MAX_WORDS = 32
 _MAX_WORD_CHARS = 40
@@ -71,13 +72,16 @@ class Matcher:
     def find(self, texts: Sequence[str]) -> tuple[list[list[Match]], Fit]:
         """The matches in each of one hit's fields, in order. Each looser way is tried only if the last found none."""
         found: list[list[Match]] = [[] for _ in texts]
-        lowered = list(map(_lower, texts)) if self._ways else []
+        fields = [(_lower(text), found[number]) for number, text in enumerate(texts)] if self._ways else []
         for best, finders in self._ways:
-            if fit := max([find(lowered, found) for find in finders], default=_NONE):
-                if len(finders) > 1:
-                    for matches in found:
-                        matches.sort()
-                return found, min(best, fit)
+            fit = _NONE
+            for find in finders:
+                if (its_fit := find(fields)) > fit:
+                    fit = its_fit
+            if fit:
+                for matches in found:
+                    matches.sort()
+                return found, best if best < fit else fit
         return found, _NONE
 
 
@@ -90,7 +94,7 @@ def _best_fit(word: str) -> Fit:
 
 
 class _Word:
-    """Each way to find it adds its matches to `found`, which has a list for each text, and says how well they fit."""
+    """Each way to find it adds its matches to those of each field, and says how well they fit."""
 
     def __init__(self, word: str, number: int, stemmer: Stemmer.Stemmer) -> None:
         self.has_wildcards = "*" in word or "?" in word
@@ -105,11 +109,11 @@ class _Word:
         self._root = word[: max(3, min(shared, max(4, len(word) - 2)))]
         self._sought = word if self._is_unspaced else self._root
 
-    def find(self, texts: Sequence[str], found: Sequence[list[Match]]) -> Fit:
+    def find(self, fields: _Fields) -> Fit:
         """Its inflections; or if there are none, the words that begin like it, as a prefix or an n-gram matches."""
         sought, is_inflection, fit = self._sought, self._is_inflection, _NONE
         similar = []
-        for text, matches in zip(texts, found, strict=True):
+        for text, matches in fields:
             end, left = 0, _MAX_MATCHES
             while left and (start := text.find(sought, end)) >= 0:
                 end = start + len(sought)
@@ -133,10 +137,10 @@ class _Word:
             matches.append((start, self._number))
         return _PART
 
-    def find_loosely(self, texts: Sequence[str], found: Sequence[list[Match]]) -> Fit:
+    def find_loosely(self, fields: _Fields) -> Fit:
         """With any accents, and anywhere in a word: a compound, an n-gram or a wildcard."""
         fit = _NONE
-        for text, matches in zip(texts, found, strict=True):
+        for text, matches in fields:
             for match in islice(filter(self._fits, self._loose_pattern.finditer(text)), _MAX_MATCHES):
                 matches.append((match.start(), self._number))
                 fit = _PART

@@ -55,8 +55,8 @@ class Cutter:
         texts = [_NEXT_VALUE.join(map(_without_html, field))[: self.reach] for field in values.values()]
         found, fit = self.matcher.find(texts)
         return {
-            name: self._passages(name, text, matches, fit if matches else _NO_FIT)
-            for name, text, matches in zip(values, texts, found, strict=True)
+            name: self._passages(name, texts[at], found[at], fit if found[at] else _NO_FIT)
+            for at, name in enumerate(values)
         }
 
     def _passages(self, name: str, text: str, matches: Sequence[Match], fit: Fit) -> Passages:
@@ -127,6 +127,8 @@ def _start(text: str, earliest: int, position: int) -> int:
 def _end(text: str, start: int, position: int) -> int:
     """Where the last sentence that fits the passage ends. Failing that, the match's own sentence, or a word."""
     fitting = start + PASSAGE_CHARS
+    if len(text) <= fitting and _NEXT_VALUE not in text:
+        return len(text)
     latest = max(fitting, position + PASSAGE_CHARS // 2)
     value_end = text.find(_NEXT_VALUE, position, latest)
     if value_end < 0:

@@ -34,19 +34,23 @@ class Snippets:
     why: str | None = None  # why the highlighter was needed
 
     @cached_property
+    def fits(self) -> dict[HitId, Fit]:
+        return {hit: _fit(read) for hit, read in self.passages.items()}
+
+    @cached_property
     def doubtful(self) -> dict[HitId, Fit]:
         """The hits in which no whole word of the query was found, and whose match may be in text that was left out."""
         return {
             hit: fit
             for hit, read in self.passages.items()
-            if (fit := _fit(read)) < Fit.WORD
+            if (fit := self.fits[hit]) < Fit.WORD
             and (self.lacks_a_field or not read or not all(field.is_all for field in read.values()))
         }
 
     @cached_property
     def unmatched(self) -> int:
         """How many of those show no sign of a match. A short word is a sign only if other hits hold the long ones."""
-        has_long_words = any(_fit(read) >= Fit.PART for read in self.passages.values())
+        has_long_words = any(fit >= Fit.PART for fit in self.fits.values())
         least = Fit.SHORT_WORD if has_long_words else Fit.PART
         return sum(fit < least for fit in self.doubtful.values())
 
@@ -120,7 +124,7 @@ class SnippetReader:
     def why_unread(self, snippets: Snippets, names: Sequence[str]) -> str | None:
         """Why the passages are not those that matched, if that is so for most hits. `names` were to be read."""
         hits = len(snippets.passages)
-        missed = [hit for hit, read in snippets.passages.items() if _fit(read) <= Fit.STOP_WORD]
+        missed = [hit for hit, fit in snippets.fits.items() if fit <= Fit.STOP_WORD]
         if not self.text.is_in_every_hit or 2 * len(missed) <= hits or not any(snippets.passages.values()):
             return None
         sources, searched = self._sources(names), fields.searched(self.types, self.text.fields)
@@ -188,4 +192,4 @@ class SnippetReader:
 
 
 def _fit(read: Mapping[str, Passages]) -> Fit:
-    return max((field.fit for field in read.values()), default=Fit.NONE)
+    return max([field.fit for field in read.values()] or [Fit.NONE])
