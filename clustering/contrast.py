@@ -17,7 +17,8 @@ from clustering.values import Hit
 _FEWEST_HITS = 2
 _LOOKED_AT = 3000  # phrases, best first
 _NAMES_FOR_ONE_THING = 3  # more would let one large event fill the list
-_SAME_THING = 0.6  # a phrase names the same thing as another that this share of its holders have
+_SAME_THING = 0.6  # a phrase names the same thing as another that this share of its holders have,
+_BROADER = 4  # unless the other has more than this many times as many
 _PRIME = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -49,16 +50,18 @@ def telling_apart(
     speller, everything = Speller(corpus, names.labels), np.ones(corpus.size, bool)
     labels = dict.fromkeys(list(names.offered(copies))[:count], float(merit.max(initial=1)))
     taken: Flags = np.zeros((count, corpus.size), np.bool_)
-    bounds, rows = np.searchsorted(phrase, np.arange(len(first) + 1)), 0
+    bounds, sizes, rows = np.searchsorted(phrase, np.arange(len(first) + 1)), np.zeros(count), 0
     for one in np.argsort(-worth, kind="stable")[:_LOOKED_AT].tolist():
         if rows == count or worth[one] <= 0:
             break
         holders = text[bounds[one] : bounds[one + 1]]
-        is_named = (taken[:rows, holders] @ copies[holders] >= _SAME_THING * held[one]).sum() >= _NAMES_FOR_ONE_THING
-        if is_named or names.covers(int(first[one]), int(last[one])):
+        shared = taken[:rows, holders] @ copies[holders]
+        names_so_far = ((shared >= _SAME_THING * held[one]) & (sizes[:rows] <= _BROADER * held[one])).sum()
+        if names_so_far >= _NAMES_FOR_ONE_THING or names.covers(int(first[one]), int(last[one])):
             continue
         if label := speller.take(found.spans(one, everything)):
-            labels[label], taken[rows, holders], rows = float(merit[one]), True, rows + 1
+            labels[label], taken[rows, holders], sizes[rows] = float(merit[one]), True, held[one]
+            rows += 1
     return labels
 
 

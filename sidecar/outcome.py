@@ -73,6 +73,7 @@ class Outcome:
     keys: Keys = field(default_factory=Keys)  # `_topics.all` has these in place of hits and topics
     merits: Mapping[str, float] = field(default_factory=dict)  # `significant_terms` has these candidates,
     background: Counts = field(default_factory=Counts)  # and these counts of its keys
+    is_of_log_lines: bool = False
     indices: tuple[str, ...] = ()
     unresolved: Unresolved | None = None
     error: BaseException | None = None  # a fault in our own code

@@ -26,7 +26,7 @@ from sidecar.topics.admission.job import Job
 from sidecar.topics.admission.line import Line, Task, Ticket
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.hits import Given
-from sidecar.topics.rising.steps import Comparison, with_sample_size
+from sidecar.topics.large_sample.steps import Comparison, with_sample_size
 from sidecar.topics.window_steps import WindowSteps
 
 _THREADS = 24  # more than there are places, as a thread hands its place on before it is free
@@ -91,9 +91,16 @@ class Scheduler:
     def start_rising(self, call: Call, comparison: Comparison, scope: Scope, started: float) -> Pending:
         """The same for `significant_terms`."""
         job = Job(with_sample_size(scope.settings), started, urgent=False, callers={started: call})
-        find = partial(self._steps.rising.find_keys, call, comparison, scope)
+        find = partial(self._steps.large_sample.find_rises, call, comparison, scope)
         ticket = Ticket(job, partial(self._watched, ("rising", scope.indices), find), frozenset(scope.indices))
         return self._share(hashlib.sha256(call.identity + comparison.key).digest(), ticket)
+
+    def start_kinds(self, call: Call, window: Window, scope: Scope, started: float) -> Pending:
+        """The same for a long facet on log lines."""
+        job = Job(with_sample_size(scope.settings), started, urgent=False, callers={started: call})
+        find = partial(self._steps.large_sample.find_kinds, call, window, scope)
+        ticket = Ticket(job, partial(self._watched, ("kinds", scope.indices), find), frozenset(scope.indices))
+        return self._share(_key(call, window, "kinds"), ticket)
 
     def cluster(self, ids: Sequence[HitId], texts: Sequence[Hit], query: str, settings: Settings) -> Outcome:
         """The topics of hits that the caller already has."""

@@ -15,7 +15,8 @@ from sidecar.topics.all_matches import choice, sample, trial
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.clusterer import Clusterer, count_profile
 from sidecar.topics.hits import Fetched, Given
-from sidecar.topics.rising.steps import RisingSteps
+from sidecar.topics.large_sample.kinds import are_log_lines
+from sidecar.topics.large_sample.steps import LargeSampleSteps
 from sidecar.topics.snippets.fetch import Fetcher
 
 _HOW_TEXT_IS_READ = ("language", "model", "stop_words", "vocabulary")
@@ -29,7 +30,7 @@ class WindowSteps:
         self._upstream = upstream
         self._clusterer = Clusterer(settings.cache)
         self.breakers = Breakers(settings.budget)
-        self.rising = RisingSteps(upstream, self._fetcher, self._clusterer)
+        self.large_sample = LargeSampleSteps(upstream, self._fetcher, self._clusterer)
 
     def find(self, call: Call, window: Window, selected: set[str], job: Job) -> Outcome:
         indices = window.indices
@@ -67,6 +68,7 @@ class WindowSteps:
         with in_the_cluster():
             hits = sample.fetch_mixed(fetch, window, settings)
         found = self._clusterer.key_phrases(hits, hits.words, settings, job.deadline, choice.CANDIDATES)
+        found = replace(found, is_of_log_lines=are_log_lines(hits.texts))
         candidates = [key for key in found.keys.offered if key in settings.vocabulary or choice.works_as_phrase(key)]
         if not candidates:
             return _with_advice(replace(found, keys=Keys()), settings)

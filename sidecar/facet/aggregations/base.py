@@ -13,6 +13,7 @@ from sidecar.facet.source import Source
 from sidecar.facet.values import FieldValues
 from sidecar.jsontext import Object
 
+DEFAULT_SIZE = 10
 MAX_LISTED = 1000  # keys in `include`
 
 
@@ -21,7 +22,7 @@ class Options(BaseModel):
 
 
 class KeyOptions(Options):
-    size: int = Field(10, gt=0)
+    size: int = Field(DEFAULT_SIZE, gt=0)
     include: str | list[str] | None = None
     exclude: str | list[str] | None = None
 
@@ -37,6 +38,10 @@ class Facet(ABC):
 
     field: str
     source: Source
+
+    @property
+    def is_long(self) -> bool:
+        return False
 
     def filters(self, values: FieldValues) -> dict[str, Object]:
         """Each bucket's key, and the query for its documents."""

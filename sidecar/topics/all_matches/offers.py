@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
 from sidecar.facet.resolution import Resolution
 from sidecar.facet.rewrite import rewrite
@@ -14,8 +14,8 @@ from sidecar.search.window import Window, all_matches_of
 from sidecar.topics.admission.job import deadline
 from sidecar.topics.all_matches.memory import KeyMemory
 from sidecar.topics.all_matches.scope import Scope
-from sidecar.topics.rising.counts import Counter
-from sidecar.topics.rising.steps import Comparison
+from sidecar.topics.large_sample.counts import Counter
+from sidecar.topics.large_sample.steps import Comparison
 from sidecar.topics.scheduler import Pending, Scheduler
 
 Awaited = Callable[[], Outcome]  # waits no longer than the budget, and never raises
@@ -38,6 +38,8 @@ class Offers:
         comparison = Comparison(matches, _window(contrast.background(search), so_far), contrast) if contrast else None
         withheld = so_far.plan.withheld
         chosen = (lambda: withheld) if withheld else self._chosen(source, scope, matches, comparison)
+        if so_far.plan.all.is_long:
+            chosen = cache(partial(self._with_rare_kinds, chosen, matches, scope))
         assert so_far.all_matches
         given = sorted({*so_far.all_matches.ticked, *(source.listed or ())})
         return (
@@ -52,6 +54,16 @@ class Offers:
                 comparison.key, lambda: self.scheduler.start_rising(self.call, comparison, scope, self.started)
             )
         return self._once(matches.key, lambda: self.scheduler.start_keys(self.call, matches, scope, self.started))
+
+    def _with_rare_kinds(self, chosen: Awaited, matches: Window, scope: Scope) -> Outcome:
+        """A long facet on log lines is read as a list of all that happens, which takes a larger sample."""
+        if not (usual := chosen()).is_of_log_lines:
+            return usual
+        begin = partial(self.scheduler.start_kinds, self.call, matches, scope, self.started)
+        kinds = self._once(matches.key + b"kinds", begin)()
+        if kinds.is_usable:
+            return kinds if kinds.keys.offered else usual
+        return replace(usual, status="capped", reason=f"rare kinds of line may be missing: {kinds.reason}")
 
     def _once(self, question: bytes, begin: Callable[[], Pending]) -> Awaited:
         if question not in self._begun:

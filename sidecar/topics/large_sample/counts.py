@@ -33,15 +33,15 @@ class Counter:
         size, shared, *counts = (one["doc_count"] for one in self._buckets(window, {"filters": {"filters": queries}}))
         return Counts(size, dict(zip(keys, counts, strict=True))), shared
 
-    def overlaps(self, window: Window, hits: Sequence[HitId], keys: Sequence[str]) -> Mapping[tuple[str, str], float]:
-        """For each two keys, the share of the first one's holders among these hits that hold the second too."""
+    def overlaps(self, window: Window, hits: Sequence[HitId], keys: Sequence[str]) -> Mapping[tuple[str, str], int]:
+        """How many of these hits hold both of two keys. A key with itself gives its own count. Zeros are left out."""
         filters = {str(at): self.phrases.for_keys([key]) for at, key in enumerate(keys)}
         held: dict[tuple[str, str], int] = {}
         among = {"filter": for_hits(hits), "aggs": {"counted": {"adjacency_matrix": {"filters": filters}}}}
         for bucket in self._buckets(window, among):
             pair = [keys[int(number)] for number in bucket["key"].split("&")]
             held[pair[0], pair[-1]] = held[pair[-1], pair[0]] = bucket["doc_count"]
-        return {(one, other): both / held[one, one] for (one, other), both in held.items()}
+        return held
 
     def _buckets(self, window: Window, aggregation: Object) -> list[Object]:
         if window.side_effect:

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from clustering import Hit
 from sidecar.outcome import Counts
 
-MOST_COMPARED = 70  # the cluster's `adjacency_matrix` takes 100 keys
-
+_MOST_COMPARED = 100
 _MOST_OFFERED = 40
-_LEAST_EVIDENCE = 4.8  # a log-likelihood ratio that one phrase in a thousand reaches by chance
+_CHARACTERS_A_PHRASE = 60  # a sample has about one recurring phrase for so many
+_FEWEST_PHRASES = 30
 _SAME = 0.5  # a key says nothing new if a better one holds this share of its documents
 _SHARPER = 2  # unless it is this many times smaller, and rose this many times more
 
@@ -24,6 +25,7 @@ class Rise:
     size: float
     other_count: float
     other_size: float
+    least_evidence: float
 
     @property
     def evidence(self) -> float:
@@ -40,7 +42,7 @@ class Rise:
     @property
     def is_real(self) -> bool:
         """A poor name needs more evidence, and a good one no less."""
-        return min(self.evidence, self.worth) >= _LEAST_EVIDENCE
+        return min(self.evidence, self.worth) >= self.least_evidence
 
     @property
     def times_over(self) -> float:
@@ -48,29 +50,44 @@ class Rise:
 
     def without(self, share: float) -> "Rise":
         gone = share * self.count
-        return Rise(self.key, self.merit, self.count - gone, self.size - gone, self.other_count, self.other_size)
+        return replace(self, count=self.count - gone, size=self.size - gone)
 
 
-def ranked(merits: Mapping[str, float], matches: Counts, background: Counts, shared: int, *, fill: bool) -> list[Rise]:
+def least_evidence(sample: Sequence[Hit]) -> float:
+    """The more phrases there are to choose from, the further the best of them rises by chance alone."""
+    characters = sum(len(value) for hit in sample for value in (*hit.title, *hit.snippet))
+    return math.log(max(characters / _CHARACTERS_A_PHRASE, _FEWEST_PHRASES))
+
+
+def ranked(
+    merits: Mapping[str, float], matches: Counts, background: Counts, shared: int, least: float, *, fill: bool
+) -> list[Rise]:
     """The keys that rose, best first. With `fill`, the others follow. `shared` matches are in the background too."""
     # If the background has nothing but matches, there is no rest to compare with, so the whole of it serves.
     inside = shared / matches.size if matches.size and shared < background.size else 0.0
     size, other_size = matches.size, background.size - inside * matches.size
     rises = [
         Rise(
-            key, merits[key], count, size, min(max(background.counts[key] - inside * count, 0), other_size), other_size
+            key,
+            merits[key],
+            count,
+            size,
+            min(max(background.counts[key] - inside * count, 0), other_size),
+            other_size,
+            least,
         )
         for key, count in matches.counts.items()
         if count
     ]
     real = sorted((one for one in rises if one.is_real), key=lambda one: -one.worth)
-    return [*real, *(one for one in rises if fill and not one.is_real)][:MOST_COMPARED]
+    return [*real, *(one for one in rises if fill and not one.is_real)][:_MOST_COMPARED]
 
 
-def distinct(rises: Sequence[Rise], overlaps: Mapping[tuple[str, str], float]) -> list[str]:
+def distinct(rises: Sequence[Rise], held: Mapping[tuple[str, str], int]) -> list[str]:
     chosen: list[Rise] = []
     for one in rises:
-        if not any(_explains(better, one, overlaps.get((one.key, better.key), 0.0)) for better in chosen):
+        own = held.get((one.key, one.key), 1)
+        if not any(_explains(better, one, held.get((one.key, better.key), 0) / own) for better in chosen):
             chosen.append(one)
     return [one.key for one in chosen[:_MOST_OFFERED]]
 

@@ -1,4 +1,4 @@
-"""From two windows to the keys that rose: sample both, take the phrases that differ, count those, and choose."""
+"""From a window to its keys: draw a large sample, take phrases from it, have the cluster count them, and choose."""
 
 from dataclasses import dataclass, replace
 
@@ -18,12 +18,12 @@ from sidecar.topics.all_matches.sample import shuffled
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.clusterer import Clusterer
 from sidecar.topics.hits import Fetched, Given
-from sidecar.topics.rising import choice
-from sidecar.topics.rising.counts import Counter
+from sidecar.topics.large_sample import kinds, rises
+from sidecar.topics.large_sample.counts import Counter
 from sidecar.topics.snippets.fetch import Fetcher
 
 _SAMPLE = 1000  # a subject with 2% of the matches then has 20 of the sample
-_CANDIDATES = 100
+_CANDIDATES = 100  # as many as the cluster's `adjacency_matrix` takes
 _DRAWN_FROM = 200_000  # documents of the background, on each shard. To shuffle all of a large index takes seconds
 
 
@@ -52,12 +52,12 @@ def with_sample_size(settings: Settings) -> Settings:
 
 
 @dataclass(frozen=True)
-class RisingSteps:
+class LargeSampleSteps:
     upstream: Upstream
     fetcher: Fetcher
     clusterer: Clusterer
 
-    def find_keys(self, call: Call, comparison: Comparison, scope: Scope, job: Job) -> Outcome:
+    def find_rises(self, call: Call, comparison: Comparison, scope: Scope, job: Job) -> Outcome:
         settings, contrast = job.settings, comparison.contrast
         comparison = comparison.as_asked_of(settings)
         matches, background = comparison.matches, comparison.background
@@ -68,14 +68,9 @@ class RisingSteps:
         hits, usual = (self._sample(call, window, scope, job) for window in (matches, capped))
         # Both are drawn in the same random order, so this leaves out all the matches that the second has.
         others = _without(usual, hits)
-        words = matches.text.words if matches.options.query is None else matches.options.query
-        found = self.clusterer.telling_phrases(hits, others, words, settings, job.deadline, _CANDIDATES)
+        found = self._candidates(matches, hits, others, job)
         is_wanted = bool if contrast.pattern is None else lucene.matcher(contrast.pattern)
-        merits = {
-            key: merit
-            for key, merit in found.merits.items()
-            if is_wanted(key) and (key in settings.vocabulary or works_as_phrase(key))
-        }
+        merits = {key: merit for key, merit in found.merits.items() if is_wanted(key)}
 
         counter = Counter(self.upstream, call, scope.phrases, job.deadline)
         with in_the_cluster():
@@ -84,12 +79,37 @@ class RisingSteps:
             return Outcome("skipped", settings.algorithm, "the fields cannot be searched for the phrases in their text")
         with in_the_cluster():
             in_background = counter.count(background, list(merits))
-        rises = choice.ranked(merits, in_matches, in_background, shared, fill=contrast.in_many_buckets)
-        keys = [one.key for one in rises]
+        ranked = rises.ranked(
+            merits, in_matches, in_background, shared, rises.least_evidence(hits.texts), fill=contrast.in_many_buckets
+        )
+        keys = [one.key for one in ranked]
         if len(keys) > 1:
             with in_the_cluster():
-                keys = choice.distinct(rises, counter.overlaps(matches, hits.ids, keys))
+                keys = rises.distinct(ranked, counter.overlaps(matches, hits.ids, keys))
         return replace(found, keys=Keys(tuple(keys)), merits={}, background=in_background.of(keys))
+
+    def find_kinds(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:
+        window = replace(window, params=window.params_with(job.settings.preference))
+        hits = self._sample(call, window, scope, job)
+        found = self._candidates(window, hits, Given((), ()), job)
+        if not (keys := list(found.merits)[:_CANDIDATES]):
+            return found
+        with in_the_cluster():
+            held = Counter(self.upstream, call, scope.phrases, job.deadline).overlaps(window, hits.ids, keys)
+        pinned = [key for key in keys if key in job.settings.vocabulary]
+        return replace(found, keys=kinds.choose(found.merits, held, len(hits.ids), pinned), merits={})
+
+    def _candidates(self, window: Window, hits: Given, others: Given, job: Job) -> Outcome:
+        words, names = (
+            window.text.words if window.options.query is None else window.options.query,
+            job.settings.vocabulary,
+        )
+        if kinds.are_log_lines(hits.texts):
+            hits = replace(hits, texts=list(map(kinds.without_levels, hits.texts)))
+        found = self.clusterer.telling_phrases(hits, others, words, job.settings, job.deadline, _CANDIDATES)
+        return replace(
+            found, merits={k: merit for k, merit in found.merits.items() if k in names or works_as_phrase(k)}
+        )
 
     def _sample(self, call: Call, window: Window, scope: Scope, job: Job) -> Fetched:
         """The start of each text, whatever was searched for, so that both samples are read alike."""
