@@ -17,10 +17,8 @@ from sidecar.topics.calls.window_query import STATS_GROUP
 from sidecar.topics.snippets.passages import start_of
 from sidecar.topics.snippets.source_text import values_of
 
-POOL = 100_000  # documents that the cluster shuffles for a page
-MOST_CHARS = (
-    500_000_000  # that are fetched. The cluster sends a field whole, so very long documents make a smaller sample
-)
+POOL = 32_000  # documents that the cluster shuffles for a page
+MOST_CHARS = 500_000_000  # to fetch. A field comes whole, so very long documents make a smaller sample
 
 _RANGES = 256
 _FIRST_PAGE, _LARGEST_PAGE = 4, 250  # documents
@@ -74,26 +72,27 @@ class _Reader:
         To shuffle a billion documents for every page would be slow. But a shard numbers its writes, and finds a range
         of those numbers at once. So a large index is first thinned to short ranges from all through its history.
         """
-        everything: Object = {"match_all": {}}
-        total = self._count(everything)
+        total = self._count({"match_all": {}}, up_to=True)
+        with_text: Object = {"bool": {"should": [{"exists": {"field": name}} for name in self._names]}}
+        if not self._count(with_text, up_to=1):  # `exists` sees no field that is nested, or not indexed
+            with_text = {"match_all": {}}
         if total <= POOL:
-            return total, everything
+            return total, with_text
         ends = {end: {end: {"field": "_seq_no"}} for end in ("min", "max")}
         found = self._search({"size": 0, "aggs": ends})["aggregations"]
-        share = POOL / total
+        share, enough = POOL / total, POOL // 4
         while share < 1:
             ranges = _ranges(int(found["min"]["value"]), int(found["max"]["value"]), share)
-            if self._count(ranges) >= POOL / 4:
-                return total, ranges
-            share *= 4  # most numbers were those of documents that have since been updated or deleted
-        return total, everything
+            thinned = {"bool": {"filter": [with_text, ranges]}}
+            if self._count(thinned, up_to=enough) >= enough:
+                return total, thinned
+            share *= 4  # most numbers are those of documents with no text, or that have since been written again
+        return total, with_text
 
     def page(self, pool: Object, size: int, after: Object) -> list[Object]:
-        """Documents with text come first, in case most have none."""
-        has_text = {"bool": {"should": [{"exists": {"field": name}} for name in self._names]}}
         # Replicas agree on `_seq_no`, so whichever answers gives the same order.
-        order = [{"random_score": {"seed": 1, "field": "_seq_no"}}, {"filter": has_text, "weight": 1}]
-        query = {"function_score": {"query": pool, "functions": order, "score_mode": "sum", "boost_mode": "replace"}}
+        shuffled = {"random_score": {"seed": 1, "field": "_seq_no"}, "boost_mode": "replace"}
+        query = {"function_score": {"query": pool, **shuffled}}
         body = {"query": query, "sort": ["_score", "_seq_no"], "track_total_hits": False, "_source": False, **after}
         body["stored_fields"] = [name for name in self._names if not fields.is_object(name, self._target.types)]
         while True:
@@ -108,8 +107,8 @@ class _Reader:
             else:
                 return list(self._whole(answer)["hits"]["hits"])
 
-    def _count(self, query: Object) -> int:
-        return int(self._search({"size": 0, "query": query, "track_total_hits": True})["hits"]["total"]["value"])
+    def _count(self, query: Object, *, up_to: int | bool) -> int:
+        return int(self._search({"size": 0, "query": query, "track_total_hits": up_to})["hits"]["total"]["value"])
 
     def _search(self, body: Object) -> Object:
         return self._whole(self._ask(body))
@@ -140,7 +139,7 @@ def _ranges(first: int, last: int, share: float) -> Object:
     stretch, dice = (last + 1 - first) / _RANGES, random.Random(1)
     starts = [first + stretch * (number + dice.random() * (1 - share)) for number in range(_RANGES)]
     ranges = [{"range": {"_seq_no": {"gte": int(start), "lte": int(start + stretch * share)}}} for start in starts]
-    return {"constant_score": {"filter": {"bool": {"should": ranges}}}}
+    return {"bool": {"should": ranges}}
 
 
 def _start(values: Mapping[str, Sequence[str]]) -> Hit:
