@@ -1,47 +1,92 @@
-"""How telling a phrase is, by a profile."""
+"""How dull a phrase is, by a profile: the log odds that a reader would call it a poor label.
+
+The weights are from a logistic fit to model-labelled labels of six collections, checked by leaving out each in turn.
+"""
 
 import numpy as np
 
-from clustering.compiled import Floats, Ints
+from clustering.compiled import Floats, Hashes, Ints
 from clustering.profile.file import COUNTS, Learnt
 from clustering.text import languages, lexicon, terms
-from clustering.text.lexicon import QUERY
+from clustering.text.lexicon import LINK, QUERY
 from clustering.text.terms import Corpus
 
+BASE = -3.2
+GATHERED = 0.85  # for the log of how often two holders share a heap,
+REPEATED = 0.9  # of how often a holder says it,
+IN_TITLES = 0.8  # and of how often a title does
+BOUND = 2.5  # for an end that is always in the middle of something longer
+UNSEEN = -1.0
+
 _FREQUENT = 300  # words
+_PRIME = np.uint64(0x9E3779B97F4A7C15)
+_DULL, _LED, _FOLLOWED, _HOLDERS = range(4)
 
 
 class Table:
-    """A profile's terms under the stems of this process."""
+    """A profile's terms, under the stems of this process."""
 
     def __init__(self, learnt: Learnt) -> None:
-        self._words = learnt["words"]
-        by_code = {code: languages.named(code) or languages.english() for code in set(learnt["languages"])}
-        spoken = [by_code[code] for code in learnt["languages"]]
-        self._language = max(by_code, key=learnt["languages"].count, default=None)
-        stems = lexicon.stems(self._words, spoken)
-        holders, times, *_, together = (np.array(learnt["counts"][name], float) for name in COUNTS)
-        self._holders = holders
-        odds = -np.log(together / 1000 + 0.01) - 2.6 + 0.3 * np.log(holders / max(1, learnt["documents"]) / 0.01)
-        self._dull = odds - 1.7 * np.log(times / holders / 1.4)
-        self._place = dict(zip(stems.tolist(), range(len(stems)), strict=True))
+        self._words, codes = learnt["words"], learnt["languages"]
+        by_code = {code: languages.named(code) or languages.english() for code in sorted(set(codes))}
+        self._language = max(by_code, key=codes.count, default=None)
+        stems = lexicon.stems(self._words, [by_code[code] for code in codes])
+        pairs = stems[np.array(learnt["pairs"], np.intp).reshape(-1, 2)]
+        keys = np.concatenate((stems, _pair(pairs[:, 0], pairs[:, 1])))
+        self._order = np.argsort(keys, kind="stable")
+        self._keys = keys[self._order]
+        # The last row is for a term that the sample lacks. It may be a new name, so it counts as telling.
+        self._signs = np.vstack((_signs(learnt), [UNSEEN, 0, 0, 0]))
 
     def dullness(self, first: Ints, last: Ints, corpus: Corpus) -> Floats:
-        """The log odds that each phrase is a poor label, from its first and last tokens."""
-        found = np.empty(len(first))
-        for c, (start, end) in enumerate(zip(first.tolist(), last.tolist(), strict=True)):
-            own = [at for at in range(start, end + 1) if corpus.role[at] < QUERY]
-            places = [self._place.get(int(corpus.words.stem[corpus.word[at]])) for at in own]
-            found[c] = min((-2.0 if at is None else self._dull[at] for at in places), default=0) - (end - start)
-        return found
+        """From each phrase's first and last tokens.
+
+        It is judged by its most telling word that is not the query's, by its rarest pair of words, and by whether its
+        ends are mostly the middle of something longer, as those of "vitro" and "femoral" are.
+        """
+        places = np.minimum(first[:, None] + np.arange(1 + (last - first).max(initial=1)), last[:, None])
+        stems, roles, rows = corpus.words.stem[corpus.word[places]], corpus.role[places], np.arange(len(first))
+        words, pairs = self._look_up(stems), self._look_up(_pair(stems[:, :-1], stems[:, 1:]))
+        own = np.where(roles < QUERY, words[..., _DULL], words[..., _DULL].max(initial=0)).min(axis=1)
+
+        is_pair = (places[:, 1:] > places[:, :-1]) & (roles[:, 1:] < LINK) & (roles[:, :-1] < LINK)
+        rarest = pairs[rows, np.where(is_pair, pairs[..., _HOLDERS], np.inf).argmin(axis=1)]
+        whole = np.where(is_pair.any(axis=1), rarest[:, _DULL], own)
+        before_last = np.maximum(last - first - 1, 0)
+        led = np.where(is_pair[:, 0], pairs[:, 0, _LED], words[:, 0, _LED])
+        followed = np.where(is_pair[rows, before_last], pairs[rows, before_last, _FOLLOWED], words[:, -1, _FOLLOWED])
+        return np.round((own + whole) / 2 + BOUND * (led + followed), 3)
 
     def is_dull(self, label: str, query: str, language: str | None) -> bool:
         corpus = terms.analyse([label], languages.detect([label], [language], self._language), lexicon.uncut, query)
-        if not len(corpus.term):
-            return False
-        return bool(self.dullness(np.zeros(1, np.int32), np.array([len(corpus.term) - 1], np.int32), corpus)[0] > 0)
+        content = np.flatnonzero(corpus.role < LINK)
+        return bool(len(content) and self.dullness(content[:1], content[-1:], corpus)[0] > 0)
 
     def frequent_words(self) -> list[str]:
         """The dullest first."""
-        frequent = np.argsort(-self._holders[: len(self._words)], kind="stable")[:_FREQUENT]
-        return [self._words[at] for at in frequent[np.argsort(-self._dull[frequent], kind="stable")]]
+        signs = self._signs[: len(self._words)]
+        frequent = np.argsort(-signs[:, _HOLDERS], kind="stable")[:_FREQUENT]
+        dull = signs[frequent, _DULL] + BOUND * (signs[frequent, _LED] + signs[frequent, _FOLLOWED])
+        return [self._words[at] for at in frequent[np.argsort(-dull, kind="stable")]]
+
+    def _look_up(self, keys: Hashes) -> Floats:
+        if not len(self._keys):
+            return self._signs[np.full(keys.shape, -1)]
+        at = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+        return self._signs[np.where(self._keys[at] == keys, self._order[at], -1)]
+
+
+def _signs(learnt: Learnt) -> Floats:
+    """[term, _DULL to _HOLDERS]. Each share starts from three made-up holders, since a few real ones say little."""
+    holders, times, titled, led, followed, together = (np.array(learnt["counts"][name], float) for name in COUNTS)
+    gathered = (together / 1000 * holders + 3 * 0.05) / (holders + 3) + 0.003
+    repeated = (times + 3 * 1.5) / (holders + 3)
+    in_titles = (titled + 1) / (holders * titled.sum() / max(1, holders.sum()) + 1)  # 1 for the average term
+    dull = BASE - GATHERED * np.log(gathered)
+    dull -= REPEATED * np.log(repeated) + IN_TITLES * np.log(in_titles)
+    # Most nouns often have a word beside them. The power leaves only those that nearly always do.
+    return np.stack((dull, ((led + 1) / (times + 2)) ** 4, ((followed + 1) / (times + 2)) ** 4, holders), axis=1)
+
+
+def _pair(first: Hashes, second: Hashes) -> Hashes:
+    return first * _PRIME + second
