@@ -37,7 +37,8 @@ _COPIED = {**_TEXT, "copy_to": "both"}  # `significant_text` takes one field
 MAPPINGS = {"properties": {"title": _COPIED, "body": _COPIED, "both": _TEXT, "date": {"type": "date"}}}
 
 # One or two words of a title name something if they follow an article or a preposition, and end their clause.
-_SMALL = "the|an?|of|in|for|with|on|from|by|and|or|to|is|are|not|when|after|as|at|does|can|has|was|will|should|one|its|this|that"
+_SMALL = "the|an?|of|in|for|with|on|from|by|and|or|to|as|at|when|after|not|its|this|that|one"
+_SMALL += "|is|are|was|has|does|can|will|should"
 _WORD = rf"(?!(?:{_SMALL})\b)[a-z]{{3,}}"
 _NAME = re.compile(rf"\b(?:the|an?|of|in|for|with|on) ({_WORD}(?: {_WORD})?)(?=$|[.,:;](?!\w)| (?:{_SMALL})\b)")
 
