@@ -111,10 +111,17 @@ def _clauses(query: Json, *, scores: bool, join: Object | None) -> Iterator[Clau
             # These two get no `topics` key unasked: a regular expression, and a list of similar documents.
             needs_mapping = not words or kind == "more_like_this"
             yield Clause({kind: body}, tuple(words), tuple(fields), scores, needs_mapping, _is_phrase(kind, body), join)
-    join = join or ({kind: body} if kind in dsl.JOINS else None)
+    join = join or ({kind: body} if kind in dsl.JOINS or _guards_a_join(kind, body) else None)
     for child, role in dsl.children(kind, body):
         if role in (Role.SCORES, Role.FILTERS):
             yield from _clauses(child, scores=scores and role is Role.SCORES, join=join)
+
+
+def _guards_a_join(kind: str, body: Object) -> bool:
+    """Whether it only keeps a join to some indices. Without that, the join is an error in an index that lacks it."""
+    parts = [dsl.split(child) for child, _ in dsl.children(kind, body)] if kind == "bool" else []
+    has_guard = any(inner in ("term", "terms") and "_index" in fields for inner, fields in parts)
+    return len(parts) == 2 and has_guard and any(inner in dsl.JOINS for inner, _ in parts)
 
 
 def _requires(query: Json, bodies: set[int]) -> bool:

@@ -179,6 +179,21 @@ def test_the_text_of_a_child_or_a_parent_is_read(cluster, join, way):
         assert snippets(Worker(cluster, snippets=way).fetch(index, {"query": query})) == SENTENCES
 
 
+@pytest.mark.parametrize("way", ["auto", "highlighter"])
+def test_a_nested_query_that_is_kept_to_its_indices_stays_so(cluster, way):
+    documents = kettles.documents(lambda _, sentence: {"notes": {"body": sentence}})
+    notes = {"properties": {"body": TEXT}}
+    with (
+        corpus.indexed(cluster, documents, {"properties": {"notes": {"type": "nested", **notes}}}) as nested,
+        corpus.indexed(cluster, {"plain": {"notes": {"body": "A kettle."}}}, {"properties": {"notes": notes}}) as plain,
+    ):
+        words = {"match": {"notes.body": "kettle"}}
+        kept = {"filter": {"terms": {"_index": [nested]}}, "must": {"nested": {"path": "notes", "query": words}}}
+        query = {"bool": {"should": [words, {"bool": kept}]}}
+        found = snippets(Worker(cluster, snippets=way).fetch(f"{nested},{plain}", {"query": query}))
+        assert found == {**SENTENCES, "plain": "A kettle."}
+
+
 def test_a_term_finds_its_passage_and_a_filter_on_a_text_field_leaves_the_others_to_be_read(cluster):
     documents = kettles.documents(lambda opening, sentence: {"body": opening + sentence, "aisle": "home"})
     with corpus.indexed(cluster, documents, {}) as index:
