@@ -19,6 +19,7 @@ _POLICY = (
     "base-uri 'none'",
     "frame-ancestors 'none'",
     "require-trusted-types-for 'script'",  # so that no string can become markup, even by mistake
+    "trusted-types entity",  # but for an entity such as `&eacute;`, in markup.js
 )
 _HEADERS = {
     "Content-Security-Policy": "; ".join(_POLICY),

@@ -1,17 +1,28 @@
 """Ways to read the page."""
 
 import re
+from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
 PAGE = "/_antfacets/ui"
 ALL_HITS = "75 hits"  # of `jaguar` in the index `web`
-PHONE = {"width": 340, "height": 700}
+PHONE = {"width": 360, "height": 640}
 
 
 def settled(page):
     expect(page.locator("main")).to_have_attribute("aria-busy", "false")
     return page
+
+
+def search_for(page, text):
+    page.get_by_role("searchbox").fill(text)
+    page.keyboard.press("Enter")
+    return settled(page)
+
+
+def params(page):
+    return parse_qs(urlsplit(page.url).query)
 
 
 def topic(page, place, key):

@@ -5,7 +5,7 @@ import base64
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.page.reading import ALL_HITS, PAGE
+from tests.e2e.page.reading import ALL_HITS, PAGE, PHONE
 from tests.support import corpus
 from tests.support.gate import Gate
 from tests.support.sidecar import eventually
@@ -62,23 +62,27 @@ def test_one_prompt_is_enough_however_long_it_is_open(visit, gate, web, mode):
 def test_a_wrong_password_is_asked_for_again_and_after_giving_up_one_can_still_sign_in(visit, gate, web):
     gate.fault = guard(lambda _: True)
     prompt = Prompt()
-    page = visit(f"?q=jaguar&index={web}", prepare=prompt.attach)
+    page = visit(f"?q=jaguar&index={web}", prepare=prompt.attach, viewport=PHONE)
     prompt.answer({**ANN, "password": "guess"})
     prompt.answer()
     expect(page.get_by_role("heading")).to_have_text("Sign in to search")
+    expect(page.get_by_role("link", name="Sign in")).to_be_in_viewport()
     page.get_by_role("link", name="Sign in").click()
     prompt.answer(ANN)
     expect(page.locator("#heading")).to_have_text(ALL_HITS)
     expect(page.get_by_role("combobox", name="Index")).to_have_value(web)
 
 
-def test_a_forbidden_index_is_told_and_another_can_be_chosen(visit, gate, cluster, web):
+@pytest.mark.parametrize("search", ["q=jaguar", "q=jaguar salaries", "q=jaguar&mode=rising"])
+def test_a_forbidden_index_is_told_and_another_can_be_chosen(visit, gate, cluster, web, search):
     with corpus.indexed(cluster, {"1": {"title": "Jaguar salaries"}}) as secret:
         gate.fault = guard(lambda path: secret not in path)
-        page = visit(f"?q=jaguar&index={secret}", http_credentials=ANN)
+        page = visit(f"?{search}&index={secret}", http_credentials=ANN, viewport=PHONE)
         expect(page.get_by_role("heading")).to_have_text("You may not search here")
-        expect(page.get_by_text("no permissions for User [name=ann]")).to_be_visible()
+        expect(page.get_by_text("no permissions for User [name=ann]")).to_be_in_viewport()
         page.get_by_label("Index").select_option(web)
+        if "rising" in search:
+            page.get_by_role("link", name="Show all matches").click()
         expect(page.locator("#heading")).to_have_text(ALL_HITS)
 
 

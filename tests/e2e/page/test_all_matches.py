@@ -1,12 +1,12 @@
 """The switch between Top hits and All matches, and drilling down."""
 
 import re
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.page.reading import settled, topic
+from tests.e2e.page.reading import PHONE, params, settled, topic
 from tests.support import corpus
 
 MATCHES = "903 hits"  # three times the window
@@ -16,10 +16,6 @@ MATCHES = "903 hits"  # three times the window
 def large(cluster):
     with corpus.indexed(cluster, corpus.documents(cars=200, cats=400, mac=300)) as name:
         yield name
-
-
-def params(page):
-    return parse_qs(urlsplit(page.url).query)
 
 
 def chosen_mode(page):
@@ -85,3 +81,42 @@ def test_any_phrase_can_be_a_step_of_the_trail_and_stays_text(visit, large):
     expect(page.locator("#heading")).to_contain_text("0 hits in <i>gone</i>")
     page.locator("#heading .chip").click()
     expect(page.locator("#heading")).to_have_text(MATCHES)
+
+
+def test_the_page_says_how_many_matches_are_in_no_topic(visit, cluster):
+    strays = {f"stray {n}": {"title": "Jaguar"} for n in range(32)}
+    with corpus.indexed(cluster, corpus.documents() | strays) as name:
+        page = settled(visit(f"?q=jaguar&index={name}"))
+        keys = page.locator("#tree .label").all_text_contents()
+        phrases = [{"multi_match": {"query": key, "type": "phrase", "fields": ["title", "body"]}} for key in keys]
+        outside = {"bool": {"must": {"match": {"title": "jaguar"}}, "must_not": phrases}}
+        count = cluster.json(f"/{name}/_count", {"query": outside})["count"]
+        assert count >= len(strays)
+        expect(page.locator("#outside")).to_have_text(f"{count} hits ({count / 107:.0%}) are in none of these topics.")
+
+
+def test_another_algorithm_keeps_the_trail(visit, large):
+    page = visit(f"?q=jaguar&index={large}")
+    key, count = choose_first(page)
+    page.get_by_label("Algorithm").select_option("csabc")
+    expect(settled(page).locator("#heading")).to_contain_text(f"{count} hits in {key}")
+    assert params(page)["algorithm"] == ["csabc"]
+
+
+def test_a_double_click_enters_one_topic_even_if_the_answer_comes_between(visit, large):
+    page = settled(visit(f"?q=jaguar&index={large}"))
+    key = page.locator("#tree .label").first.text_content()
+    page.locator("#tree a").first.hover()
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(settled(page).locator("#tree a").first).to_be_visible()
+    assert params(page)["topic"] == [key]
+
+
+def test_on_a_phone_the_topics_inside_the_chosen_one_stay_in_view(visit, large):
+    page = visit(f"?q=jaguar&index={large}", viewport=PHONE)
+    choose_first(page)
+    for row in page.locator("#tree a").all():
+        expect(row).to_be_in_viewport(ratio=1)
+    expect(page.locator("#heading")).to_be_in_viewport()

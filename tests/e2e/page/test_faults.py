@@ -8,7 +8,7 @@ import uuid
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.page.reading import ALL_HITS
+from tests.e2e.page.reading import ALL_HITS, PHONE
 from tests.support import corpus
 from tests.support.sidecar import eventually
 
@@ -16,6 +16,17 @@ from tests.support.sidecar import eventually
 def test_no_hits_and_no_index(visit, web):
     expect(visit(f"?q=zzz&index={web}").locator("#notice")).to_contain_text(f"Nothing in {web} matches “zzz”")
     expect(visit("?q=a&index=nowhere").locator("#notice")).to_contain_text("no such index [nowhere]")
+
+
+def test_a_closed_index_and_one_without_text_offer_no_second_try(visit, cluster):
+    with corpus.indexed(cluster, {1: {"price": 3}}, {}) as name:
+        page = visit(f"?q=&index={name}")
+        expect(page.locator("#remarks")).to_contain_text("These hits have no topics: the indices have no text field")
+        expect(page.get_by_text("Try again")).to_have_count(0)
+        cluster.json(f"/{name}/_close", {})
+        page.reload()
+        expect(page.get_by_role("heading")).to_have_text("This index is closed")
+        expect(page.get_by_text("Try again")).to_have_count(0)
 
 
 def test_a_missing_shard_is_told_with_hits_and_without(visit, cluster):
@@ -26,10 +37,13 @@ def test_a_missing_shard_is_told_with_hits_and_without(visit, cluster):
     try:
         path = f"/{name}/_doc?refresh&timeout=100ms&routing="
         routes = itertools.count()
-        eventually(lambda: cluster.post(f"{path}{next(routes)}", {"title": "Kettle"}).status == 201)
-        page = visit(f"?q=kettle&index={name}")
-        expect(page.locator("#remarks")).to_contain_text("Results are missing. Part of the index could not be searched")
-        expect(page.locator("#hits h2")).to_have_text("Kettle")
+        eventually(
+            lambda: cluster.post(f"{path}{next(routes)}", {"title": "Kettle", "date": "2020-02-02"}).status == 201
+        )
+        for mode in ("all", "rising"):
+            page = visit(f"?q=kettle&index={name}&mode={mode}", viewport=PHONE)
+            expect(page.get_by_text("Results are missing. Part of the index could not be searched")).to_be_in_viewport()
+            expect(page.locator("#hits h2")).to_have_text("Kettle")
         expect(visit(f"?q=toaster&index={name}").get_by_role("heading")).to_have_text("Results are missing")
     finally:
         cluster.request("DELETE", f"/{name}")

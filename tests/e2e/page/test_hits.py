@@ -1,7 +1,8 @@
-"""What is found and shown of documents of any shape."""
+"""What is shown of documents of any shape."""
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.page.reading import settled, shown_ids
@@ -39,16 +40,36 @@ SHAPES = {
         "Dear Renée, your kettle & its lid are on their way!",
     ),
 }
+SECTIONS = [{"heading": "Introduction", "text": PROSE}]
+REVIEWS = [{"title": "Five stars", "text": PROSE}]
+LONG_SUMMARY = "The kettle on the third floor trips the fuse"
+MORE_SHAPES = {
+    "sections": ({"name": "Kettle manual", "sections": SECTIONS}, "Kettle manual", PROSE),
+    "one section": ({"name": "Kettle manual", "sections": SECTIONS[0]}, "Kettle manual", PROSE),
+    "reviews": ({"product_name": "Steel kettle", "reviews": REVIEWS}, "Steel kettle", PROSE),
+    "only reviews": ({"tag": "kettle", "reviews": REVIEWS}, "Five stars", PROSE),
+    "ticket": ({"key": "OPS-1", "summary": LONG_SUMMARY, "description": "See above"}, LONG_SUMMARY, "See above"),
+    "log": ({"message": "kettle 7 boiled dry", "level": "error", "app": "tea"}, "kettle 7 boiled dry", "error · tea"),
+    "entities": (
+        {"title": "Kettle", "body": "Un c&oelig;ur &notes; R&D &lt;b&gt;"},
+        "Kettle",
+        "Un cœur &notes; R&D <b>",
+    ),
+    "one break": ({"title": "Kettle", "body": "It leaks<br>a List<String>"}, "Kettle", "It leaks a List<String>"),
+}
 
 
-def test_a_hit_shows_its_own_title_and_a_readable_passage(visit, cluster):
-    with corpus.indexed(cluster, {key: shape[0] for key, shape in SHAPES.items()}, {}) as name:
+@pytest.mark.parametrize(
+    ("shapes", "reason"), [(SHAPES, "url: https://shop.example/kitchen/kettle"), (MORE_SHAPES, "tag: kettle")]
+)
+def test_a_hit_shows_its_own_title_and_a_readable_passage(visit, cluster, shapes, reason):
+    with corpus.indexed(cluster, {key: shape[0] for key, shape in shapes.items()}, {}) as name:
         page = visit(f"?q=kettle&index={name}")
         texts = (settled(page).locator(part).all_text_contents() for part in ("#hits h2", "#hits p"))
         assert dict(zip(shown_ids(page), zip(*texts, strict=True), strict=True)) == {
-            key: shape[1:] for key, shape in SHAPES.items()
+            key: shape[1:] for key, shape in shapes.items()
         }
-        expect(page.locator(".reason")).to_contain_text(["url: https://shop.example/kitchen/kettle"])
+        expect(page.locator(".reason")).to_contain_text([reason])
 
 
 def test_a_passage_is_cut_around_the_match_and_never_inside_a_character(visit, cluster):
@@ -70,7 +91,7 @@ def test_an_opened_hit_shows_every_field_and_links_only_web_addresses(visit, clu
     document = {
         "title": "Kettle",
         "home": "https://shop.example/a?b=1&c=2",
-        "note": "See http://wiki.example/Kettle_(tea), or (https://b.example/x). <a href='//c.example'>here</a>",
+        "note": "See http://wiki.example/Kettle_(tea), or (https://b.example/x). <a href='//c.example'>",
         "others": ["javascript:alert(1)", "data:text/html,hi", "ftp://a.example", "https://"],
         "stock": {"serial": 9007199254740993, "sold": False, "left": 0, "due": None, "sizes": [1, 2]},
     }
@@ -92,41 +113,16 @@ def test_an_opened_hit_shows_every_field_and_links_only_web_addresses(visit, clu
         expect(page.locator("#hits dl")).to_have_count(0)
 
 
-def search_for(page, text):
-    page.get_by_role("searchbox").fill(text)
-    page.keyboard.press("Enter")
-    return settled(page)
-
-
-def test_a_word_is_found_in_nested_keyword_and_new_fields(visit, cluster):
-    text, keyword = {"type": "text", "analyzer": "english"}, {"type": "keyword"}
-    replies = {"type": "nested", "properties": {"text": text}}
-    comments = {"type": "nested", "properties": {"text": text, "by": keyword, "replies": replies}}
-    mappings = {"properties": {"title": text, "brand": keyword, "sku": keyword, "comments": comments}}
-    wanted = {
-        "title": "Steel kettle",
-        "brand": "Russell Hobbs",
-        "sku": "RH-2041",
-        "comments": [{"text": PROSE, "by": "ann", "replies": [{"text": "Try some vinegar in it overnight."}]}],
-    }
-    with corpus.indexed(cluster, {"1": wanted, "2": {"title": "Glass kettle", "brand": "Hobbsons"}}, mappings) as name:
-        page = settled(visit(f"?q=kettle&index={name}"))
-        for words in ("the limescale", "vinegar", "ann", "rh-2041", "hobbs", "the steel kettle", "kettle vinegar ann"):
-            expect(search_for(page, words).locator("#heading"), words).to_have_text("1 hit")
-            expect(page.locator("#hits h2")).to_have_text("Steel kettle")
-            expect(page.locator("#hits mark").first, words).to_be_visible()
-        for words in ("glass vinegar", "steel -vinegar", "hobb", 'a.*["'):
-            expect(search_for(page, words).locator("#notice")).to_contain_text("Nothing in")
-        cluster.json(f"/{name}/_doc/3?refresh", {"title": "Pot", "manual": "Whistles when ready."})
-        expect(search_for(page, "whistles").locator("#hits h2")).to_have_text("Pot")
-
-
-def test_a_long_search_of_a_wide_index_stays_under_the_limit_on_clauses(visit, cluster):
-    words = "one two three four five six seven eight nine"
-    document = {"title": words} | {f"{kind}{n}": "x" for kind in ("text", "tag") for n in range(150)}
-    tags = {f"tag{n}": {"type": "keyword"} for n in range(150)}
-    with corpus.indexed(cluster, {"1": document}, {"properties": tags}) as name:
-        expect(visit(f"?q={words}&index={name}").locator("#hits h2")).to_have_text(words)
+def test_an_opened_mail_shows_its_text_and_its_source_if_asked(visit, cluster):
+    mail = MAIL.replace("<p>your", "<script>alert(1)</script><img src=x onerror=alert(2)><p>your")
+    with corpus.indexed(cluster, {"1": {"subject": "Your order", "body": mail}}, {}) as name:
+        page = visit(f"?q=kettle&index={name}")
+        page.get_by_role("button", name="Your order").click()
+        body = page.locator("#hits dd span").nth(1)
+        assert body.inner_text() == "Dear Renée,\nyour kettle & its lid are on\xa0their way!"
+        page.get_by_role("button", name="Source").click()
+        assert body.inner_text() == mail
+        expect(page.locator("#hits :is(img, script, table)")).to_have_count(0)
 
 
 def test_the_largest_index_with_text_is_chosen(visit, cluster, gate):
@@ -154,7 +150,7 @@ def test_an_index_that_keeps_no_source(visit, cluster):
 
 
 def test_text_stays_text_in_fields_of_any_name(visit, cluster):
-    markup = "<img src=x onerror=alert(1)> &amp; </mark><script>alert(2)</script>"
+    markup = "<img src=x onerror=alert(1)> </mark><script>alert(2)</script>"
     docs = {
         f"<b>{key}": {"blatt": {"inhalt": [f"{markup} {doc['body']}"]}, "n": 1}
         for key, doc in corpus.documents().items()

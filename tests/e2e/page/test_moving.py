@@ -1,9 +1,11 @@
 """Scrolling, Back and the keyboard."""
 
+import threading
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.page.reading import ALL_HITS, settled, shown_ids
+from tests.e2e.page.reading import ALL_HITS, params, search_for, settled, shown_ids
 from tests.support.sidecar import eventually
 
 LOW = {"width": 1100, "height": 600}
@@ -64,7 +66,7 @@ def test_the_focus_survives_every_click(page):
         "#pages a": "#heading",
         "#tree a": "#tree a, #heading",
         "#heading .chip": "#heading",
-        "#modes a:not([aria-current])": "#modes [aria-current]",
+        "#modes a:not([aria-current], [hidden])": "#modes [aria-current]",
     }.items():
         page.locator(link).first.press("Enter")
         expect(settled(page).locator(f":is({heir}):focus"), link).to_be_visible()
@@ -93,3 +95,31 @@ def test_the_keyboard_is_enough(visit, web):
     expect(page.locator("#heading")).to_have_text(ALL_HITS)
     page.keyboard.type("/kettle\n")
     expect(page.locator("#heading")).to_have_text("6 hits")
+
+
+def test_typing_outlasts_esc_a_topic_and_the_switch(page):
+    box = page.get_by_role("searchbox")
+    box.fill("kettle")
+    page.locator("#tree a").first.click()
+    expect(settled(page).locator("#heading")).to_contain_text("hits in")
+    box.press("Escape")
+    expect(box).to_have_value("kettle")
+    assert "topic" in params(page)
+    page.locator("#modes a:not([aria-current])").first.click()
+    expect(page.locator("#heading")).to_have_text("6 hits")
+    search_for(page, "jaguar").go_back()
+    expect(box).to_have_value("kettle")
+
+
+def test_a_search_that_is_not_answered_yet_outlasts_a_click(page, gate):
+    released = threading.Event()
+    gate.fault = lambda seen: b"kettle" in seen.body and not released.wait(60)
+    page.get_by_role("searchbox").fill("kettle")
+    page.keyboard.press("Enter")
+    page.locator("#tree a").first.click(force=True)  # a topic of the search before
+    other = page.locator("#modes a:not([aria-current])").first
+    name = other.text_content()
+    other.click()
+    released.set()
+    expect(page.locator("#heading")).to_have_text("6 hits")
+    expect(page.locator("#modes [aria-current]")).to_have_text(name)

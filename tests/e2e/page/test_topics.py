@@ -33,21 +33,41 @@ def test_every_topic_narrows_the_hits_to_its_own(visit, web):
         assert set(shown_ids(page)) <= {hit["_id"] for hit in bucket["hits"]}
 
 
-def test_a_subtopic_lies_inside_its_topic_and_narrows_further(visit, cluster):
-    # Made-up texts are too uniform to have subtopics.
+@pytest.fixture(scope="module")
+def with_subtopics(cluster):
+    """A link to a search of Wikipedia. Made-up texts are too uniform to have subtopics."""
     words = "star|plant|power|scale"
     articles = [one for one in wikipedia.read_articles() if re.search(rf"\b({words})\b", one["text"])]
     with corpus.indexed(cluster, dict(enumerate(articles)), {}) as name:
-        page = settled(visit(f"?q={words}&index={name}&mode=top"))
-        parent = next(bucket for bucket in buckets_of(page, page.reload)["buckets"] if bucket["topics"])
-        part = parent["topics"][0]
-        outer, inner = (topic(page, "#map", bucket["key"]).bounding_box() for bucket in (parent, part))
-        for start, length in (("x", "width"), ("y", "height")):
-            assert outer[start] < inner[start] < inner[start] + inner[length] < outer[start] + outer[length]
-        topic(page, "#map", part["key"]).click(position={"x": 12, "y": 12})
-        expect(page.locator("#heading")).to_contain_text(f"{part['doc_count']} hits in")
-        expect(page.locator("#heading .chip")).to_have_text([parent["key"], part["key"]])
-        assert set(shown_ids(page)) <= {hit["_id"] for hit in part["hits"]}
+        yield f"?q={words}&index={name}&mode=top"
+
+
+def test_a_subtopic_lies_inside_its_topic_and_narrows_further(visit, with_subtopics):
+    page = settled(visit(with_subtopics))
+    parent = next(bucket for bucket in buckets_of(page, page.reload)["buckets"] if bucket["topics"])
+    part = parent["topics"][0]
+    outer, inner = (topic(page, "#map", bucket["key"]).bounding_box() for bucket in (parent, part))
+    for start, length in (("x", "width"), ("y", "height")):
+        assert outer[start] < inner[start] < inner[start] + inner[length] < outer[start] + outer[length]
+    topic(page, "#map", part["key"]).click(position={"x": 12, "y": 12})
+    expect(page.locator("#heading")).to_contain_text(f"{part['doc_count']} hits in")
+    expect(page.locator("#heading .chip")).to_have_text([parent["key"], part["key"]])
+    assert set(shown_ids(page)) <= {hit["_id"] for hit in part["hits"]}
+    assert min(chip.bounding_box()["height"] for chip in page.locator(".chip").all()) >= 24
+    for left in ([parent["key"]], []):
+        settled(page).locator("#heading .chip").last.click()
+        expect(page.locator("#heading .chip")).to_have_text(left)
+
+
+@pytest.mark.parametrize("viewport", [PHONE, {"width": 640, "height": 360}], ids=["phone", "zoomed to 200%"])
+def test_on_a_small_screen_a_topic_shows_that_it_has_subtopics_and_they_stay_in_view(visit, with_subtopics, viewport):
+    page = settled(visit(with_subtopics, viewport=viewport))
+    parent = next(bucket for bucket in buckets_of(page, page.reload)["buckets"] if bucket["topics"])
+    expect(topic(page, "#tree", parent["key"])).to_have_accessible_name(re.compile("has subtopics"))
+    topic(page, "#tree", parent["key"]).click()
+    settled(page)
+    for bucket in (parent, *parent["topics"]):
+        expect(topic(page, "#tree", bucket["key"])).to_be_in_viewport(ratio=1)
 
 
 def test_the_map_is_to_scale_and_its_state_is_in_the_url(visit, web):
@@ -78,11 +98,55 @@ def test_each_algorithm_can_be_chosen(visit, web):
         expect(settled(page).locator("#status > span").last).to_have_text(name)
 
 
-def test_the_papers_algorithm_is_marked_as_a_baseline(visit, web):
+def test_the_papers_labels_come_with_a_warning(visit, web):
     page = settled(visit(f"?q=jaguar&index={web}&mode=top"))
-    expect(page.locator("#results")).not_to_contain_text("baseline")
+    expect(page.locator("#results")).not_to_contain_text("untrue")
     page.get_by_label("Algorithm").select_option(label="ants-2007 (the paper’s baseline)")
-    expect(page.locator("#remarks")).to_contain_text("baseline")
+    expect(page.locator("#remarks")).to_contain_text("often untrue")
+
+
+def test_the_tab_calls_other_by_its_name(visit, web):
+    expect(visit(f"?q=jaguar&index={web}&mode=top&topic=_other")).to_have_title("Other · jaguar · antfacets")
+
+
+# Painted, so that the browser resolves the colours and the fading. The formula is WCAG's.
+CONTRAST = """tile => {
+    const canvas = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
+    const luminance = (colour) => {
+        for (const [fill, alpha] of [[getComputedStyle(document.body).backgroundColor, 1], [colour, opacity]]) {
+            Object.assign(canvas, {fillStyle: fill, globalAlpha: alpha}).fillRect(0, 0, 1, 1);
+        }
+        const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map((c) => ((c / 255 + 0.055) / 1.055) ** 2.4);
+        return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+    };
+    const opacity = [tile.parentNode, tile].reduce((all, one) => all * getComputedStyle(one).opacity, 1);
+    const ratio = luminance(getComputedStyle(tile).color) / luminance(getComputedStyle(tile).backgroundColor);
+    return Math.max(ratio, 1 / ratio);
+}"""
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_faded_tiles_can_be_read(visit, web, scheme):
+    page = settled(visit(f"?q=jaguar&index={web}&mode=top", color_scheme=scheme))
+    page.locator("#tree a").first.click()
+    assert min(tile.evaluate(CONTRAST) for tile in settled(page).locator(".faded .tile").all()) >= 4.5
+
+
+def test_no_name_is_cut_off(visit, web):
+    names = ["Donaudampfschifffahrtsgesellschaftskapitän", "continuous ambulatory peritoneal dialysis at home"]
+
+    def with_long_names(route):
+        reply = route.fetch().json()
+        leaves = [{"key": f"{names[n % 2]} {n}", "doc_count": 20 - n, "hits": [], "topics": []} for n in range(16)]
+        reply["topics"]["buckets"] = [{**leaves[1], "doc_count": 30, "topics": leaves[14:]}, *leaves[2:14]]
+        route.fulfill(json=reply)
+
+    page = visit(f"?q=jaguar&index={web}&mode=top", prepare=lambda page: page.route("**/_search?*", with_long_names))
+    tiles = settled(page).locator(".tile").all()
+    assert len(tiles) > 8
+    for tile in tiles:
+        outer, inner = tile.bounding_box(), tile.locator(".label").bounding_box()
+        assert all(inner[at] + inner[size] <= outer[at] + outer[size] for at, size in (("x", "width"), ("y", "height")))
 
 
 def test_a_tile_too_small_for_its_name_is_left_to_the_tree(visit, web):

@@ -8,6 +8,8 @@ export class Failure extends Error {
     const cause = error?.root_cause?.[0] ?? error;
     super(typeof cause === "string" ? cause : (cause?.reason ?? ""));
     this.status = status; // 0 if nothing answered
+    this.type = cause?.type;
+    this.details = JSON.stringify(error ?? "");
   }
 }
 
@@ -35,6 +37,17 @@ export const lookUp = (target, body, signal) =>
     if (signal.aborted || [0, 401, 502, 504].includes(failure.status)) throw failure;
     return null;
   });
+
+const answers = new Map();
+
+export const forget = () => answers.clear();
+
+/** A look-up whose answer serves every click and page of one search. */
+export async function remembered(target, body, signal) {
+  const key = JSON.stringify([target, body]);
+  if (!answers.get(key)) answers.set(key, await lookUp(target, body, signal));
+  return answers.get(key);
+}
 
 /** JavaScript would round a 64-bit id, so it stays as it was written. */
 const keepDigits = (_, value, written) =>

@@ -1,44 +1,51 @@
-// The fields of an index that can hold a word: text and keywords, nested or not.
+// What the page must know of a mapping. The cluster finds the fields to search by itself, but it does not look into
+// nested objects or inside keywords unless it is told to.
 
-import { lookUp, url } from "./api.js";
+import { remembered, url } from "./api.js";
 import { isTitle } from "./title.js";
-
-const MAX_OF_A_KIND = 100; // each word makes a clause for each field, and the cluster limits clauses
 
 const TEXT = /text|search_as_you_type/;
 const KEYWORD = /^(keyword|constant_keyword|wildcard)$/;
+const WHOLE_NUMBER = /long|integer/;
+const DATE = /^date(_nanos)?$/;
+const BODY = /body|text|content|description|summary|abstract|message/i;
 
-const known = new Map();
+export const TOP = { path: "" }; // the place of a field that is not nested
 
-export const forgetFields = () => known.clear();
-
-/** Each field's `name`, `isText`, and nested `path` or "". There are none for a viewer who may not read mappings. */
+/** The fields that can hold a word, a number or a date, the likeliest first. None if the viewer may not read them. */
 export async function fieldsOf(index, signal) {
-  if (!known.has(index)) {
-    const found = await lookUp(url(index, "_field_caps", { fields: "*" }), null, signal);
-    if (!found?.fields) return [];
-    known.set(index, searchable(found.fields));
-  }
-  return known.get(index);
-}
-
-function searchable(capabilities) {
-  // A field has several types if the indices behind a pattern disagree.
+  const capabilities = (await remembered(url(index, "_field_caps", { fields: "*" }), null, signal))?.fields ?? {};
+  // A field has several types if the indices behind an alias disagree.
   const types = (name) => Object.values(capabilities[name] ?? {});
-  const isText = (name) => types(name).some((one) => one.searchable && TEXT.test(one.type));
-  const isKeyword = (name) => types(name).every((one) => one.searchable && KEYWORD.test(one.type));
-  const isNested = (name) => types(name).every((one) => one.type === "nested") && name in capabilities;
+  const is = (name, kind) => types(name).some((one) => one.searchable && kind.test(one.type));
+  const isAlwaysText = (name) => is(name, TEXT) && types(name).every((one) => TEXT.test(one.type));
 
-  const names = Object.keys(capabilities).sort((a, b) => isTitle(b) - isTitle(a) || a.localeCompare(b));
-  const texts = names.filter(isText);
-  // `title.keyword` only repeats `title`.
-  const keywords = names.filter((name) => isKeyword(name) && !name.startsWith("_") && !parents(name).some(isText));
-  return [...texts.slice(0, MAX_OF_A_KIND), ...keywords.slice(0, MAX_OF_A_KIND)].map((name) => ({
-    name,
-    isText: isText(name),
-    path: parents(name).findLast(isNested) ?? "",
-  }));
+  /** Where a field is searched: under its nested path, and also above it if some index has a plain object there. */
+  function placesOf(name) {
+    const path = parents(name).findLast((parent) => capabilities[parent]?.nested);
+    if (!path) return [TOP];
+    const { indices } = capabilities[path].nested;
+    return [{ path, indices }, ...(indices ? placesOf(path) : [])];
+  }
+
+  return Object.keys(capabilities)
+    .filter((name) => !name.startsWith("_"))
+    .map((name) => ({
+      name,
+      places: placesOf(name),
+      isText: is(name, TEXT),
+      // `title.keyword` only repeats `title`.
+      isKeyword: is(name, KEYWORD) && !parents(name).some(isAlwaysText),
+      isNumber: is(name, WHOLE_NUMBER),
+      isDate: types(name).every((one) => one.searchable && one.aggregatable && DATE.test(one.type)),
+    }))
+    .filter((field) => field.isText || field.isKeyword || field.isNumber || field.isDate)
+    .sort((a, b) => promise(b) - promise(a) || a.name.localeCompare(b.name));
 }
+
+/** How likely a field is to hold what people search for. One with a number, such as `customfield_10020`, is not. */
+const promise = ({ name, isText, isKeyword }) =>
+  isText || isKeyword ? 1 + isText + 2 * !/\d/.test(name) + 4 * (isTitle(name) || BODY.test(name)) : 0;
 
 /** `a` and `a.b`, for `a.b.c`. */
 const parents = (name) => [...name.matchAll(/\./g)].map((dot) => name.slice(0, dot.index));

@@ -19,7 +19,7 @@ export function showChoices(state) {
   if (index.options && state.index && ![...index.options].some((one) => one.value === state.index)) {
     index.add(new Option(state.index, state.index));
   }
-  index.value = state.index;
+  index.value = index.title = state.index;
   algorithm.value = state.algorithm;
 }
 

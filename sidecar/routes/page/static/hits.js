@@ -5,11 +5,13 @@ import { describe } from "./passage.js";
 import { PAGE_SIZE } from "./search.js";
 import { fieldList } from "./source.js";
 import { link } from "./state.js";
+import { timeText } from "./times.js";
 import { hitKey, topicLink } from "./topics.js";
 
 const DEEPEST_HIT = 10_000; // the cluster's default for `index.max_result_window`
 
-export function showHits({ hits, total }, nodes, state) {
+export function showHits({ reply }, nodes, state) {
+  const { hits, total } = reply.hits;
   byId("hits").replaceChildren(...hits.map((hit) => item(hit, nodes, state)));
   const last = Math.ceil(Math.min(total.value, DEEPEST_HIT) / PAGE_SIZE);
   const to = (page, text) => button(link(state, { page }), text);
@@ -38,7 +40,7 @@ export function closeHits() {
 }
 
 function item(hit, nodes, state) {
-  const { title, passage, reason } = describe(hit, state.q);
+  const { title, passage, reason } = describe(hit, state.q, state.mode === "rising" ? state.topics : []);
   const chips = (level) =>
     level
       .filter((node) => node.hits.has(hitKey(hit)))
@@ -46,10 +48,12 @@ function item(hit, nodes, state) {
   const opener = element("button", { ariaExpanded: "false", onclick: () => toggle(opener, hit) }, ...title);
   opener.dataset.key = hitKey(hit);
   const source = element("span", { className: "source" }, `${hit._index} / ${hit._id}`);
+  const [time] = Object.values(hit.fields ?? {}).flat(); // only Rising asks for a field, which is the date
+  const when = time && element("time", {}, timeText(Number(time)));
   return element(
     "li",
     {},
-    element("div", {}, element("h2", { dir: "auto" }, opener), ...chips(nodes), source),
+    element("div", {}, element("h2", { dir: "auto" }, opener), ...chips(nodes), when, source),
     element("p", { dir: "auto" }, ...passage),
     reason && element("div", { className: "reason" }, element("span", {}, ...reason)),
   );

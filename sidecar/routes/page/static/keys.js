@@ -1,15 +1,18 @@
 // Keyboard shortcuts. All else is links, buttons and form fields, which Tab and Enter reach.
 
 import { box } from "./form.js";
+import { current } from "./state.js";
 import { rows } from "./tree.js";
 
-/** `stepBack` returns whether there was a step to undo. */
 export function listenForKeys(stepBack) {
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     const next = nextFocus(event.key, event.target);
-    // Left to the browser, Esc would also empty the search box.
-    if (next || (event.key === "Escape" && stepBack())) event.preventDefault();
+    const isEscape = event.key === "Escape";
+    const isTyping = event.target === box && box.value !== (current().q ?? "");
+    if (isEscape && !isTyping) stepBack();
+    // Left to the browser, Esc would empty the search box, and an Enter that is held would enter topic after topic.
+    if (next || isEscape || (event.key === "Enter" && event.repeat)) event.preventDefault();
     next?.focus();
     if (next === box) box.select();
   });

@@ -1,19 +1,25 @@
 // Draws the page for the state in its URL.
 
+import { forget } from "./api.js";
 import { byId } from "./dom.js";
-import { forgetFields } from "./fields.js";
+import { fieldsOf } from "./fields.js";
 import { box, offerIndices, onChoice, showChoices } from "./form.js";
 import { showHeading } from "./heading.js";
 import { closeHits, showHits } from "./hits.js";
 import { largestWithText, listIndices } from "./indices.js";
 import { listenForKeys } from "./keys.js";
 import { showMap } from "./map.js";
+import { showModes } from "./modes.js";
 import { hideNotice, showError, showNoHits, showSilence, showWait, showWelcome } from "./notice.js";
+import { dateFields } from "./period.js";
 import { arrive, leave } from "./place.js";
-import { search } from "./search.js";
-import { current, follow, link, settle } from "./state.js";
-import { gapIn, showStatus } from "./status.js";
-import { nodesOf } from "./topics.js";
+import { gapIn, showRemarks } from "./remarks.js";
+import { onPeriodChoice, showChart, showPeriod, trendOf } from "./rising.js";
+import { countOutside, countOverTime, search } from "./search.js";
+import { again, current, follow, link, searchFor, settle } from "./state.js";
+import { showOutside, showStatus } from "./status.js";
+import { stamp } from "./times.js";
+import { labelOf, nodesOf } from "./topics.js";
 import { showTree } from "./tree.js";
 
 // After this many milliseconds the page says that there is no answer. It does not give up: the viewer may be typing a
@@ -23,31 +29,52 @@ const PATIENCE = 5000;
 const main = document.querySelector("main");
 let running = new AbortController();
 let listed = null;
+let before = null; // the state that was last asked for
+let hasDates = false;
 
 async function show(asked) {
   running.abort(); // a slow answer must not overwrite a newer one
   const { signal } = (running = new AbortController());
   leave();
-  main.ariaBusy = "true";
-  box.value = asked.q ?? "";
-  showChoices(asked);
-  document.title = [...asked.topics.toReversed(), asked.q, "antfacets"].filter(Boolean).join(" · ");
-  if (byId("results").hidden) showWait(asked);
+  begin(asked);
   const silence = setTimeout(() => signal.aborted || showSilence(current()), PATIENCE);
   try {
     const state = await withIndex(asked, signal);
-    const found = state.q === null ? null : await search(state, signal);
-    if (signal.aborted) return;
-    if (found) showResults(found, state);
-    else showWelcome(state);
+    const fields = await fieldsOf(state.index, signal);
+    signal.throwIfAborted();
+    hasDates = dateFields(fields).length > 0;
+    if (state.q === null) showWelcome(state, hasDates);
+    else await showResults(await search(state, fields, signal), state, signal);
   } catch (failure) {
     if (signal.aborted) return;
     showError(failure, current());
   } finally {
     clearTimeout(silence);
   }
-  arrive(current());
+  before = current();
+  markStale(false);
+  arrive(before);
   main.ariaBusy = "false";
+}
+
+/** All that can be shown before there is an answer. */
+function begin(asked) {
+  const isNewSearch = asked.q !== before?.q || asked.index !== before?.index;
+  if (isNewSearch || again(asked) === again(before)) forget(); // the index may have changed
+  if (asked.q !== before?.q) box.value = asked.q ?? ""; // any other move leaves what is being typed alone
+  if (isNewSearch) markStale(true);
+  before = asked;
+  main.ariaBusy = "true";
+  showChoices(asked);
+  showModes(asked, hasDates);
+  const view = asked.mode === "rising" && "Rising";
+  document.title = [...asked.topics.map(labelOf).reverse(), asked.q, view, "antfacets"].filter(Boolean).join(" · ");
+  if (byId("results").hidden) showWait(asked);
+}
+
+/** The links among the last search's results would lead back to its words. */
+function markStale(isStale) {
+  for (const id of ["period", "remarks", "topics", "map", "chart", "found"]) byId(id).inert = isStale;
 }
 
 /** Offers the indices, once, and chooses one if the URL names none. */
@@ -63,31 +90,51 @@ async function withIndex(asked, signal) {
   return state;
 }
 
-function showResults(found, state) {
-  const { reply } = found;
-  if (!reply.hits.total.value && !state.topics.length) return showNoHits(state, gapIn(reply));
-  const nodes = nodesOf(reply, state);
+async function showResults(found, asked, signal) {
+  const { reply, period } = found;
+  const nodes = nodesOf(reply, asked);
+  const keys = nodes.map((node) => node.key);
+  const overTime = period && (await countOverTime(found, [...new Set([...keys, ...asked.topics])], asked, signal));
+  signal.throwIfAborted();
+  const state = period ? { ...asked, period: period.name } : asked;
+  if (state.period !== asked.period) settle(state);
+  if (!reply.hits.total.value && !state.topics.length && !period) return showNoHits(found, state, gapIn(reply));
+
+  // A link to a topic or a page holds the period's end, so that new documents do not move it.
+  const pinned = period ? { ...state, until: stamp(period.end) } : state;
   hideNotice();
-  showStatus(found, nodes, state);
-  showTree(nodes, state);
-  showMap(nodes, state);
-  showHeading(reply.hits.total, nodes, state);
-  showHits(reply.hits, nodes, state);
+  showModes(state, hasDates);
+  showPeriod(found, state);
+  showStatus(found, nodes);
+  showRemarks(found, state);
+  showTree(nodes, pinned, (node) =>
+    period ? trendOf(node, reply.aggregations.topics, overTime.byKey.get(node.key)) : [],
+  );
+  showMap(period ? [] : nodes, state);
+  if (period) showChart(found, overTime, nodes, state);
+  showHeading(found, nodes, state);
+  showHits(found, nodes, pinned);
+  if (state.mode === "all" && keys.length) {
+    // The hits do not wait for this, and can do without it.
+    const tell = (count) => signal.aborted || showOutside(count, reply.hits.total.value);
+    countOutside(found, keys, state, signal).then(tell, () => {});
+  }
 }
 
-/** Undoes the last step: the opening of hits, or else the choice of a topic. False if there is none. */
+/** Undoes the last step: the opening of hits, or else the choice of a topic. */
 function stepBack() {
-  if (closeHits()) return true;
   const state = current();
-  if (state.topics.length) go(link(state, { topics: state.topics.slice(0, -1) }));
-  return state.topics.length > 0;
+  if (!closeHits() && state.topics.length) go(link(state, { topics: state.topics.slice(0, -1) }));
 }
 
 const go = follow(show);
-onChoice((chosen, { submitted }) => {
-  forgetFields(); // the mapping may have grown
-  const hasSearch = submitted || chosen.q || current().q !== null;
-  go(link(current(), { ...chosen, topics: [], ...(!hasSearch && { q: null }) }));
+onChoice(({ q, index, algorithm }, { submitted }) => {
+  const state = current();
+  const words = submitted || q || state.q !== null ? q : null;
+  const isSameSearch = !submitted && words === state.q && index === state.index;
+  go(link(isSameSearch ? state : searchFor(state, words, index), { algorithm }));
 });
+onPeriodChoice(go);
+box.addEventListener("input", () => showModes(current(), hasDates));
 listenForKeys(stepBack);
 if (current().q === null) box.focus();

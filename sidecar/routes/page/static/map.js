@@ -6,6 +6,7 @@ import { squarify } from "./squarify.js";
 import { labelAndCount, pathTo, topicLink } from "./topics.js";
 
 const STRETCH = 1.7;
+const LONG_WORD = /\S{15}/; // may be broken over two lines
 
 // In pixels.
 const GAP = 4;
@@ -23,14 +24,32 @@ export function showMap(listed, state) {
   draw = () => {
     const whole = { left: 0, top: 0, width: map.clientWidth + GAP, height: map.clientHeight + GAP };
     const [chosen] = pathTo(nodes, state.topics[0]);
-    map.replaceChildren(
-      ...layOut(nodes, whole).map(([node, box]) =>
-        element("div", { className: chosen && chosen !== node ? "faded" : "" }, ...tiles(node, box, state)),
-      ),
-    );
+    // Only the browser knows whether a name fits. One that does not gets the room of its subtopics, or else is left out.
+    for (let shown = nodes; shown;) {
+      map.replaceChildren(
+        ...layOut(shown, whole).map(([node, box]) =>
+          element("div", { className: chosen && chosen.key !== node.key ? "faded" : "" }, ...tiles(node, box, state)),
+        ),
+      );
+      const cut = [...map.querySelectorAll(".tile")].findLast((one) => !fitName(one));
+      shown = cut && without(shown, cut.dataset.key, cut.matches(".parent"));
+    }
   };
   draw();
 }
+
+/** Makes a tile's name smaller if it is too long. Returns whether it then fits. */
+function fitName(made) {
+  const name = made.firstChild;
+  const fits = () => name.scrollWidth <= name.clientWidth && name.offsetHeight <= made.clientHeight;
+  if (!fits()) made.classList.add(...(LONG_WORD.test(name.textContent) ? ["tight", "breaking"] : ["tight"]));
+  return fits();
+}
+
+const without = (nodes, key, onlyItsParts) =>
+  nodes
+    .filter((node) => onlyItsParts || node.key !== key)
+    .map((node) => ({ ...node, children: node.key === key ? [] : without(node.children, key, onlyItsParts) }));
 
 /** Pairs nodes with boxes. The smallest are left to the tree until each tile has room for its name. */
 function layOut(nodes, box) {

@@ -1,6 +1,7 @@
 // What stands in place of results: a welcome, a wait, no hits, or an error.
 
 import { button, byId, element } from "./dom.js";
+import { leftOutText } from "./remarks.js";
 import { again, link } from "./state.js";
 import { excerpt } from "./text.js";
 
@@ -20,13 +21,26 @@ const ERRORS = {
   504: ["The search took too long", TELL],
 };
 
-export function showWelcome(state) {
+// By the error's type. Asking again would not help with these.
+const LASTING = {
+  index_closed_exception: ["This index is closed", "It cannot be searched until it is opened. Choose another index."],
+  no_dates: [
+    "No dates were found",
+    "Rising compares periods, so it needs a date field that has values and that you may read.",
+  ],
+};
+
+export function showWelcome(state, hasDates) {
   const queries = state.index === "wikipedia" ? DEMO_QUERIES : [];
   show(
     "welcome",
     "See what your hits are about",
     ["Search, and the hits are sorted into labelled topics. Click a topic to narrow the hits to it."],
-    [...queries.map((q) => button(link(state, { q }), q)), button(link(state, { q: "" }), "Browse all documents")],
+    [
+      ...queries.map((q) => button(link(state, { q }), q)),
+      button(link(state, { q: "" }), "Browse all documents"),
+      hasDates && button(link(state, { q: "", mode: "rising" }), "See what is rising"),
+    ],
   );
 }
 
@@ -40,15 +54,21 @@ export function showSilence(state) {
 }
 
 /** `gap` says what could not be searched, if anything. */
-export function showNoHits(state, gap) {
+export function showNoHits({ leftOut }, state, gap) {
+  const hints = [leftOutText(leftOut), "Try fewer or other words."];
   const place = ["", "*"].includes(state.index) ? "any index" : state.index;
   if (gap)
     show("error", "Results are missing", [`${gap} The rest gave no hit.`, TELL], [button(again(state), "Try again")]);
-  else if (state.q.trim()) show("empty", `Nothing in ${place} matches “${state.q}”`, ["Try fewer or other words."], []);
+  else if (state.q.trim()) show("empty", `Nothing in ${place} matches “${state.q}”`, hints, []);
   else show("empty", `There are no documents in ${place}`, ["Choose another index."], []);
 }
 
 export function showError(failure, state) {
+  if (failure.type in LASTING) {
+    const [title, cure] = LASTING[failure.type];
+    const hits = failure.type === "no_dates" && button(link(state, { mode: "all", topics: [] }), "Show all matches");
+    return show("empty", title, [cure], [hits]);
+  }
   const [title, cure] = ERRORS[failure.status] ?? ["The search failed", TELL];
   const reason = element("code", {}, excerpt(failure.message || `Status ${failure.status}`, 500));
   // The viewer can act on the reason for a refusal. Any other is there to be passed on.

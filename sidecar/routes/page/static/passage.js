@@ -15,6 +15,7 @@ const PASSAGE_CHARS = 240;
 const LEAD = 0.6; // the share of a passage that may come before its first match
 const FIELD_CHARS = 120;
 const MATCHES_TRIED = 50;
+const WORDS_SUMMED = 5;
 const SHORTEST_PROSE = 20; // letters
 
 // A letter of a script that puts spaces between its words.
@@ -22,14 +23,15 @@ const LETTER = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\p{N}]";
 const MARKED = new RegExp(`${MARK_START}[^${MARK_END}]+${MARK_END}${LETTER}*`, "gu");
 const MARKS = new RegExp(`[${MARK_START}${MARK_END}]`, "g");
 
-export function describe(hit, typed) {
-  const pattern = patternOf(hit, typed);
+export function describe(hit, typed, phrases) {
+  const pattern = patternOf(hit, typed, phrases);
   const texts = textsOf(hit);
   const heading = titleAmong(texts);
-  const others = byLetters(texts.filter((one) => one.letters && one.text !== heading?.text));
+  const isShownWhole = ({ text }) => text === heading?.text && text.length <= TITLE_CHARS;
+  const others = byLetters(texts.filter((one) => one.letters && !isShownWhole(one)));
   const matches = (one) => one?.text.search(pattern) >= 0;
-  const prose = others.find((one) => one.letters >= SHORTEST_PROSE && matches(one)) ?? others[0];
-  const reason = matches(heading) || matches(prose) ? null : texts.find(matches);
+  const prose = others.find((one) => one.letters >= SHORTEST_PROSE && matches(one)) ?? summed(others);
+  const reason = matches(heading) || matches(prose) ? null : [...texts, ...numbersOf(hit)].find(matches);
   return {
     title: marked(excerpt(heading?.text ?? hit._id, TITLE_CHARS), pattern),
     passage: prose ? marked(around(prose.text, pattern, PASSAGE_CHARS), pattern) : [],
@@ -42,18 +44,31 @@ function textsOf(hit) {
   const highlights = Object.entries(hit.highlight ?? {}).map(([name, parts]) => [name, parts.join(" … ")]);
   return (hit._source ? valuesOf(hit._source) : highlights)
     .filter(([, value]) => typeof value === "string")
-    .map(([name, value]) => ({ name, text: readable(value.replace(MARKS, "")) }))
+    .map(([name, value, isOfAPart]) => ({ name, isOfAPart, text: readable(value.replace(MARKS, "")) }))
     .filter(({ text }) => text)
     .map((one) => ({ ...one, letters: letters(one.text) }));
 }
 
-/** Matches the words that the cluster highlighted, or those that were typed if it highlighted none. */
-function patternOf(hit, typed) {
+/** The longest text. If none has more than one word, as in a line of a log, a few of them. */
+function summed(texts) {
+  if (!texts.length || texts.some(({ text, letters }) => text.includes(" ") || letters >= SHORTEST_PROSE))
+    return texts[0];
+  const words = texts.filter(({ letters }) => letters > 2).slice(0, WORDS_SUMMED);
+  return { text: words.map(({ text }) => text).join(" · ") };
+}
+
+const numbersOf = (hit) =>
+  [...valuesOf(hit._source).filter(([, value]) => typeof value === "number"), ["_id", hit._id]].map(
+    ([name, value]) => ({ name, text: String(value) }),
+  );
+
+/** Matches the phrases, and the words that the cluster highlighted, or those that were typed if it marked none. */
+function patternOf(hit, typed, phrases) {
   const highlighted = Object.values(hit.highlight ?? {})
     .join(" ")
     .match(MARKED);
   const words = highlighted?.map((word) => word.replace(MARKS, "")) ?? typed.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  const choices = [...new Set(words)]
+  const choices = [...new Set([...words, ...phrases])]
     .sort((a, b) => b.length - a.length)
     .map((word) => word.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
   const edge = `(?:(?<!${LETTER})|(?!${LETTER}))`;

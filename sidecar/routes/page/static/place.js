@@ -35,11 +35,26 @@ export function arrive(state) {
     scrollTo(0, place.top);
   } else if (["q", "index", "algorithm", "mode"].some((part) => state[part] !== before?.[part])) {
     scrollTo(0, 0);
-  } else {
-    const { top } = byId("heading").getBoundingClientRect();
-    if (top < 0 || top > innerHeight - ROOM_FOR_A_HIT) byId("heading").scrollIntoView();
+  } else if (state.page !== before.page && String(state.topics) === String(before.topics)) {
+    reveal(byId("heading"));
+  } else if (String(state.topics) !== String(before.topics) || state.mode !== "rising") {
+    reveal(startOfNews(state));
   }
   refocus(focus);
+}
+
+/** Scrolls to `start`, unless it and the first hit are both in view. */
+function reveal(start) {
+  const top = (one) => one.getBoundingClientRect().top;
+  if (top(start) < 0 || top(byId("heading")) > innerHeight - ROOM_FOR_A_HIT) start.scrollIntoView();
+}
+
+/** The first thing that a choice of topic has changed. On a phone the topics stand above the hits, not beside them. */
+function startOfNews({ mode }) {
+  const isAbove = getComputedStyle(byId("topics")).position === "static";
+  const withParts = byId("tree").querySelector("li:has([aria-current]):has(ul) > a");
+  const first = { rising: byId("chart"), all: isAbove && byId("topics"), top: isAbove && withParts }[mode];
+  return first && first.checkVisibility() ? first : byId("heading");
 }
 
 /** Runs `draw`, which replaces elements, and gives the focus to the one that stands for the one that had it. */
@@ -54,13 +69,14 @@ const isOnScreen = () => shown && !byId("results").hidden;
 const here = () => ({ top: scrollY, opened: openedHits().map((opener) => opener.dataset.key) });
 
 const whereIs = (focused) =>
-  focused.closest("main") && { group: focused.closest("#tree, #map, #modes"), key: focused.dataset.key };
+  focused.closest("main") && { group: focused.closest("#tree, #map, #lengths, #steps"), key: focused.dataset.key };
 
 function refocus(had) {
   if (!had || (document.activeElement !== document.body && document.activeElement.checkVisibility())) return;
   const { group, key } = had;
-  const stands = [group && byKey(group, key), group?.querySelector("a"), ...document.querySelectorAll("main h1")];
+  const stands = [group && byKey(group, key), group?.querySelector("a[href]"), ...document.querySelectorAll("main h1")];
   stands.find((one) => one?.checkVisibility())?.focus({ preventScroll: true });
 }
 
-const byKey = (group, key) => [...group.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
+const byKey = (group, key) =>
+  [...group.querySelectorAll(":is([href], button)[data-key]")].find((one) => one.dataset.key === key);

@@ -1,6 +1,7 @@
-// An opened hit: all of its fields as they are stored. A web address becomes a link, and all else stays text.
+// An opened hit: all of its fields. HTML is shown as its text, a web address becomes a link, and nothing is markup.
 
 import { element } from "./dom.js";
+import { withoutMarkup } from "./markup.js";
 
 // Brackets belong to an address only in pairs, and punctuation at its end belongs to the sentence.
 const IN_ADDRESS = '[^\\s<>"()[\\]{}|。，、]';
@@ -9,11 +10,18 @@ const ADDRESS = new RegExp(
   "i",
 );
 
-/** Every value of a document, with its dotted field name. An empty list or object counts as a value. */
-export function valuesOf(value, name = "") {
+/**
+ * Every value of a document: its dotted field name, the value, and whether it belongs to an object in a list, such as
+ * one review of many. An empty list or object counts as a value.
+ */
+export function valuesOf(value, name = "", isOfAPart = false) {
   const parts = value && typeof value === "object" ? Object.entries(value) : [];
-  if (!parts.length) return name ? [[name, value]] : [];
-  return parts.flatMap(([key, inner]) => valuesOf(inner, Array.isArray(value) ? name : name ? `${name}.${key}` : key));
+  if (!parts.length) return name ? [[name, value, isOfAPart]] : [];
+  return parts.flatMap(([key, inner]) =>
+    Array.isArray(value)
+      ? valuesOf(inner, name, isOfAPart || typeof inner === "object")
+      : valuesOf(inner, name ? `${name}.${key}` : key, isOfAPart),
+  );
 }
 
 export function fieldList(hit) {
@@ -22,11 +30,21 @@ export function fieldList(hit) {
     if (rows.at(-1)?.name === name) rows.at(-1).values.push(value);
     else rows.push({ name, values: [value] });
   }
-  const row = ({ name, values }) => [
-    element("dt", {}, name),
-    element("dd", { dir: "auto" }, ...linked(written(values))),
-  ];
+  const row = ({ name, values }) => [element("dt", {}, name), field(values)];
   return element("dl", {}, ...rows.flatMap(row));
+}
+
+/** Where markup was taken out, a button shows the value as it is stored. */
+function field(values) {
+  const stored = written(values);
+  const plain = written(values.map((value) => (typeof value === "string" ? withoutMarkup(value) : value)));
+  const text = element("span", {}, ...linked(plain));
+  const toggle = element("button", { className: "button", ariaPressed: "false" }, "Source");
+  toggle.onclick = () => {
+    toggle.ariaPressed = String(toggle.ariaPressed === "false");
+    text.replaceChildren(...linked(toggle.ariaPressed === "true" ? stored : plain));
+  };
+  return element("dd", { dir: "auto" }, plain !== stored && toggle, text);
 }
 
 /** A line for each text of a list. The numbers of a vector stay on one. */

@@ -10,17 +10,24 @@ const HUES = [255, 160, 55, 340, 205, 110, 300, 20, 180, 85, 275, 135];
 
 export const hitKey = (hit) => JSON.stringify([hit._index, hit._id]);
 
+export const labelOf = (key) => (key === OTHER ? "Other" : key);
+
+/** The topics' `status`, and the `reason` for it. */
+export const summaryOf = (reply) => reply.topics ?? reply.aggregations?.topics.meta?.topics;
+
 export function nodesOf({ topics, aggregations }, state) {
   const node = (bucket, hue) => ({
     key: bucket.key,
-    label: bucket.key === OTHER ? "Other" : bucket.key,
+    label: labelOf(bucket.key),
     count: bucket.doc_count,
+    background: bucket.bg_count, // known only for rising topics
     hue,
     hits: new Set(bucket.hits?.map(hitKey)), // known only for the top hits
     children: (bucket.topics ?? []).map((part) => node(part, hue)),
   });
-  // The facet repeats the chosen topics, which the page shows as a trail.
-  const buckets = topics?.buckets ?? aggregations?.topics.buckets.filter(({ key }) => !state.topics.includes(key));
+  // All matches repeats the chosen topics, which the page shows as a trail.
+  const isInTrail = ({ key }) => state.mode === "all" && state.topics.includes(key);
+  const buckets = topics?.buckets ?? aggregations?.topics.buckets.filter((bucket) => !isInTrail(bucket));
   const nodes = (buckets ?? []).map((bucket, at) => node(bucket, HUES[at % HUES.length]));
   return nodes.length && topics?.other.doc_count ? [...nodes, node({ key: OTHER, ...topics.other }, null)] : nodes;
 }

@@ -1,0 +1,37 @@
+// Writes times for people. Hours are the viewer's own. Whole days are UTC's, as the cluster reads a date with no time.
+
+import { DAY } from "./period.js";
+
+const DATE = { day: "numeric", month: "short", year: "numeric" };
+const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
+
+const format = (options) => new Intl.DateTimeFormat("en", options);
+const days = format({ ...DATE, timeZone: "UTC" });
+
+export const isInDays = ({ start, end }) => end - start > DAY;
+
+export const spanText = (span) =>
+  isInDays(span)
+    ? days.formatRange(span.start, span.end - 1)
+    : format({ ...DATE, ...CLOCK, timeZoneName: "short" }).formatRange(span.start, span.end);
+
+export const timeText = (time) => (time % DAY ? format({ ...DATE, ...CLOCK }) : days).format(time);
+
+/** The start of a bar, short enough for an axis. */
+export function tickText({ start, end }) {
+  if (end - start < DAY) return format(CLOCK).format(start);
+  if (end - start === DAY) return format({ day: "numeric", month: "short" }).format(start);
+  const parts = end - start > 7 * DAY ? { month: "short", year: "numeric" } : { day: "numeric", month: "short" };
+  return format({ ...parts, timeZone: "UTC" }).format(start);
+}
+
+/** A time as the URL holds it. */
+export const stamp = (time) => new Date(time).toISOString().replace(":00.000Z", "Z");
+
+/** The value of a date or time input for the end of a span. A date is the span's last day. */
+export function inputValue(end, inDays) {
+  const shifted = inDays ? end - 1 : end - new Date(end).getTimezoneOffset() * 60_000;
+  return new Date(shifted).toISOString().slice(0, inDays ? 10 : 16);
+}
+
+export const endOf = (input) => Date.parse(input.value) + (input.type === "date" ? DAY : 0);

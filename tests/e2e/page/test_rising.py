@@ -1,0 +1,154 @@
+"""Rising: the topics of a period, against a longer one that ends with it."""
+
+import random
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.e2e.page.reading import PHONE, params, search_for, settled, shown_ids
+from tests.support import corpus
+
+END = datetime(2019, 7, 1, tzinfo=UTC)
+USUAL = ["late delivery", "wrong size", "missing refund", "broken zipper", "rude driver", "torn parcel"]
+# By weeks before the end: a product, and what 30 complaints said of it in that week alone.
+SPIKES = [(0, "kettle", "melted handle"), (0, "toaster", "burnt fuse"), (3, "kettle", "rusty lid")]
+
+
+@pytest.fixture(scope="module")
+def complaints(cluster):
+    """Twelve weeks of them, which ended years ago. `created` has a format of its own, and `archived` no values."""
+    chance = random.Random(3)
+    said = [(week, product, fault) for week in range(12) for product in ("kettle", "toaster") for fault in USUAL * 15]
+    docs = {}
+    for number, (week, product, fault) in enumerate(said + SPIKES * 30):
+        created = END - timedelta(weeks=week, hours=1 + chance.randrange(7 * 24))
+        answered = created + timedelta(days=400)
+        docs[number] = {"title": f"{fault}: {product}", "created": f"{created:%d.%m.%Y %H}", "answered": answered}
+    docs["slip"] = {"title": "wrong size", "created": "01.01.2999 00"}
+    dates = {"created": {"type": "date", "format": "dd.MM.yyyy HH"}, "archived": {"type": "date"}}
+    with corpus.indexed(cluster, docs, {"properties": {"title": {"type": "text"}, **dates}}) as name:
+        yield name
+
+
+def row(page, phrase):
+    return page.locator("#tree a").filter(has_text=re.compile(phrase.replace(" ", "|")))
+
+
+def rising(page, *phrases):
+    """Expects one row for each phrase, by any of its words, and no other row."""
+    expect(settled(page).locator("#tree a")).to_have_count(len(phrases))
+    for phrase in phrases:
+        expect(row(page, phrase)).to_have_count(1)
+
+
+def test_an_old_index_shows_what_rose_in_its_last_week_and_a_click_reads_it(visit, complaints):
+    page = visit(f"?index={complaints}", timezone_id="America/Los_Angeles")
+    page.get_by_role("link", name="See what is rising").click()
+    rising(page, "melted handle", "burnt fuse")
+    expect(page.locator("#heading")).to_have_text(re.compile(r"240 hits Jun 24\W+30, 2019"))
+    expect(page.locator("#status")).to_contain_text("against 2,010 in the 11 weeks before")
+    assert params(page)["period"] == ["week"]
+
+    melted = row(page, "melted handle")
+    expect(melted).to_contain_text("30new")
+    expect(melted.get_by_role("img")).to_have_accessible_name("Counts over time: " + "0, " * 11 + "30")
+    melted.click()
+    expect(page.locator("#heading")).to_contain_text("30 hits in")
+    expect(page.locator("#hits h2")).to_have_text(["melted handle: kettle"] * 10)
+    expect(page.locator("#hits mark").first).to_be_visible()
+    expect(page.locator("#chart i")).to_have_text(["0"] * 11 + ["30"])
+    rising(page, "melted handle", "burnt fuse")
+
+    assert params(page)["until"] == ["2019-07-01T00:00Z"]
+    assert shown_ids(visit("?" + page.url.partition("?")[2])) == shown_ids(page)
+
+
+def test_with_words_only_what_rose_among_their_matches_is_shown(visit, complaints):
+    page = settled(visit(f"?index={complaints}&mode=rising&period=week"))
+    rising(search_for(page, "toaster"), "burnt fuse")
+    expect(page.locator("#status")).to_contain_text("120 hits, against 990")
+    expect(search_for(page, "zipper").locator("#remarks")).to_contain_text("No topic rose")
+    expect(search_for(page, "rusty").locator("#remarks")).to_contain_text("Nothing matches in this week")
+
+
+def test_other_periods_are_reached_by_the_chart_the_steps_and_the_date(visit, complaints):
+    page = settled(visit(f"?index={complaints}&mode=rising&period=week"))
+    page.locator("#chart a").nth(-4).click()
+    rising(page, "rusty lid")
+    page.get_by_role("link", name="Later").click()
+    rising(page)
+    page.go_back()
+    rising(page, "rusty lid")
+    page.get_by_role("link", name="Latest").click()
+    rising(page, "melted handle", "burnt fuse")
+    assert "until" not in params(page)
+    page.get_by_label("Until").fill("2019-06-09")
+    rising(page, "rusty lid")
+
+    page.get_by_label("Date field").select_option("answered")
+    expect(page.locator("#heading")).to_contain_text("2020")
+    rising(page, "melted handle", "burnt fuse")
+    page.get_by_role("link", name="Year").click()
+    expect(page.locator("#remarks")).to_contain_text("nothing before this year")
+
+
+def test_the_keyboard_is_enough(visit, complaints):
+    page = settled(visit(f"?q=kettle&index={complaints}&mode=rising&period=week"))
+    for key in ("/", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#heading")).to_contain_text("30 hits in")
+    expect(row(page, "melted handle")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator("#heading")).to_contain_text("120 hits")
+    page.get_by_role("link", name="Earlier").focus()
+    for _ in range(3):
+        settled(page).keyboard.press("Enter")
+    rising(page, "rusty lid")
+    expect(page.get_by_role("link", name="Earlier")).to_be_focused()
+
+
+def test_logs_are_read_by_the_hour_on_a_phone(visit, cluster):
+    now, kinds = datetime.now(UTC), ["connection refused", "request timeout", "cache miss", "token expired"]
+    lines = [(n * 12, kinds[n % 4]) for n in range(1500)] + [(n * 100, "certificate revoked") for n in range(20)]
+    docs = {n: {"@timestamp": now - timedelta(seconds=ago), "message": text} for n, (ago, text) in enumerate(lines)}
+    with corpus.indexed(cluster, docs, {"properties": {"@timestamp": {"type": "date_nanos"}}}) as name:
+        page = visit(f"?q=&index={name}", viewport=PHONE)
+        page.get_by_role("link", name="Rising").click()
+        rising(page, "certificate revoked")
+        expect(page.locator("#lengths [aria-current]")).to_have_text("Hour")
+        expect(row(page, "certificate revoked")).to_be_in_viewport(ratio=1)
+        row(page, "certificate revoked").click()
+        expect(settled(page).locator("#heading")).to_contain_text("20 hits in")
+        for part in ("#chart", "#hits time"):
+            expect(page.locator(part).first).to_be_in_viewport(ratio=1)
+        expect(page.locator("#hits time").first).to_contain_text(str(now.year))
+        assert shown_ids(page) == [str(1500 + n) for n in range(10)]  # the newest first
+        assert page.locator("html").evaluate("html => html.scrollWidth") == PHONE["width"]
+
+
+def test_without_dates_rising_is_not_offered_and_a_link_to_it_says_why(visit, web, complaints):
+    expect(settled(visit(f"?q=jaguar&index={web}")).get_by_role("link", name="Rising")).to_have_count(0)
+    for where in (web, f"{complaints}&date=archived", f"{complaints}&date=title"):
+        page = visit(f"?index={where}&mode=rising")
+        expect(page.get_by_role("heading")).to_have_text("No dates were found")
+    page.get_by_role("link", name="Show all matches").click()
+    expect(page.locator("#heading")).to_have_text("2,251 hits")
+
+
+def test_an_index_without_the_date_field_is_no_fault_and_a_bad_link_is_mended(visit, web, complaints):
+    page = visit(f"?index={web},{complaints}&mode=rising&period=constructor&until=soon&topic=<i>gone</i>")
+    expect(page.locator("#heading")).to_contain_text("0 hits in <i>gone</i>")
+    rising(page, "melted handle", "burnt fuse")
+    expect(page.locator("#remarks")).to_have_text("")
+
+
+def test_hits_and_their_chart_are_shown_when_the_topics_fail(visit, gate, complaints):
+    gate.fault = lambda seen: seen.is_window and seen.answer(500)
+    page = visit(f"?q=kettle | unseen&index={complaints}&mode=rising&period=week")
+    expect(page.locator("#heading")).to_contain_text("120 hits")
+    expect(page.locator("#chart")).to_be_visible()
+    gate.clear()
+    page.get_by_role("link", name="Try again for topics").click()
+    rising(page, "melted handle")
