@@ -152,7 +152,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("names", nargs="*", default=["jira", "ohsumed"], metavar="NAME")
-    parser.add_argument("--phrases", type=int, default=30, help="for each collection and share")
+    parser.add_argument("--phrases", type=int, default=15, help="for each collection and share")
     parser.add_argument("--budget", type=float, default=2)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--cluster", help="the URL of a throw-away cluster, to use in place of a new one")

@@ -44,7 +44,9 @@ def telling_apart(
     else:
         bland = blandness.excess(first, last, corpus, request.model, tuning)
     merit = found.form * tuning.bland**bland
-    worth = np.sqrt(merit) * _excess(held, len(hits), held_by_others, len(others)) * (held >= _FEWEST_HITS)
+    # With nothing to compare with, the commonest phrases would win, and they are the dullest.
+    worth = np.sqrt(merit) * _excess(held, len(hits), held_by_others, len(others)) if others else merit * np.sqrt(held)
+    worth[held < _FEWEST_HITS] = 0
 
     names = Names(request.vocabulary, corpus, request.model.cut, request.hidden_labels)
     speller, everything = Speller(corpus, names.labels), np.ones(corpus.size, bool)
@@ -67,8 +69,7 @@ def telling_apart(
 
 def _excess(held: Floats, hits: int, held_by_others: Floats, others: int) -> Floats:
     """The log-likelihood ratio of each phrase's two counts. Negative if the others hold it more often."""
-    # Half a holder is added, so that with no others the commoner phrases come first.
-    expected = (held_by_others + 0.5) * hits / (others or hits)
+    expected = (held_by_others + 0.5) * hits / others  # a phrase that none of them has is rare, not absent
     mean = (held + expected) / 2
     ratio: Floats = (held * np.log(held / mean) + expected * np.log(expected / mean)) * np.sign(held - expected)
     return ratio

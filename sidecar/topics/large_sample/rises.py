@@ -9,10 +9,10 @@ from sidecar.outcome import Counts
 
 _MOST_COMPARED = 100
 _MOST_OFFERED = 40
-_CHARACTERS_A_PHRASE = 60  # a sample has about one recurring phrase for so many
+_CHARACTERS_A_PHRASE = 120  # a sample has about one recurring phrase for so many
 _FEWEST_PHRASES = 30
 _SAME = 0.5  # a key says nothing new if a better one holds this share of its documents
-_SHARPER = 2  # unless it is this many times smaller, and rose this many times more
+_SMALLER, _SHARPER = 2, 3  # unless it is so many times smaller, and rose so many times more
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,13 @@ class Rise:
 
     @property
     def is_real(self) -> bool:
-        """A poor name needs more evidence, and a good one no less."""
-        return min(self.evidence, self.worth) >= self.least_evidence
+        """A poor name needs up to twice the evidence, and a good one no less."""
+        return min(self.evidence, max(self.worth, self.evidence / 2)) >= self.least_evidence
 
     @property
-    def times_over(self) -> float:
-        return self.count / self.size * (self.size + self.other_size) / (self.count + self.other_count)
+    def sharpness(self) -> float:
+        """Two are added, or any rare key that the rest happens to lack would seem to rise without bound."""
+        return self.count / (self.other_count + 2)
 
     def without(self, share: float) -> "Rise":
         gone = share * self.count
@@ -97,7 +98,7 @@ def _explains(better: Rise, one: Rise, share: float) -> bool:
 
     So "earthquake" explains "aftershocks". But "error" may double while a new kind of error is the news.
     """
-    if _SHARPER * one.count <= better.count and (not better.is_real or one.times_over >= _SHARPER * better.times_over):
+    if _SMALLER * one.count <= better.count and (not better.is_real or one.sharpness >= _SHARPER * better.sharpness):
         return False
     return share >= _SAME or (
         one.is_real and better.is_real and share > _by_chance(better) and not one.without(share).is_real

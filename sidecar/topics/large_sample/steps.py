@@ -23,6 +23,7 @@ from sidecar.topics.large_sample.counts import Counter
 from sidecar.topics.snippets.fetch import Fetcher
 
 _SAMPLE = 1000  # a subject with 2% of the matches then has 20 of the sample
+_SECONDS_NEEDED = 2  # a smaller budget gets a smaller sample
 _CANDIDATES = 100  # as many as the cluster's `adjacency_matrix` takes
 _DRAWN_FROM = 200_000  # documents of the background, on each shard. To shuffle all of a large index takes seconds
 
@@ -48,7 +49,8 @@ class Comparison:
 
 
 def with_sample_size(settings: Settings) -> Settings:
-    return settings.model_copy(update={"window": min(max(settings.window, _SAMPLE), settings.max_window)})
+    size = max(settings.window, round(_SAMPLE * min(1, settings.budget / _SECONDS_NEEDED)))
+    return settings.model_copy(update={"window": min(size, settings.max_window)})
 
 
 @dataclass(frozen=True)
