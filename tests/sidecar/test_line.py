@@ -3,6 +3,7 @@
 import heapq
 import itertools
 import random
+import time
 from concurrent.futures import Future
 from statistics import median
 
@@ -134,3 +135,12 @@ def test_a_window_that_fails_gives_up_its_place():
         worker.ask().task = lambda job: 1 / 0
     last = worker.ask(number=1)
     assert worker.run() == [last]
+
+
+@pytest.mark.parametrize(("share_of_a_core", "reason"), [(0.9, "the queue is full"), (0.1, "the cluster is too slow")])
+def test_the_reason_tells_a_busy_worker_from_a_slow_cluster(share_of_a_core, reason, monkeypatch):
+    worker = Worker(cost=1.5)
+    monkeypatch.setattr(time, "process_time", lambda: share_of_a_core * worker.now)
+    *_, last = (worker.ask() for _ in range(PLACES_IN_A_LANE + 1))
+    worker.run()
+    assert reason in last.future.exception(0).reason

@@ -1,4 +1,4 @@
-"""The turns, the breaker and the cache."""
+"""The turns, the allowance of memory, the breaker and the cache."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +9,7 @@ import pytest
 import clustering
 from clustering import Hit
 from sidecar.outcome import HitId, Trouble
+from sidecar.proxy.allowance import Allowance
 from sidecar.settings import Settings
 from sidecar.topics.admission.breaker import FAILURES_TO_OPEN, SECONDS_TO_NEXT_TRY, Breaker
 from sidecar.topics.admission.turns import Turns
@@ -49,6 +50,20 @@ def test_waiting_counts_against_the_budget():
     ):
         pass
     assert trouble.value.status == "skipped"
+
+
+def test_a_small_body_does_not_overtake_a_large_one_for_ever():
+    allowance, order = Allowance(10), []
+
+    def take(size):
+        with allowance.take(size):
+            order.append(size)
+
+    with ThreadPoolExecutor(2) as pool, allowance.take(5):
+        for waiting, size in enumerate([99, 1], 1):
+            pool.submit(take, size)
+            eventually(lambda waiting=waiting: len(allowance._waiting) == waiting)
+    assert order == [99, 1]
 
 
 def test_the_breaker_lets_one_query_through_at_a_time_until_one_works():
