@@ -114,7 +114,8 @@ paths:
       summary: The cluster's search, with topics
       description: >-
         GET works alike, and so does each item of an `_msearch`. The body may aggregate on the field `_topics` with
-        `terms`, and select on it with `term`, `terms`, `match`, `match_phrase` and `exists`.
+        `terms`, and select on it with `term`, `terms`, `match`, `match_phrase` and `exists`. The field `_topics.all`
+        counts all matches. It takes no `exists`, but also `significant_terms`, `cardinality` and `composite`.
       parameters:
         - $ref: "#/components/parameters/index"
         - name: topics
