@@ -30,7 +30,7 @@ class Repeats(NamedTuple):
 def find(corpus: Corpus) -> Repeats:
     term, role, tokens = corpus.term, corpus.role, corpus.tokens
     starts, sentence, holders = _sentences(term, role, tokens.gap, tokens.text)
-    repeated, title_tail, trailing = _describe(starts, holders, role, tokens.gap, tokens.in_title, tokens.text)
+    repeated, title_tail, trailing = _describe(starts, holders, corpus)
     # The odd hit in another language has the same footer, but with other stems.
     most = max(Counter(corpus.languages).values())
     most = most if most >= 0.9 * corpus.size else corpus.size
@@ -81,29 +81,22 @@ def _sentences(term: Ints, role: Ints, gap: Ints, text: Ints) -> tuple[Ints, Int
     return starts[: count + 1], sentence, holders
 
 
-@kernel
-def _describe(
-    starts: Ints, holders: Ints, role: Ints, gap: Ints, in_title: Ints, text: Ints
-) -> tuple[Ints, Flags, Flags]:
+def _describe(starts: Ints, holders: Ints, corpus: Corpus) -> tuple[Ints, Flags, Flags]:
     """`repeated`, `title_tail`, and whether a token is in repeated sentences that end a field.
 
     They may fill it only if they are several and there is a title, as when a search matched nothing but a quote.
     """
-    repeated = np.zeros(len(role), np.int32)
-    title_tail, trailing = np.zeros(len(role), np.bool_), np.zeros(len(role), np.bool_)
-    for s in range(len(starts) - 2, -1, -1):
-        start, end, words, has_query = starts[s], starts[s + 1], 0, False
-        for i in range(start, end):
-            words += role[i] == WORD
-            has_query |= role[i] == QUERY
-        below_title = start > 0 and in_title[start - 1] and not in_title[start] and text[start - 1] == text[start]
-        last = end == len(role) or gap[end] == FIELD
-        at_end = last or trailing[end]
-        for i in range(start, end):
-            repeated[i] = words if holders[i] > 1 else 0
-            title_tail[i] = in_title[i] and gap[start] == SENTENCE and not has_query
-            trailing[i] = at_end and (gap[start] == SENTENCE or (below_title and not last)) and holders[i] > 1
-    return repeated, title_tail, trailing
+    first, tokens = starts[:-1], corpus.tokens
+    shared, later, in_title = holders[first] > 1, tokens.gap[first] == SENTENCE, tokens.in_title[first] > 0
+    repeated = np.add.reduceat(corpus.role == WORD, first, dtype=np.int32) * shared
+    title_tail = in_title & later & ~np.logical_or.reduceat(corpus.role == QUERY, first)
+    last = np.append(~later[1:], True)
+    below_title = np.roll(in_title, 1) & ~in_title & (np.roll(tokens.text[first], 1) == tokens.text[first])
+    fits = shared & (later | (below_title & ~last))
+    misfits = np.cumsum(~fits)
+    trailing = fits & (misfits == misfits[last][np.cumsum(~later) - 1])
+    sentence = np.repeat(np.arange(len(first)), np.diff(starts))
+    return repeated[sentence], title_tail[sentence], trailing[sentence]
 
 
 @kernel

@@ -2,34 +2,23 @@
 
 import re
 import string
-from collections import Counter
-from itertools import filterfalse, islice, pairwise
+from itertools import islice
 
 from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
 
 # Not "pre- and postoperative" or "Wasser- und Kaffeekocher".
 _CUT = re.compile(r"-(?<=[^\W\d_]-)[ \n](?!(?:and|or|to|und|oder|bzw|en|of|och|og|et|ou)\b)([a-zß-öø-žа-яё]++)")
 _HEAD = re.compile(r"[^\W\d_]*+")
-_HANGUL = re.compile("[가-힣]")
-_KOREAN_PHRASE = re.compile("[가-힣]++(?: [가-힣]++)++")
-_KOREAN_WORD = re.compile("[가-힣]++")
 _SEPARATORS = f"{string.punctuation}{END_OF_VALUE}{END_OF_TITLE}".encode()
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _LONGEST_HEAD = 40
 _LONGEST_ENDING = 4
 _MOST_CUTS = 25  # in a text, which has no more lines than that
-_MOST_KOREAN = 200_000  # characters, shared among the texts; a segmenter is given no more
 
 
 def mend(texts: list[str]) -> list[str]:
-    if _CUT.search("\n".join(texts)):
-        texts = _mend_hyphens(texts)
-    if any(map(_HANGUL.search, filterfalse(str.isascii, texts))):
-        texts = _mend_korean(texts)
-    return texts
-
-
-def _mend_hyphens(texts: list[str]) -> list[str]:
+    if not _CUT.search("\n".join(texts)):
+        return texts
     cuts = {at: found for at, text in enumerate(texts) if (found := list(islice(_CUT.finditer(text), _MOST_CUTS)))}
     halves = [_halves(cut) for found in cuts.values() for cut in found]
     wanted = {word.encode() for head, tail in halves for word in (tail, head + tail)}
@@ -51,18 +40,3 @@ def _mend_hyphens(texts: list[str]) -> list[str]:
 def _halves(cut: re.Match[str]) -> tuple[str, str]:
     backwards = cut.string[max(0, cut.start() - _LONGEST_HEAD) : cut.start()][::-1]
     return _HEAD.findall(backwards)[0][::-1].lower(), cut[1]
-
-
-def _mend_korean(texts: list[str]) -> list[str]:
-    """Korean breaks a line anywhere and without a hyphen. Two pieces are one word if the list mostly has them so."""
-    share = _MOST_KOREAN // len(texts)
-    everything = "\n".join(text[:share] for text in texts)
-    words = Counter(_KOREAN_WORD.findall(everything))
-    pairs = Counter(pair for phrase in _KOREAN_PHRASE.findall(everything) for pair in pairwise(phrase.split()))
-    cut = {pair for pair, count in pairs.items() if words["".join(pair)] >= count}
-
-    def mended(phrase: re.Match[str]) -> str:
-        pieces = phrase[0].split()
-        return pieces[0] + "".join(pair[1] if pair in cut else f" {pair[1]}" for pair in pairwise(pieces))
-
-    return [_KOREAN_PHRASE.sub(mended, text[:share]) + text[share:] for text in texts]

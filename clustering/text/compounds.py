@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustering.compiled import Flags, Floats, Ints
+from clustering.compiled import Flags, Floats, Hashes, Ints, intern
 from clustering.text.lexicon import LINK, NUMBER, QUERY, VAGUE, WORD
 from clustering.text.tokens import BOUND, HYPHEN, NOTHING, SENTENCE, SPACE, Tokens
 from clustering.text.usage import BEFORE_VERB, LATIN, VERB
@@ -10,7 +10,7 @@ from clustering.text.usage import BEFORE_VERB, LATIN, VERB
 _NEARLY_ALWAYS = 0.8
 
 
-def bind(tokens: Tokens, term: Ints, role: Ints, part: Ints, listed: Flags, telling: Flags) -> None:
+def bind(tokens: Tokens, term: Ints, stem: Hashes, role: Ints, part: Ints, listed: Flags, telling: Flags) -> None:
     """Set the gap inside each to `BOUND`, and let its stop word be part of a label.
 
     For each token, `listed` is whether it is a stop word of its language, and `telling` whether a capital means a name.
@@ -23,7 +23,7 @@ def bind(tokens: Tokens, term: Ints, role: Ints, part: Ints, listed: Flags, tell
     is_weak = listed | (role == VAGUE) | (role == NUMBER)
     right = np.flatnonzero((gap[1:] <= SPACE) & ((is_word[1:] & is_weak[:-1]) | (is_weak[1:] & is_word[:-1]))) + 1
     word, other = right - is_word[right - 1], right - is_word[right]
-    pair = np.unique(term[right - 1].astype(np.int64) * len(term) + term[right], return_inverse=True)[1]
+    pair = intern(stem[right - 1] * np.uint64(3) + stem[right])[0]
     uses, times = np.bincount(term)[term[word]], np.bincount(pair)[pair]
 
     def share(evidence: Flags) -> Floats:

@@ -6,6 +6,7 @@ as "Graz – " does. The same words in running text always stay.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -24,16 +25,15 @@ _PROSE = 20  # tokens: a text so long names its subject again
 
 _WORD = r"[\p{Lu}\p{Lo}][\p{L}\p{M}'’/-]{0,24}+"
 _NAME = rf"{_WORD}(?:\.? (?:\p{{Ll}}{{1,3}} )?{_WORD}){{0,2}}"
-_HEADING = (
-    regex.compile(  # before a colon; or, as a sentence's start, before a long line, a sentence or a numbered list
-        r"(?P<name>\w++(?: \w++){0,3}?)[*_=# ]*?(?:[:：]\W|(?P<note>\n(?=(?:\S+ ){4})|\* (?=\p{Lu})| (?=1\. )))"
-    )
+# Before a colon. At a sentence's start, also before a long line, a sentence or a numbered list.
+_HEADING = regex.compile(
+    r"(?P<name>\w++(?: \w++){0,3}?)[*_=# ]*?(?:[:：]\W|(?P<note>\n(?=(?:\S+ ){4})|\* (?=\p{Lu})| (?=1\. )))"
 )
 # "Graz – ", "Lima, 3 feb (EFE).- ", a chat's "3/2/26, 14:05 - Maria: ", and Korean's "(Seoul=Yonhap)".
 _OPENER = regex.compile(
     rf"(?:\d[\d\s/.,:TZAPMapm-]{{3,28}}[\]\s-]+)?(?P<name>{_NAME})"
     r"(?P<note>(?:, [\w .,]{1,24}?)?(?: ?\([^()\n]{1,30}\))?)"
-    r"(?:(?P<colon>: |：)|\.? ?(?:—|--|(?<=[ .)])[–-]))|(?P<name>\p{Lo}[\w=]{1,20})(?P<note>[)\]】）])"
+    r"(?:(?P<colon>: )|\.? ?(?:—|--|(?<=[ .)])[–-]))|(?P<name>\p{Lo}[\w=]{1,20})(?P<note>[)\]】）])"
 )
 # A value that is only a name, or a name that ends a text, perhaps above a job title.
 _SIGNER = regex.compile(
@@ -57,22 +57,24 @@ def find(corpus: Corpus, alike_without: Callable[[Flags], Alike]) -> Flags:
     clause = np.cumsum(tokens.gap > SPACE)
     near_end = (np.append(clause[_LONGEST:], np.full(_LONGEST, -1))[: len(clause)] != clause) & (tokens.in_title == 0)
     starts = (tokens.gap >= SENTENCE) & (tokens.in_title == 0)
+    content, new_line = corpus.role < QUERY, corpus.characters.points[tokens.start - 1] == ord("\n")
 
     def recurring(places: Flags) -> Flags:
         often: Flags = np.bincount(corpus.term, places)[corpus.term] >= FEWEST_TEXTS
         return places & often
 
-    openers = _slots(_OPENER, near_end & (tokens.gap == FIELD), corpus)
-    signers = _slots(_SIGNER, recurring(near_end & starts), corpus)
+    openers = _slots(_OPENER, near_end & ((tokens.gap == FIELD) | new_line), corpus)
+    signers = _slots(_SIGNER, recurring(near_end & starts & content), corpus)
     times = Counter(slot.found[0] for slot in signers)
     signers = [slot for slot in signers if times[slot.found[0]] > 1]  # a job title is the same each time
-    headings = _slots(_HEADING, recurring((near_end | starts) & (tokens.capital > 0)), corpus)
+    headings = _slots(_HEADING, recurring((near_end | starts & content) & (tokens.capital > 0)), corpus)
     for slot in openers + signers:
         suspect[slot.tokens] = True
     alike = alike_without(suspect)
-    datelines = _openers([slot for slot in openers if not slot.found["colon"]], corpus, alike, suspect)
-    speakers = _openers([slot for slot in openers if slot.found["colon"]], corpus, alike, suspect)
-    for slot in (*datelines, *speakers, *_signers(signers, corpus, alike, suspect)):
+    for colon in (True, False):
+        for slot in _openers([one for one in openers if bool(one.found["colon"]) is colon], corpus, alike, suspect):
+            framed[slot.tokens] = True
+    for slot in _signers(signers, corpus, alike, suspect):
         framed[slot.tokens] = True
     for heading in _headings([one for one in headings if starts[one.name.start] or not one.found["note"]], corpus):
         framed[heading] = True
@@ -82,8 +84,8 @@ def find(corpus: Corpus, alike_without: Callable[[Flags], Alike]) -> Flags:
 
 def _slots(pattern: regex.Pattern[str], places: Flags, corpus: Corpus) -> list[_Slot]:
     """A pattern's matches at some tokens. Of those that end together, the longest."""
-    tokens, matches = corpus.tokens, (pattern.match(corpus.source, at) for at in corpus.tokens.start[places].tolist())
-    found = list({one.end(): one for one in reversed(list(matches)) if one}.values())
+    tokens, matches = corpus.tokens, map(pattern.match, repeat(corpus.source), corpus.tokens.start[places].tolist())
+    found = list({one.end(): one for one in reversed(list(filter(None, matches)))}.values())
     bounds = np.searchsorted(tokens.start, [(*one.span(), *one.span("name")) for one in found]).tolist()
     return [
         _Slot(int(tokens.text[start]), slice(start, end), slice(first, last), one)

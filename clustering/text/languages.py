@@ -2,8 +2,8 @@
 
 import re
 import threading
+import tomllib
 import unicodedata
-import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -28,43 +28,11 @@ _SEGMENTED: dict[str, Callable[[list[str]], list[str]]] = {
 }
 _STOP_LIST_CODES = {"iw": "he", "no": "nb"}
 
-# The stop words that may stand inside a label.
-_LINKS = {
-    "en": "of and the for in on at to de",
-    "fr": "de du des d la le l à au aux en et",
-    "es": "de del la las los el en y",
-    "it": "di del della dei delle da e",
-    "pt": "de do da dos das em e",
-    "de": "der des von und für am im",
-    "nl": "van de het en voor",
-    "ru": "и в на по для",
-    "tr": "ve",
-}
-# Where an ending marks a finite verb beyond doubt. A verb names nothing.
-_VERB_ENDINGS = {
-    "tr": ("ıyor", "iyor", "uyor", "üyor", "maktadır", "mektedir"),
-    "ru": ("тся", "ться", "лся", "лась", "лись"),
-}
-
-# Stemmers also cut the suffixes that make another word: "author" and "authority". These are how they begin.
-_DERIVED = {
-    "en": r"al|an[ct]|at[eio]|abl|en[ct]|er|ful|i[bcostvz]|ment|ness|or|ous|l[iy]|ti[aov]",
-    "de": r"ung|lich|isch|ig|ik|heit|keit",
-    "es": r"a[cd]i[oó]n|ador|anza|[ai]ble|ic|idad|ism|ist|iv|[ai]mient|os[oa]|[ae]nci",
-    "pt": r"aç|ador|[áí]ve|ic|idade|ism|ist|iv|[ai]ment|os[oa]|ênci",
-    "it": r"azion|ator|[ai]bil|ic|it[àa]$|ism|ist|iv|[ai]ment|os[oaie]|[ae]nz",
-    "fr": r"at[ei][uo]|[ai]ble|iqu|ité|ism|ist|i[fv]|ement|eu[sx]|[ae]nce",
-}
-
+_RULES: dict[str, dict[str, str]] = tomllib.loads((files("clustering.text") / "languages.toml").read_text("utf8"))
 _BY_SCRIPT = {"CYRILLIC": "ru", "ARABIC": "ar", "CJK": "zh", "HANGUL": "ko"}  # when all else fails
 _SAMPLE_CHARS = 120
 _FOREIGN_LETTER = re.compile("[\xc0-\u1fff\u3000-\ud7ff]")
 _SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how|my|which|are|it) ")
-# What Snowball leaves: the s of "vidéos" and "CNNs", and the n of "Saudi Arabian".
-_LEFT_OVER = {
-    "french": re.compile(r"(?<=\w{3}[aou])s$"),
-    "english": re.compile(r"(?<=\w{3}[ie]a|.rica)(?<!media)n$|(?<=^[^\Waeiouy]{3})(?<!s)s$"),
-}
 _ACCENTS = re.compile("[\u0300-\u0305\u0307-\u036f\u064b-\u0652\u0640]")  # not the breve, which makes й a letter
 
 
@@ -77,18 +45,17 @@ class Language:
     name: str
     stop_words: frozenset[str]  # lower case
     borrowed: frozenset[str]  # English stop words, as pages in any language have bits of English
-    links: frozenset[str]
     vague_words: frozenset[str]
-    verb_endings: tuple[str, ...]
+    singulars: dict[str, str]  # of irregular plurals
+    rules: dict[str, str]  # see languages.toml
     stem: Stems
     salt: int  # keeps this language's words apart from others' in the lexicon
-    singulars: dict[str, str]  # of irregular plurals
-    derived: re.Pattern[str] | None
 
-    def suffix(self, word: str, stem: str) -> int:
-        """A number for the suffix that the stemmer cut off, or 0 for a mere inflection."""
-        found = self.derived and self.derived.match(word, len(stem))
-        return zlib.crc32(found[0][:2].encode()) >> 17 if found else 0
+    def words(self, rule: str) -> list[str]:
+        return self.rules.get(rule, "").split()
+
+    def pattern(self, rule: str) -> re.Pattern[str]:
+        return re.compile(self.rules.get(rule, "(?!)"))
 
 
 _LOADED: dict[str, Language] = {}
@@ -107,6 +74,11 @@ def named(name: str | None) -> Language | None:
     """The language with an ISO 639-1 code (`de`, `pt-BR`) or an English name, if there is one."""
     code = _CODES.get(re.split("[-_]", name.strip().lower()[:40])[0]) if isinstance(name, str) else None
     return _language(code) if code else None
+
+
+def in_any(rule: str) -> str:
+    """One pattern for all languages."""
+    return "|".join(rules[rule] for rules in _RULES.values() if rule in rules)
 
 
 def english() -> Language:
@@ -183,7 +155,9 @@ def with_porter(language: Language) -> Language:
     from nltk.stem import PorterStemmer  # here, as nltk costs every process that imports it time and memory
 
     porter = PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS)
-    return replace(language, stem=lambda words: list(map(porter.stem, words)), salt=0, derived=None)
+    return replace(
+        language, stem=lambda words: list(map(porter.stem, words)), salt=0, rules=language.rules | {"suffix": "(?!)"}
+    )
 
 
 def _language(code: str) -> Language:
@@ -196,19 +170,10 @@ def _load(code: str) -> Language:
         stop, vague = _stop_words("en"), stop
     borrowed = {word for word in _stop_words("en") if len(word) > 2 and f"-{word}" not in _word_list(f"{code}.changes")}
     plurals = _words_in(f"{code}.plurals")
-    return Language(
-        code=code,
-        name=_NAMES[code],
-        stop_words=stop - vague,
-        borrowed=frozenset(borrowed),
-        links=frozenset(_LINKS.get(code, "").split()),
-        vague_words=vague,
-        verb_endings=_VERB_ENDINGS.get(code, ()),
-        stem=partial(_segmented_stems, _SEGMENTED[code]) if code in _SEGMENTED else _stemmer(_NAMES[code].lower()),
-        salt=int.from_bytes(code.encode()),
-        singulars=dict(zip(plurals[::2], plurals[1::2], strict=True)),
-        derived=re.compile(_DERIVED[code]) if code in _DERIVED else None,
-    )
+    singulars, rules = dict(zip(plurals[::2], plurals[1::2], strict=True)), _RULES.get(code, {})
+    stem = partial(_segmented_stems, _SEGMENTED[code]) if code in _SEGMENTED else _stemmer(code)
+    salt = int.from_bytes(code.encode())
+    return Language(code, _NAMES[code], stop - vague, frozenset(borrowed), vague, singulars, rules, stem, salt)
 
 
 @cache
@@ -229,7 +194,8 @@ def _words_in(name: str) -> list[str]:
     return re.sub("#.*", "", path.read_text("utf8")).split() if path.is_file() else []
 
 
-def _stemmer(name: str) -> Stems:
+def _stemmer(code: str) -> Stems:
+    name, left_over = _NAMES[code].lower(), re.compile(_RULES.get(code, {}).get("left_over", "(?!)"))
     if name not in Stemmer.algorithms():
         return list
     stemmer, lock = Stemmer.Stemmer(_STEMMER_NAMES.get(name, name), 0), threading.Lock()
@@ -237,7 +203,7 @@ def _stemmer(name: str) -> Stems:
     def stems(words: list[str]) -> list[str]:
         with lock:  # it has one buffer
             found: list[str] = stemmer.stemWords(words)
-        return [_LEFT_OVER[name].sub("", stem) for stem in found] if name in _LEFT_OVER else found
+        return [left_over.sub("", stem) for stem in found]
 
     return stems
 

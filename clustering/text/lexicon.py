@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+import zlib
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import repeat
@@ -23,14 +24,14 @@ QUERY = 3
 LINK = 4  # a stop word that may stand inside a name (Bank of England)
 STOP = 5
 
-LONGEST_WORD = 40
+LONGEST_WORD = 60
 MOST_PIECES = 10
 SLOTS = 1 << 18  # 64 bytes each: 16 MB in all
 
 _SYLLABIC = "\u0900"  # from here on, one character can be a syllable or a word
 # A dot between words is in a file's name or in code (cards.html, os.path), but for names such as node.js and ASP.NET.
 _DOTTED = re.compile(r"\w\.[a-z]{2}")
-_DOTTED_NAME = re.compile(r"(?!www\.)\w+\.(?:js|net|io|ai|com|org)")
+_DOTTED_NAME = re.compile(r"(?!www\.)\w+\.(?:js|net|io|ai|com|org)|[\w.]+(?:exception|error)")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|er|e|ème)")
 _WORDS_PER_SLICE = 2000
 _ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("facts", "i2", 4), ("pieces", "i4", MOST_PIECES)], align=True)
@@ -123,20 +124,21 @@ def _analyse(words: list[str], languages: list[Language]) -> tuple[Ints, Ints]:
         own &= (facts[_ROLE] == WORD) | (facts[_ROLE] == VAGUE)
         spelled = [language.singulars.get(word, word) for word in stems[own].tolist()]
         stems[own] = cut = language.stem(spelled)
-        facts[_SUFFIX, own] = list(map(language.suffix, spelled, cut))
+        suffixes = map(language.pattern("suffix").match, spelled, map(len, cut))
+        facts[_SUFFIX, own] = [zlib.crc32(suffix[0][:2].encode()) >> 17 if suffix else 0 for suffix in suffixes]
     families = np.fromiter(map(hash, _all_at_once(fold, stems.tolist())), np.int64, len(words))
     return families ^ facts[_SUFFIX], facts.T
 
 
 def _roles(words: list[str], language: Language) -> list[int]:
     roles = list(map(_listed(language).get, words, repeat(WORD)))
-    verbs = language.verb_endings
+    verbs = language.pattern("verb")
     for at, word in enumerate(words):
         if roles[at] != WORD:
             continue
         if not (1 < len(word) <= LONGEST_WORD and word < _SYLLABIC and word.isalpha()):
             roles[at] = _unusual_role(word)
-        elif verbs and word.endswith(verbs):
+        elif verbs.search(word):
             roles[at] = VAGUE
     return roles
 
@@ -147,9 +149,7 @@ def _unusual_role(word: str) -> int:
     if word < _SYLLABIC:
         if "." in word and _DOTTED.search(word) and not _DOTTED_NAME.fullmatch(word):
             return STOP
-        if _ORDINAL.fullmatch(word):
-            return VAGUE
-        if "_" in word:  # an identifier
+        if "_" in word or _ORDINAL.fullmatch(word):
             return VAGUE
         return WORD if len(word) > 1 and any(map(str.isalpha, word)) else NUMBER
     return WORD if word[0].isalpha() else NUMBER
@@ -158,4 +158,4 @@ def _unusual_role(word: str) -> int:
 @cache
 def _listed(language: Language) -> dict[str, int]:
     roles = dict.fromkeys(language.vague_words, VAGUE) | dict.fromkeys(language.stop_words | language.borrowed, STOP)
-    return roles | dict.fromkeys(language.links, LINK)
+    return roles | dict.fromkeys(language.words("links"), LINK)

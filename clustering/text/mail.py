@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from itertools import islice
 
+from clustering.text.languages import in_any
+
 _FIELD = r"(?:From|Sent|Date|To|Cc|Subject|Von|Gesendet|An|Betreff|De|Envoyé|À|Objet|Enviado|Para|Asunto) ?:"
 # The line with which a mail program introduces a quote. An index often has it with its line breaks gone.
 _HEADER = re.compile(
@@ -16,36 +18,24 @@ _HEADER = re.compile(
     re.X,
 )
 _BEFORE_VERB = re.compile(r"(?s:.*)\b(?P<date>(?:On|Le|Am|El|Il|Em|Op) (?:[^\d\n]{0,20}+\d|\w{3,6}day\b))")
-_TIME_OR_ADDRESS = re.compile(r"\d:\d\d|\w@\w")
+_OF_MAIL = re.compile(r"\d:\d\d|\w@\w|>")
 _BEFORE_MAIL = re.compile(r"\b1(?:[0-8]\d|9[0-7])\d\b")  # a year
 _LONGEST_HEADER = 200
 _MOST_TRIES = 3  # keeps a text that is full of "wrote:" quick
 _HEADER_FIELDS = re.compile(rf"^ ?{_FIELD}[^\n]*+\n", re.M)
 _QUOTED_LINE = re.compile(r"^(?<!<\n)>[> ]*+(?![,.)=\d]).*", re.M)
 _SIGNATURE = re.compile(
-    r"""(?:^|(?<=[.!?]\ ))(?:
-        (?:(?:Best|Kind|Warm)\ [Rr]egards|Yours\ (?:sincerely|faithfully)|Mit\ freundlichen\ Grü(?:ß|ss)en)\b
-        | (?:Regards|Sincerely|Cordialement|Saludos)(?:,|$)
-        | (?:(?:Many\ t|T)hanks|Thank\ you|Cheers|Best|Danke|(?:\w++\ )?Grü(?:ß|ss)e|Gruß|Merci|Gracias|Grazie)
-          (?:,$|,?\s[A-ZÀ-Þ]\w++(?:\ [A-ZÀ-Þ]\w++)?\Z)
-        | Sent\ from\ my\ \w++(?:\ \w++)?\.?$
-    ) | ^--\ ?$""",
-    re.M | re.X,
+    rf"(?m)(?:^|(?<=[.!?] ))(?:(?:{in_any('regards')})(?:,|$|(?= [A-ZÀ-ÞА-Я]))|Sent from my \w++(?: \w++)?\.?$"
+    rf"|(?:{in_any('thanks')})(?:,$|(?:,|$)(?:\s[A-ZÀ-ÞА-Я]\w++){{1,2}}\Z))|^-- ?$"
 )
 _OPENING = re.compile(
-    r"""(?i:(?:re|fwd?|aw|wg|tr|sv|rv)\ ?:\ *+)++
-    |(?:Hi|Hello|Hey|Dear|Good\ (?:morning|afternoon|evening)|Hallo|Moin|Lieber?|Guten\ \w++|Sehr\ geehrter?|Bonjour
-    |Salut|Cher|Chère|Hola|Buen[oa]s\ (?:días|tardes)|Estimad[oa]|Querid[oa]|Ciao|Buongiorno|Gentile|Car[oa]|Olá|Oi
-    |Prezad[oa]|Beste|Hoi|Geachte|Hej|Hei|Cześć|Merhaba|Sayın|Привет|Здравствуйте|Добрый\ день|Уважаем\w\w)
-    ,?(?:\ (?![a-zа-я])[\w.'-]++){1,3}\ ?[,!:\n]\s*+(?=\w)""",
-    re.X,
+    r"(?i:(?:re|fwd?|aw|wg|tr|sv|rv) ?: *+)++"
+    rf"|(?:{in_any('greeting')}),?(?: (?![a-zа-я])[\w.'-]++){{1,3}} ?[,!:\n]\s*+(?=\w)"
 )
 # The patterns are slow beside a search for a plain string, and every match of theirs holds one of these.
 _VERBS = ("wrote:", "crit:", "crit :", "schrieb", "schreef", "escribi", "scritto:", "escreveu:")
-_HEADER_SIGNS = (*_VERBS, "---", "message:", "From:", "Von:", "De :", "De:")
-_THANKS = ("hank", "Cheers", "Best,", "Danke", "Grü", "Gruß", "Merci", "Gracias", "Grazie")
-_SIGNATURE_SIGNS = (*_THANKS, "gards", "cerely", "hfully", "Cordialement", "Saludos", "Sent from", "\n--")
-SIGNS = (*_HEADER_SIGNS, *_SIGNATURE_SIGNS, ">")
+_CLOSINGS = (*in_any("regards").split("|"), *in_any("thanks").split("|"), "Sent from")
+SIGNS = (*_VERBS, *_CLOSINGS, "--", "message:", ">", "From:", "Von:", "De :", "De:")
 _SENTENCE = re.compile(r"[^.!?\n]++[.!?]*+")
 _DIGITS = re.compile(r"\d+")
 _SHORTEST_QUOTE = 20  # characters; a shorter sentence may be the same by chance
@@ -62,65 +52,53 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
 
     A body that is nothing but a quote keeps the quote.
     """
-    headers = {value: _header(value) for value in suspects}
+    headers = {value: _header(value) for value in suspects if any(map(value.__contains__, SIGNS))}
     # "On 5 March, Jo wrote:" may be prose, but not if what follows it is in other hits too.
-    after = {value: _key(value[end : end + _LONGEST_HEADER].strip()) for value, (_, end, _) in headers.items() if end}
-    quotes = Counter(quote[:_SHORTEST_QUOTE] for quote in after.values())
+    after = {value: _key(value[end:])[:_SHORTEST_QUOTE] for value, (_, end, _) in headers.items()}
+    quotes = Counter(after[value] for value, (_, end, _) in headers.items() if end)
     split = {}
     for value, (start, end, sure) in headers.items():
-        is_mail = sure or (end and quotes[after[value][:_SHORTEST_QUOTE]] > 1)
+        is_mail = sure or (end and quotes[after[value]] > 1)
         if (own := _split(value, start, end) if is_mail else _split(value, 0, 0))[0] != value:
             split[value] = own
-    if not split:
-        return bodies
-    parts = [[split.get(value, (value, "")) for value in body] for body in bodies]
-    quoted = Counter(
-        sentence
-        for body in parts
-        for sentence in {_key(each) for _, quote in body if quote for each in _SENTENCE.findall(quote)}
-    )
+    parts = [[split.get(value, (value, "")) for value in body] for body in bodies] if split else []
     # A fragment from the middle of a quote has no header, but other hits show that it is quoted.
+    quoted = Counter(
+        key for body in parts for key in {_key(one) for _, rest in body for one in _SENTENCE.findall(rest)}
+    )
     known = {sentence for sentence, hits in quoted.items() if hits > 1 and len(sentence) >= _SHORTEST_QUOTE}
-    return [_own_words(body, known) for body in parts]
+    return [_own_words(body, known) for body in parts] or bodies
 
 
 def _split(text: str, start: int, end: int) -> tuple[str, str]:
     """What the writer says, and the rest. A quote's header is from `start` to `end`."""
     rest = ""
-    if ">" in text and (lines := _QUOTED_LINE.findall(text)):  # the answer may be below the quote, or within it
-        rest = "\n".join(line.lstrip("> ") for line in lines)
-        text = _QUOTED_LINE.sub("", text[:start] + text[end:])
+    if lines := _QUOTED_LINE.findall(text):  # the answer may be below the quote, or within it
+        text, rest = _QUOTED_LINE.sub("", text[:start] + text[end:]), "\n".join(line.lstrip("> ") for line in lines)
     elif end:
         text, rest = text[:start], _HEADER_FIELDS.sub("", text[end:])
-    if any(map(text.__contains__, _SIGNATURE_SIGNS)) and (signature := _SIGNATURE.search(text)):
+    if signature := _SIGNATURE.search(text):
         text, rest = text[: signature.start()], f"{text[signature.end() :]}\n{rest}"
     return text, rest
 
 
 def _header(text: str) -> tuple[int, int, bool]:
     """Where the first quote's header starts and ends, and whether only a mail program would write it so."""
-    for found in islice(_HEADER.finditer(text), _MOST_TRIES) if any(map(text.__contains__, _HEADER_SIGNS)) else ():
+    for found in islice(_HEADER.finditer(text), _MOST_TRIES):
         if not found["verb"]:
             return *found.span(), True
         if before := _BEFORE_VERB.match(text, max(0, found.start() - _LONGEST_HEADER), found.start()):
             start, end = before.start("date"), found.end()
             own_line = text[start - 1 : start] in "\n" and text.startswith("\n", end)
             if not _BEFORE_MAIL.search(text, start, end):
-                return (
-                    start,
-                    end,
-                    own_line or ">" in text[end : end + 2] or bool(_TIME_OR_ADDRESS.search(text, start, end)),
-                )
+                return start, end, own_line or bool(_OF_MAIL.search(text, start, end + 2))
     return 0, 0, False
 
 
 def _own_words(body: list[tuple[str, str]], known: set[str]) -> list[str]:
-    unquoted = [own for own, _ in body]
-    if known:
-        unknown = [_SENTENCE.sub(lambda found: "\n" if _key(found[0]) in known else found[0], own) for own in unquoted]
-        if any(map(str.strip, unknown)):
-            return unknown
-    return unquoted if any(map(str.strip, unquoted)) else [rest for _, rest in body]
+    unquoted, quotes = [own for own, _ in body], [rest for _, rest in body]
+    unknown = [_SENTENCE.sub(lambda one: "\n" if _key(one[0]) in known else one[0], own) for own in unquoted if known]
+    return next((values for values in (unknown, unquoted) if any(map(str.strip, values))), quotes)
 
 
 def _key(sentence: str) -> str:

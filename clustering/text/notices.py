@@ -3,24 +3,20 @@
 import re
 from collections import Counter
 
+from clustering.text.languages import in_any
+
 _LONGEST = 120  # characters
 _FEWEST = 3
 # A mark in the place of a message, which may follow its time and sender. WhatsApp's on an iPhone is invisible.
 _PLACEHOLDER = re.compile(r"(?:^|: )(?:<[^\W\d][^<>=/\n]{2,50}>|\[[^\W\d_][\w ]{1,30}\]|\u200e[^\n]{3,80})\Z")
-_WORDING = re.compile(
-    r"""\b(?:omitted|pinned\ a|(?:joined|left)\ (?:the|this|using)|has\ (?:joined|left|quit)|deleted\ this
-    |(?:missed|started\ a)\ .*call|eliminó\ este|beigetreten|verpasster|a\ rejoint|se\ (?:unió|ha\ unido)|entrou\ no
-    |(?:message|nachricht|mensaje|messaggio|mensagem|bericht|сообщение)\ .*(?:[de]l[eö]|supprim|elimin|apag|удал)
-    |присоедини)""",
-    re.X,
-)
+_WORDING = re.compile(rf"\b(?:{in_any('notice')})")
 _VARIABLE = re.compile(r"^.*?(?<!\d): |<?@\S+|\b[A-ZÀ-ÞА-Я]\w++|\d++|\W")  # a sender, a name, a number
 
 
 def remove(bodies: list[list[str]]) -> list[list[str]]:
     """Each body is a hit's values. In a log nearly every line has a set form, and each form is a topic."""
     short = [value for body in bodies for value in body if len(value) <= _LONGEST]
-    marked = set(filter(_PLACEHOLDER.search, short))
+    marked = set(found) if len(found := list(filter(_PLACEHOLDER.search, short))) >= _FEWEST else set()
     worded = {value for value in short if _WORDING.search(value.lower())}
     if not (marked or worded):
         return bodies

@@ -6,14 +6,10 @@ import numpy as np
 from babel import Locale, UnknownLocaleError
 
 from clustering.compiled import Flags, Hashes, Ints, intern, kernel, mix, step
-from clustering.text.languages import Language
+from clustering.text.languages import Language, english
 from clustering.text.lexicon import NUMBER, STOP, VAGUE
-from clustering.text.tokens import DIGIT, LOWER, UPPER, Characters, Tokens, hashes_of
+from clustering.text.tokens import DIGIT, LOWER, UPPER, Characters, Tokens, are_among, hashes_of
 
-# The symbols that make one word with a number, as they are written both ways: 32GB and 32 GB.
-_SYMBOLS = """kb mb gb tb pb kib mib gib tib kbps mbps gbps hz khz mhz ghz w kw mw wh kwh v kv mah mp dpi ppi fps rpm
-    psi btu nm mm cm m km ft mg mcg g kg oz lb lbs ml cl l"""
-_LOCAL_SYMBOLS = {"fr": "ko mo go", "ru": "кб мб гб тб вт квт мм см км мг кг мл"}
 _IN_ANY_DATE = "am pm utc gmt cet cest bst est edt cst cdt mst pst pdt ist jst"
 _SPACE, _SLASH = map(ord, " /")
 _VOWELS = tuple(map(ord, "aeiouy"))
@@ -24,12 +20,10 @@ def read(
 ) -> tuple[Tokens, Hashes, Ints]:
     """The tokens and their hashes with each number joined to its symbol, and the best role that each may have."""
     known = [_known(language) for language in languages] or [(hashes[:0], hashes[:0])]
-    symbols, dates = (np.sort(np.concatenate(kind)) for kind in zip(*known, strict=True))
-    role, joined = _read(*characters, tokens.start, tokens.end, tokens.in_title, hashes, symbols, dates)
-    if joined.any():
-        kept = ~joined
-        return Tokens(*(column[kept] for column in tokens)), hashes[kept], role[kept]
-    return tokens, hashes, role
+    word, first = intern(hashes)
+    symbol, date = (are_among(hashes[first], np.concatenate(kind)) for kind in zip(*known, strict=True))
+    role, kept = _read(*characters, tokens.start, tokens.end, tokens.in_title, hashes, word, symbol, date)
+    return (tokens, hashes, role) if kept.all() else (Tokens(*(one[kept] for one in tokens)), hashes[kept], role[kept])
 
 
 @cache
@@ -42,30 +36,28 @@ def _known(language: Language) -> tuple[Hashes, Hashes]:
         tables = []
     names = [name for table in tables for name in table.values() if " " not in name and not name[0].isdigit()]
     names.append(_IN_ANY_DATE)
-    return hashes_of([_SYMBOLS, _LOCAL_SYMBOLS.get(language.code, "")], language), hashes_of(names, language)
+    return hashes_of(english().words("units") + language.words("units"), language), hashes_of(names, language)
 
 
 @kernel
 def _read(
-    points: Ints, kinds: Ints, start: Ints, end: Ints, in_title: Ints, hashes: Hashes, symbols: Hashes, dates: Hashes
+    points: Ints, kinds: Ints, start: Ints, end: Ints, title: Ints, hashes: Hashes, word: Ints, unit: Flags, date: Flags
 ) -> tuple[Ints, Flags]:
-    """Each token's best role, and whether it joins the number before it, whose end and hash are then changed."""
-    word, first = intern(hashes)
+    """Each token's best role, and whether it stays. If not, it joins its number, whose end and hash change."""
     role, joined = np.zeros(len(start), np.int32), np.zeros(len(start), np.bool_)
-    uses, as_unit, in_date = np.zeros(len(first), np.int32), np.zeros(len(first), np.int32), np.zeros_like(first)
+    uses, as_unit, in_date = np.zeros((3, len(unit)), np.int32)
     measuring = False  # whether the token before is a number, or a unit after one: 5 mln dlrs, 2 mg/kg
     for i in range(len(start)):
         uses[word[i]] += 1
         after_number = i > 0 and kinds[start[i - 1]] == DIGIT and start[i] - end[i - 1] <= 2
         before_number = i + 1 < len(start) and kinds[start[i + 1]] == DIGIT and start[i + 1] - end[i] <= 2
-        if (after_number or before_number) and _holds(dates, hashes[i]):
+        if (after_number or before_number) and date[word[i]]:
             role[i] = STOP
             in_date[word[i]] += 1
         measuring = measuring and start[i] == end[i - 1] + 1 and points[end[i - 1]] in (_SPACE, _SLASH)
         if measuring:
-            symbol = _holds(symbols, hashes[i])
-            joined[i] = symbol and points[end[i - 1]] == _SPACE and _is_number(kinds, start[i - 1], end[i - 1])
-            measuring = symbol or _could_be_unit(points, kinds, start[i], end[i])
+            joined[i] = unit[word[i]] and points[end[i - 1]] == _SPACE and _is_number(kinds, start[i - 1], end[i - 1])
+            measuring = unit[word[i]] or _could_be_unit(points, kinds, start[i], end[i])
             as_unit[word[i]] += measuring
         measuring |= _is_number(kinds, start[i], end[i])
 
@@ -78,18 +70,9 @@ def _read(
             role[i] = max(role[i], NUMBER)
         elif 2 * in_date[word[i]] > uses[word[i]]:  # as a month's name can be another word too: Mars, march
             role[i] = max(role[i], VAGUE)
-        elif kinds[start[i]] == DIGIT and not (in_title[i] or _has(kinds, start[i], end[i], UPPER)):
+        elif kinds[start[i]] == DIGIT and not (title[i] or _has(kinds, start[i], end[i], UPPER)):
             role[i] = VAGUE if _has(kinds, start[i], end[i], LOWER) else NUMBER  # 5 mg in passing is no subject
-    return role, joined
-
-
-@step
-def _holds(ascending: Hashes, key: np.uint64) -> bool:
-    low, high = 0, len(ascending)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if ascending[middle] < key else (low, middle)
-    return bool(low < len(ascending) and ascending[low] == key)
+    return role, ~joined
 
 
 @step

@@ -13,7 +13,7 @@ from clustering.compiled import Flags, Hashes, Ints, intern
 from clustering.text import code, compounds, lexicon, quantities, segments
 from clustering.text.languages import Language
 from clustering.text.lexicon import LINK, LONGEST_WORD, QUERY, STOP, Cut, Entries
-from clustering.text.tokens import UPPER, Characters, Tokens, hashes_of, tokenise
+from clustering.text.tokens import Characters, Tokens, are_among, hashes_of, tokenise
 from clustering.text.usage import RARE
 from clustering.values import MAX_CHARS
 
@@ -103,25 +103,17 @@ def analyse(
         main = [language for language, _ in Counter(languages).most_common(_MOST_LANGUAGES)]
         role[_in_other_language(own.text, word, hashes[first], main)] = STOP
     if end:
-        _hush(own, characters.kinds, role, words.frequency.take(word))
         german = np.array([language.code == "de" for language in languages])[own.text]  # every noun has a capital
         listed = (
             ((words.role >= LINK) & (words.frequency > RARE))[word] & (by_place[:end] < LINK) & (given[1, term] == 0)
         )
-        compounds.bind(own, term, role, words.part.take(word), listed, ~german)
+        compounds.bind(own, term, words.stem.take(word), role, words.part.take(word), listed, ~german)
     return Corpus(len(texts), source, languages, own, word, word, term, role, words, asked, characters)
-
-
-def _hush(tokens: Tokens, kinds: Ints, role: Ints, frequency: Ints) -> None:
-    """Common words lose their capital in a run of capitals with a stop word: "WITHOUT ANY WARRANTY", not "IBM DB2"."""
-    loud = (kinds[tokens.start] == UPPER) & (kinds[tokens.start + 1] == UPPER)
-    run = np.cumsum(~loud)
-    tokens.capital[loud & (np.bincount(run, loud & (role >= LINK)) > 0)[run] & (frequency > RARE)] = 0
 
 
 def _in_other_language(text: Ints, word: Ints, hashes: Hashes, languages: list[Language]) -> Flags:
     """The stop words of the list's other languages, in texts that mix them. One proves nothing: "war" is German too."""
-    at = np.flatnonzero(np.isin(hashes, _foreign_stop_words(frozenset(languages)))[word])
+    at = np.flatnonzero(are_among(hashes, _foreign_stop_words(frozenset(languages)))[word])
     distinct = np.unique(text[at].astype(np.int64) * len(hashes) + word[at]) // len(hashes)
     found = np.zeros(len(word), bool)
     found[at] = np.bincount(distinct)[text[at]] > 1

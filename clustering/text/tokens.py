@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.compiled import Flags, Hashes, Ints, kernel, mix, step
+from clustering.compiled import Flags, Hashes, Ints, intern, kernel, mix, step
 from clustering.text.languages import Language
 
 END_OF_VALUE = "\x1d"
@@ -65,7 +65,7 @@ def tokenise(
     token's language and lower-case letters.
     """
     points = code_points(f"{joined}\n\n\n\n")  # the kernels look ahead
-    kinds = _classify(points, _kinds())
+    kinds = _kinds().take(points, mode="clip")
     eliding = np.array([language.code in _ELIDING for language in languages], bool)
     columns = _scan(points, kinds, np.array(lengths, np.int32), np.array(limits, np.int32), words, eliding)
     tokens = Tokens(*columns)
@@ -78,6 +78,12 @@ def tokenise(
 def hashes_of(words: Iterable[str], language: Language) -> Hashes:
     text = " ".join(words) + " "
     return tokenise(text, [len(text)], [language], [len(text)], np.zeros(len(text), np.int16))[1]
+
+
+def are_among(hashes: Hashes, known: Hashes) -> Flags:
+    """As `np.isin`, at a tenth of its cost."""
+    numbers, first = intern(np.concatenate((known, hashes)))
+    return first[numbers[len(known) :]] < len(known)
 
 
 def code_points(text: str) -> Ints:
@@ -102,14 +108,6 @@ def _kinds() -> Ints:
 @cache
 def _lower_case() -> Ints:
     return np.array([ord(chr(c).lower()[0]) for c in range(0x10000)], np.int32)
-
-
-@kernel
-def _classify(points: Ints, table: Ints) -> Ints:
-    kinds = np.empty(len(points), np.int8)
-    for i in range(len(points)):
-        kinds[i] = table[np.uint32(min(points[i], 0xFFFF))]
-    return kinds
 
 
 @kernel

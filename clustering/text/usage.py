@@ -1,14 +1,13 @@
 """How a language uses a word outside the list at hand: how often, and as which part of speech."""
 
 import gzip
-import re
 from functools import cache
 from itertools import repeat
 
 import msgpack
 
 from clustering.package_data import package_folder
-from clustering.text.languages import Language
+from clustering.text.languages import Language, english
 
 # A BARE_VERB has no ending, and can be a noun too: "a kernel update".
 UNLISTED, NOUN, ADJECTIVE, ADVERB, BARE_VERB, VERB, ARTICLE, BEFORE_VERB, LATIN = range(9)
@@ -19,29 +18,6 @@ _PARTS = {"NN": NOUN, "NNS": NOUN, "JJ": ADJECTIVE, "JJR": ADJECTIVE, "JJS": ADJ
 _PARTS |= {"VB": BARE_VERB, "VBP": BARE_VERB} | dict.fromkeys(("VBD", "VBN", "VBZ", "MD"), VERB)
 _PARTS |= dict.fromkeys(("RB", "RBR", "IN", "UH", "CD"), ADVERB)
 
-# A word that stands before an article, or after a pronoun or modal, is probably a verb: "utilisant un", "you agree".
-_ARTICLES = {
-    "en": "a an the this these your our my its their any all",
-    "fr": "le la les l un une ce cet cette ces votre vos son sa ses leur leurs",
-    "es": "el la los las un una unos unas este esta su sus",
-    "it": "il lo la i gli le l un una uno questo questa",
-    "pt": "o os as um uma este esta seu sua",
-    "nl": "de het een deze uw je",
-}
-_BEFORE_VERBS = {
-    "en": "i you we they he she it who which can cannot could will would should must may shall not please",
-    "fr": "il elle ils elles on nous vous qui ne n se s peut peuvent doit est sont être été",
-    "de": "ich wir sie er es man zu",
-    "es": "se que no puede pueden es son",
-    "it": "si che non può possono è sono",
-    "pt": "se que não pode podem é são",
-    "nl": "ik wij we hij zij u te",
-}
-_ADJECTIVES = {  # by their endings, for the words that no lexicon here has
-    "en": re.compile(r"\w{3}(?:[cimnor]al|eal|ular|[lmnrt]ic|ous|[aot]ry|[st]ive)$"),
-    "de": re.compile(r"\w{3}(?:isch|lich|ig|al|ell|iv|bar)e[mnrs]?$|\w{4}(?:isch|lich)$"),
-    "ru": re.compile(r"\w{2}(?:ый|ая|ое|ые|ых|ым|ыми|ого|ому|ую|[сц]к(?:ий|ой|ие|их|им|ом)|ной)$"),
-}
 _LATIN = (
     "vitro vivo situ utero silico novo hoc facto jure priori posteriori capita diem rata"  # after "in", "ad", "per"
 )
@@ -60,13 +36,13 @@ def everyday_english() -> list[str]:
 
 def listed_english() -> list[str]:
     """Some 45,000 lower-case words, all that have a frequency or a part of speech here."""
-    return list(_parts("en") | _frequencies("en"))
+    return list(_parts(english()) | _frequencies("en"))
 
 
 def parts_of_speech(words: list[str], language: Language) -> list[int]:
     """The part that each lower-case word most often is."""
-    listed, ending = _parts(language.code), _ADJECTIVES.get(language.code)
-    return [listed.get(word) or (ADJECTIVE if ending and ending.search(word) else UNLISTED) for word in words]
+    listed, ending = _parts(language), language.pattern("adjective")
+    return [listed.get(word) or (ADJECTIVE if ending.search(word) else UNLISTED) for word in words]
 
 
 @cache
@@ -78,12 +54,13 @@ def _frequencies(code: str) -> dict[str, int]:
 
 
 @cache
-def _parts(code: str) -> dict[str, int]:
-    parts = _english_parts() if code == "en" else {}
-    parts |= dict.fromkeys(_LATIN.split(), LATIN) | dict.fromkeys(_BEFORE_VERBS.get(code, "").split(), BEFORE_VERB)
-    return parts | dict.fromkeys(_ARTICLES.get(code, "").split(), ARTICLE)
+def _parts(language: Language) -> dict[str, int]:
+    parts = (_english_parts() if language.code == "en" else {}) | dict.fromkeys(_LATIN.split(), LATIN)
+    parts |= dict.fromkeys(language.words("before_verbs"), BEFORE_VERB)
+    return parts | dict.fromkeys(language.words("articles"), ARTICLE)
 
 
+@cache
 def _english_parts() -> dict[str, int]:
     """Brill's lexicon, which TextBlob ships."""
     with (package_folder("textblob") / "en" / "en-lexicon.txt").open(encoding="utf8") as lines:

@@ -9,7 +9,7 @@ from clustering.text.boilerplate import Repeats
 from clustering.text.lexicon import LINK, NUMBER, QUERY, STOP, VAGUE, WORD
 from clustering.text.terms import Corpus
 from clustering.text.tokens import BOUND, HYPHEN, INSIDE, NOTHING, SENTENCE, SPACE
-from clustering.text.usage import ADJECTIVE, ADVERB, ARTICLE, BARE_VERB, BEFORE_VERB, UNLISTED, VERB
+from clustering.text.usage import ADJECTIVE, ADVERB, ARTICLE, BARE_VERB, BEFORE_VERB, VERB
 from clustering.topics.spelling import Spans
 from clustering.tuning import Tuning
 
@@ -41,7 +41,7 @@ def find(corpus: Corpus, repeats: Repeats, earliest: Ints, alone: Flags, tuning:
     # A site's name, and the "and" of a subject line that replies repeat, which makes it look like one name.
     stock = repeated & (repeats.title_tail | ((corpus.role == LINK) & (tokens.in_title > 0)))
     forms = _forms(occurrences, shape, stock, tuning.record)
-    return Phrases(occurrences, forms, example, holders, _phrase_forms(occurrences, forms, holders, tuning.flaw))
+    return Phrases(occurrences, forms, example, holders, _phrase_forms(occurrences, forms, holders, tuning.record))
 
 
 def _parts(corpus: Corpus) -> Ints:
@@ -50,7 +50,6 @@ def _parts(corpus: Corpus) -> Ints:
     german = np.array([language.code == "de" for language in corpus.languages])[tokens.text]
     if german.any():
         small = np.bincount(corpus.word, german & (tokens.capital == 0) & (corpus.role == WORD))
-        part[german & (part == ADJECTIVE)] = UNLISTED
         part[german & (2 * small > np.bincount(corpus.word))[corpus.word]] = ADJECTIVE
     return part
 
@@ -186,23 +185,25 @@ def _query_goes_on(role: Ints, gap: Ints, token: int, direction: int) -> bool:
 
 
 @kernel
-def _phrase_forms(occurrences: Ints, forms: Floats, holders: Ints, fragment: float) -> Floats:
+def _phrase_forms(occurrences: Ints, forms: Floats, holders: Ints, tuning: Tuning) -> Floats:
     """The geometric mean of each phrase's forms, less if it is mostly a part of one longer phrase of decent form."""
     first, last, _, phrase, _ = occurrences
     total, times, longer = np.zeros(len(holders)), np.zeros(len(holders)), np.zeros(len(holders), np.int32)
+    fragment = np.empty(len(holders))  # a lone word is then half of a name
     ending_at = np.full(last.max() + 1 if len(last) else 0, -1, np.int32)
     for i in range(len(phrase)):
         total[phrase[i]] += np.log(forms[i]) if holders[phrase[i]] > 1 else forms[i]
         times[phrase[i]] += 1
-        if i and first[i - 1] == first[i] and last[i - 1] + 1 == last[i] and forms[i] > forms[i - 1] / 2:
+        fragment[phrase[i]] = tuning.grave_flaw if first[i] == last[i] else tuning.flaw
+        if i and first[i - 1] == first[i] and forms[i] > forms[i - 1] * tuning.flaw:
             longer[phrase[i - 1]] = max(longer[phrase[i - 1]], holders[phrase[i]])
         wider, ending_at[last[i]] = ending_at[last[i]], i
-        if wider >= 0 and forms[wider] > forms[i] / 2:
+        if wider >= 0 and forms[wider] > forms[i] * tuning.flaw:
             longer[phrase[i]] = max(longer[phrase[i]], holders[phrase[wider]])
     for p in range(len(total)):
         share = min(1.0, longer[p] / holders[p]) if longer[p] > 1 else 0.0
         mean = np.exp(total[p] / times[p]) if holders[p] > 1 else total[p] / times[p]
-        total[p] = mean * (1 - (1 - fragment) * share**3)
+        total[p] = mean * (1 - (1 - fragment[p]) * share**3)
     return total
 
 

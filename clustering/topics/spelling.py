@@ -11,13 +11,13 @@ import numpy as np
 from clustering.compiled import Flags, Floats, Ints, kernel, mix
 from clustering.text.lexicon import QUERY
 from clustering.text.terms import Corpus
-from clustering.text.tokens import INSIDE, LOWER, SENTENCE, SPACE, UPPER
+from clustering.text.tokens import LOWER, SENTENCE, SPACE, UPPER
 
 # How much a spelling says of the right case, where titles and sentences start with a capital, and if it has no other.
 AT_START, SHOUTED = 0.2, 0.2
 LONGEST_ACRONYM = 5
 
-_CASE_ENDINGS = {"ru", "uk", "pl", "cs", "sr", "lt", "fi", "et", "hu", "tr"}  # the nominative has the shortest
+_CASE_ENDINGS = {"ru", "uk", "pl", "cs", "sr", "lt", "fi", "et", "hu"}  # the nominative has the shortest
 _NOMINATIVE = ("о", "ие", "а", "я", "a", "ы", "и")  # of equally long endings, the likeliest first
 _GERMAN_OBLIQUE = re.compile(r"e[nm] |e[rl]n\b|s$")  # digitalen Medien, Kindern, Marktes
 _RARE_FORM = 8  # times rarer than the commonest
@@ -36,16 +36,13 @@ class Speller:
         self._corpus, tokens = corpus, corpus.tokens
         in_sentence = (tokens.gap < SENTENCE) & (tokens.in_title == 0)
         self._writing = tokens.start, tokens.end, in_sentence, corpus.characters.points, corpus.characters.kinds
-        self._ends_acronym = tokens.gap == INSIDE
         self._texts = set(map(_letters, taken))
         self._terms: set[frozenset[int]] = set()
 
     def take(self, spans: Spans) -> str | None:
         """The phrase as a label, or None if the result has it already. "Jaguar cars" and "Car" are the same label."""
         corpus = self._corpus
-        # A reader may not know an acronym, so its words are preferred unless they are far rarer.
-        spans = spans._replace(form=spans.form * np.where(self._ends_acronym[spans.last], SHOUTED, 1).astype("f4"))
-        spans = _in_base_form(spans, corpus)
+        spans = _in_base_form(_spelled_out(spans, corpus), corpus)
         first, last, start, end = _usual_spelling(spans.first, spans.last, spans.form, *self._writing)
         roles = zip(corpus.term[first : last + 1].tolist(), corpus.role[first : last + 1].tolist(), strict=True)
         terms = frozenset([term for term, role in roles if role < QUERY])
@@ -55,6 +52,16 @@ class Speller:
         self._terms.add(terms)
         self._texts.add(letters)
         return label
+
+
+def _spelled_out(spans: Spans, corpus: Corpus) -> Spans:
+    """A reader may not know an acronym, so its words are preferred if at least half as many texts have them."""
+    short, texts = corpus.written[spans.first] != corpus.word[spans.first], corpus.tokens.text[spans.first]
+    short |= corpus.written[spans.last] != corpus.word[spans.last]
+    if not short.any():
+        return spans
+    kept = short if len(set(texts[short])) > 2 * len(set(texts[~short])) else ~short
+    return Spans(spans.first[kept], spans.last[kept], spans.form[kept])
 
 
 def _in_base_form(spans: Spans, corpus: Corpus) -> Spans:

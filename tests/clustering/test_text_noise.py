@@ -146,7 +146,6 @@ def test_a_word_cut_in_two_is_one_topic_with_the_whole_word(run, cut):
         (["pre- and postoperative"], "pre- and postoperative"),
         (["Wasser- und Kaffeekocher"], "Wasser- und Kaffeekocher"),
         (["Note- vinegar works"], "Note- vinegar works"),
-        (["작은 명 령행 도구", "명령행 편집기"], "작은 명령행 도구"),
     ],
 )
 def test_the_list_tells_whether_a_word_was_cut(texts, mended):
