@@ -41,6 +41,11 @@ class Corpus:
     phrases: list[tuple[Language, Ints, Ints]]  # the terms and roles of each phrase asked for, in each language
     characters: Characters  # of `source`
 
+    @property
+    def family(self) -> Ints:
+        """As `term`, but that "allergy" and "allergic" share a number. That suits grouping, though not labels."""
+        return intern(self.words.family)[0].take(self.word)
+
     def occurrences(self, terms: Ints) -> Ints:
         """The tokens at which a run of terms starts."""
         starts = np.flatnonzero(self.term[: max(0, len(self.term) - len(terms) + 1)] == terms[0])
