@@ -59,7 +59,8 @@ function anywhere(part, scope, mayBeIgnored = false) {
     const how = isPhrase(part) ? { type: "phrase" } : { operator: "and" };
     // The index's analyzers say what a stop word is. Some of them drop digits too, which must still be found.
     const stopWords = mayBeIgnored && !/\d/.test(part) && { zero_terms_query: "all" };
-    return [{ multi_match: { query, ...how, ...stopWords, ...options } }, ...inKeywords(query, known, scope)];
+    const words = { query, ...how, ...stopWords, ...options, tie_breaker: 1 }; // the scores of all fields add up
+    return [{ multi_match: words }, ...inKeywords(query, known, scope)];
   });
 }
 
