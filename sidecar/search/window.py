@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sidecar import jsontext
 from sidecar.jsontext import Json, Object, listed
+from sidecar.outcome import HitId
 from sidecar.search import dsl, retrievers, side_effects, text
 from sidecar.search.request import Search
 from sidecar.search.selection import FIELD, FIELDS
@@ -49,6 +50,7 @@ class Window:
     text: text.Text
     options: TopicParams
     is_of_all_matches: bool = False  # then it does not matter how a reranker would order them
+    only: tuple[HitId, ...] | None = None  # its hits, if an earlier query has found them
 
     @cached_property
     def key(self) -> bytes:

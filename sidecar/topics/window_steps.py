@@ -11,10 +11,11 @@ from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.topics.admission.breaker import Breakers
 from sidecar.topics.admission.job import Job, in_the_cluster
-from sidecar.topics.all_matches import choice, sample, trial
+from sidecar.topics.all_matches import choice, positions, trial
+from sidecar.topics.all_matches.sample import Sampler
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.clusterer import Clusterer, count_profile
-from sidecar.topics.hits import Fetched, Given
+from sidecar.topics.hits import Given
 from sidecar.topics.large_sample.kinds import are_log_lines
 from sidecar.topics.large_sample.steps import LargeSampleSteps
 from sidecar.topics.snippets.fetch import Fetcher
@@ -27,7 +28,6 @@ class WindowSteps:
         self._settings = settings
         self._fetcher = Fetcher(upstream)
         self.lookups = self._fetcher.lookups
-        self._upstream = upstream
         self._clusterer = Clusterer(settings.cache)
         self.breakers = Breakers(settings.budget)
         self.large_sample = LargeSampleSteps(upstream, self._fetcher, self._clusterer)
@@ -54,29 +54,23 @@ class WindowSteps:
         return replace(outcome, described=described, indices=indices)
 
     def find_keys(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:
-        """For `_topics.all`: fetch a mixed window, take phrases from it, try them on the matches, and keep the best."""
+        """For `_topics.all`: read a sample, take phrases from it, try them on the matches, and keep the best."""
         settings = job.settings
         count_profile(settings)
-        window = replace(window, params=window.params_with(settings.preference))
-
-        def fetch(part: Window, size: int) -> Fetched:
-            sized = settings.model_copy(update={"window": size})
-            return self._fetcher.fetch(call, part, scope.indices, sized, job.deadline)
-
         if not scope.phrases.groups:
             return Outcome("skipped", settings.algorithm, "the indices have no text field to search")
         with in_the_cluster():
-            hits = sample.fetch_mixed(fetch, window, settings)
+            sample = Sampler(self._fetcher, call, scope.indices, settings, job.deadline).take(window)
+            hits, types = sample.hits, self.lookups.types(call, window, scope.indices, job.deadline)
         found = self._clusterer.key_phrases(hits, hits.words, settings, job.deadline, choice.CANDIDATES)
         found = replace(found, is_of_log_lines=are_log_lines(hits.texts))
         candidates = [key for key in found.keys.offered if key in settings.vocabulary or choice.works_as_phrase(key)]
-        if not candidates:
+        if not (candidates := positions.cheap(candidates, types, scope.phrases)):
             return _with_advice(replace(found, keys=Keys()), settings)
         with in_the_cluster():
-            least = min(len(hits.ids), settings.window)
-            tried = trial.run(self._upstream, call, window, scope.phrases, candidates, least, job.deadline)
+            tried = trial.run(sample, scope.phrases, candidates)
         if not any(tried.holders.values()):
-            return Outcome("skipped", settings.algorithm, "the fields cannot be searched for the phrases in their text")
+            return Outcome("skipped", settings.algorithm, trial.NO_KEY_IS_FOUND)
         return replace(found, keys=choice.choose(tried, settings.vocabulary))
 
     def cluster(self, hits: Given, query: str, job: Job) -> Outcome:

@@ -1,6 +1,7 @@
 """`_topics.all` with odd keys, odd mappings, and an index that changes."""
 
 import itertools
+import re
 
 import pytest
 
@@ -101,6 +102,67 @@ def test_fields_with_no_positions_have_only_single_words(sidecar, cluster):
         found = counted_and_clicked(sidecar, index)
     assert found
     assert [text for text in found if " " in text] == []
+
+
+@pytest.mark.parametrize("place", ["everything", "notes.text"])
+def test_a_match_only_text_field_gets_only_keys_of_one_word(gated, gate, cluster, place):
+    bare = {"type": "match_only_text"}
+    notes = {"type": "nested", "properties": {"text": bare}}
+    mappings = {
+        "dynamic": False,
+        "properties": {"body": bare | {"copy_to": "everything"}, "everything": bare, "notes": notes},
+    }
+    query = {"match": {place: "jaguar"}}
+    query = {"nested": {"path": "notes", "query": query}} if "." in place else query
+    with corpus.indexed(cluster, reshaped(lambda one: one | in_notes(one)), mappings) as index:
+        assert counted_and_clicked(gated, index, query)
+    sought = [text for seen in gate.seen for text in re.findall(rb'"type":"phrase","query":"([^"]*)"', seen.body)]
+    assert {len(text.split()) for text in sought} == {1}
+
+
+def test_thirty_fields_whose_analyzer_repeats_each_word(gated, gate, cluster):
+    analysis = {"analyzer": {"twice": {"tokenizer": "standard", "filter": ["lowercase", "keyword_repeat", "stemmer"]}}}
+    names = ["title", "body", *(f"note_{number}" for number in range(28))]
+    mappings = {"dynamic": False, "properties": {name: {"type": "text", "analyzer": "twice"} for name in names}}
+    words = [
+        "gearboxes",
+        "leopards",
+        "printers",
+        "engines",
+        "forests",
+        "kernels",
+        "tyres",
+        "cubs",
+        "disks",
+        "dealers",
+        "zoos",
+        "updates",
+    ]
+    words += [
+        "saloons",
+        "jungles",
+        "patches",
+        "wheels",
+        "jaws",
+        "drivers",
+        "seats",
+        "rivers",
+        "laptops",
+        "brakes",
+        "claws",
+        "screens",
+    ]
+    docs = {str(n): {"title": f"{words[n % 24]}, {n}", "body": f"On {words[n % 24]}; {n}"} for n in range(240)}
+    with corpus.indexed(cluster, docs, mappings, analysis=analysis) as index:
+        assert len(counted_and_clicked(gated, index, EVERYTHING)) >= 3
+
+
+def test_a_trial_that_passes_the_limit_of_clauses_is_sent_in_smaller_batches(gated, gate, big):
+    expected = facet(gated, big, headers={"X-User": "with no limit"})
+    refusal = {"error": {"type": "too_many_nested_clauses"}}
+    gate.fault = lambda seen: b'"antfacets-3"' in seen.body and seen.answer(500, refusal)
+    assert facet(gated, big, headers={"X-User": "with a limit"}) == expected
+    assert any(b'"antfacets-3"' in seen.body for seen in gate.seen)
 
 
 def test_a_keyword_and_a_number_among_the_fields(sidecar, web):

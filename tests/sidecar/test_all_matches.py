@@ -66,6 +66,15 @@ def test_a_hybrid_query_is_sampled_as_the_union_of_its_parts():
     assert query["function_score"]["query"] == {"bool": {"should": parts, "minimum_should_match": 1, "filter": []}}
 
 
+def test_the_filter_of_a_hybrid_query_applies_inside_its_vector_searches():
+    red, new = {"term": {"colour": "red"}}, {"term": {"new": True}}
+    parts = [Q, {"neural": {"v": {"k": 5}}}, {"knn": {"v": {"k": 5, "filter": new}}}]
+    query = sample.shuffled(matches_of({"query": {"hybrid": {"queries": parts, "filter": red}}})).body["query"]
+    both = {"bool": {"filter": [new, red]}}
+    inside = [Q, {"neural": {"v": {"k": 5, "filter": red}}}, {"knn": {"v": {"k": 5, "filter": both}}}]
+    assert query["function_score"]["query"] == {"bool": {"should": inside, "minimum_should_match": 1, "filter": [red]}}
+
+
 @pytest.mark.parametrize("name", ["knn", "retriever"])
 def test_a_search_that_chooses_its_own_hits_is_not_sampled(name):
     window = matches_of({name: {"field": "v"}})

@@ -19,7 +19,10 @@ from sidecar.routes.carrot2.request import PluginRequest
 from sidecar.routes.search import Exchange, SearchHandler
 from sidecar.search import filter_path, topic_params
 from sidecar.search.endpoints import Kind, Route
+from sidecar.search.request import Search
+from sidecar.search.window import window_of
 from sidecar.settings import Settings
+from sidecar.topics import weak_hits
 from sidecar.topics.clusterer import count_profile
 
 _POST_PARAMS = {"pretty", "human", "error_trace", "filter_path"}
@@ -45,7 +48,9 @@ def search_with_clusters(searches: SearchHandler, call: Call, route: Route, body
     document = jsontext.loads(content)
     hits = document["hits"]["hits"]
     ids = [HitId(hit["_index"], hit.get("_id", "")) for hit in hits]
-    texts = [shapes.read_hit(hit, asked.field_mapping) for hit in hits]
+    scores = [hit.get("_score") for hit in hits]
+    least = weak_hits.least_good_score(scores) if _has_weak_hits(call, route, asked) else None
+    texts = weak_hits.marked([shapes.read_hit(hit, asked.field_mapping) for hit in hits], scores, least)
     count_profile(settings)
     if withheld := rollout.withheld(call, asked.query_hint, settings):
         outcome = replace(withheld, hits=ids, other=range(len(ids)))
@@ -87,6 +92,15 @@ def _settings(general: Settings, route: Route, call: Call, asked: PluginRequest)
     settings = topic_params.parse(call.params).over(scoped)
     algorithm = asked.algorithm if asked.algorithm in clustering.ALGORITHMS else settings.algorithm
     return settings.model_copy(update={"algorithm": algorithm, "language": asked.language or settings.language})
+
+
+def _has_weak_hits(call: Call, route: Route, asked: PluginRequest) -> bool:
+    """They are told by the scores of the top hits, so only on the first page in the order of the scores."""
+    given = {**asked.search_request, **call.params}
+    if "sort" in given or "search_after" in given or str(given.get("from", 0)) != "0":
+        return False
+    window = window_of(Search(route.indices, call.params, asked.search_request), topic_params.parse(call.params), ())
+    return weak_hits.can_be_told(window, window.text)
 
 
 def _search(searches: SearchHandler, call: Call, route: Route, asked: PluginRequest) -> Exchange:

@@ -1,14 +1,26 @@
-"""A window that stands for all of a search's matches: its top hits, and a random sample of the rest."""
+"""Which of a search's matches stand for it: some to read for candidate keys, and some to try those on.
 
-from collections.abc import Callable
-from dataclasses import replace
+Only one query, the draw, has to score every match. The others ask for hits by their ids, or for the top ones.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from sidecar.jsontext import Json, Object
-from sidecar.search import dsl
+from sidecar.outcome import HitId
+from sidecar.proxy.call import Call
+from sidecar.search import dsl, hybrid, scoring
+from sidecar.search.text import Text
 from sidecar.search.window import Window
 from sidecar.settings import Settings
+from sidecar.topics import weak_hits
+from sidecar.topics.calls.own_calls import Rejected
+from sidecar.topics.calls.window_query import WindowQuery
 from sidecar.topics.hits import Fetched
+from sidecar.topics.snippets.fetch import Fetcher
 
+_DRAWN = 400  # a share is then known to within 5 points, however many documents match
+_DRAWN_BESIDE_GOOD_HITS = 300
 # Top hits give the more telling keys, but only a sample finds those that most of the matches hold.
 _TOP_SHARE = 0.4  # as many top hits as this share of the sample
 
@@ -17,32 +29,115 @@ _AT_RANDOM = {"random_score": {"seed": 1, "field": "_seq_no"}, "boost_mode": "re
 _CHOOSE_THEIR_OWN_HITS = {"knn", "retriever", "sub_searches", "rank"}
 
 
-def fetch_mixed(fetch: Callable[[Window, int], Fetched], window: Window, settings: Settings) -> Fetched:
-    """`fetch` gets a number of a window's hits."""
-    size = min(settings.window, round(settings.max_window / (1 + _TOP_SHARE)))
-    sample = shuffled(window)
-    parts = [fetch(sample, size)]
-    top = min(round(size * _TOP_SHARE), settings.max_window - size)
-    if top and window.text.ranks and sample is not window and len(parts[0].ids) == size:
-        parts.append(fetch(window, top))
-    hits = {hit: text for part in parts for hit, text in zip(part.ids, part.texts, strict=True)}
-    gap = next((part.gap for part in parts if part.gap), None)
-    return replace(parts[0], ids=list(hits), texts=list(hits.values()), gap=gap)
+@dataclass(frozen=True)
+class Sample:
+    hits: Fetched  # to read
+    good: Sequence[HitId]  # best first. Empty unless the search has weak hits
+    drawn: Sequence[HitId]
+    query: WindowQuery  # which can ask about all of those
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """For one search."""
+
+    fetcher: Fetcher
+    call: Call
+    indices: Sequence[str]
+    settings: Settings
+    deadline: float
+
+    def take(self, window: Window) -> Sample:
+        # Every call must go to the same copies of the shards, though they wrap the query differently.
+        window = replace(window, params=window.params_with(self.settings.preference))
+        text = self.fetcher.text_of(self.call, window, self.indices, self.deadline)
+        try:
+            ranked = _ranked_by_words(window, text)
+            return self._of_good_hits(ranked) if ranked else self._of_all(window)
+        except Rejected as error:
+            if not may_work_unshuffled(window, error):
+                raise
+        return self._of_good_hits(window, may_draw=False) if ranked is window else self._first_of(window)
+
+    def _of_good_hits(self, window: Window, *, may_draw: bool = True) -> Sample:
+        top = self._fetch(window, self.settings.window)
+        good = [hit for hit, text in zip(top.ids, top.texts, strict=True) if not text.weak]
+        if top.is_every_match or not may_draw:
+            return Sample(top, good if len(good) < len(top.ids) else (), top.ids, self._query(window, _DRAWN))
+        if len(good) < len(top.ids):
+            drawn = self._query(at_random := shuffled(window), _DRAWN_BESIDE_GOOD_HITS).ids()
+            return Sample(top, good, list(drawn.hits), self._query(at_random, _DRAWN))
+        # There are more good hits than a window holds, so they are sampled as the matches of any other search.
+        only_good = {} if top.least_good_score is None else {"min_score": top.least_good_score}
+        return self._of_all(replace(window, body=window.body | only_good), top)
+
+    def _of_all(self, window: Window, top: Fetched | None = None) -> Sample:
+        at_random = shuffled(window)
+        sample = self._first_of(at_random)
+        count = min(round(self._size * _TOP_SHARE), self.settings.max_window - self._size)
+        are_all_read = len(sample.drawn) < sample.query.size and len(sample.drawn) <= self._size
+        if are_all_read or not (count and window.text.ranks) or at_random is window:
+            return sample
+        top = top or self._fetch(window, count)
+        texts = dict(zip(sample.hits.ids, sample.hits.texts, strict=True))
+        texts |= zip(top.ids[:count], top.texts[:count], strict=True)
+        hits = replace(sample.hits, ids=list(texts), texts=list(texts.values()), gap=sample.hits.gap or top.gap)
+        return replace(sample, hits=hits)
+
+    def _first_of(self, window: Window) -> Sample:
+        query = self._query(window, max(_DRAWN, self._size))
+        page = query.ids()
+        drawn = tuple(page.hits)
+        hits = self._fetch(replace(window, only=drawn[: self._size]), self._size)
+        return Sample(replace(hits, gap=page.gap or hits.gap), (), drawn, query)
+
+    @property
+    def _size(self) -> int:
+        return min(self.settings.window, round(self.settings.max_window / (1 + _TOP_SHARE)))
+
+    def _fetch(self, window: Window, size: int) -> Fetched:
+        return self.fetcher.fetch(self.call, window, self.indices, self._sized(size), self.deadline)
+
+    def _query(self, window: Window, size: int) -> WindowQuery:
+        return self.fetcher.query(self.call, window, self.indices, self._sized(size), self.deadline)
+
+    def _sized(self, size: int) -> Settings:
+        return self.settings.model_copy(update={"window": size})
 
 
 def shuffled(window: Window) -> Window:
     """The same matches in a seeded random order. A search that cannot be reordered is given back as it is."""
     body = window.body
-    kind, inner = dsl.split(query := body.get("query", {"match_all": {}}))
-    if body.keys() & _CHOOSE_THEIR_OWN_HITS or (kind == "hybrid" and "min_score" in body):
+    if body.keys() & _CHOOSE_THEIR_OWN_HITS or (dsl.split(body.get("query"))[0] == "hybrid" and "min_score" in body):
         return window
-    if kind == "hybrid":  # it must stand at the top, so it cannot be wrapped
-        query = _as_bool(inner)
-    if "min_score" in body:  # it speaks of the query's own score
-        query = {"function_score": {"query": query, "min_score": body["min_score"]}}
-    rest = {key: value for key, value in body.items() if key not in ("min_score", "rescore", "indices_boost")}
-    return replace(window, body={**rest, "query": {"function_score": {"query": query, **_AT_RANDOM}}})
+    return _with_query(window, {"function_score": {"query": _matches(body), **_AT_RANDOM}})
 
 
-def _as_bool(hybrid: Object) -> Json:
-    return {"bool": {"should": hybrid.get("queries"), "minimum_should_match": 1, "filter": hybrid.get("filter", [])}}
+def may_work_unshuffled(window: Window, refusal: Rejected) -> bool:
+    """A pipeline may read the query by its path, and an index may have no `_seq_no`. Top hits must do then."""
+    return refusal.cluster_status in (400, 500) and shuffled(window) is not window
+
+
+def _ranked_by_words(window: Window, text: Text) -> Window | None:
+    """The same matches, with scores that tell the good hits from the weak. None if there is no such difference."""
+    if weak_hits.can_be_told(window, text):
+        return window
+    is_hybrid = dsl.split(window.body.get("query"))[0] == "hybrid"
+    if not scoring.is_loose(text) or is_hybrid or shuffled(window) is window or any(one.join for one in text.clauses):
+        return None
+    ranked = _with_query(window, scoring.by_words_alone(_matches(window.body), text))
+    return replace(ranked, text=replace(text, queries=(scoring.by_words_alone(text.queries[0], text),)))
+
+
+def _matches(body: Object) -> Json:
+    """One query for the search's matches, which can stand inside another."""
+    kind, inner = dsl.split(query := body.get("query", {"match_all": {}}))
+    if kind == "hybrid":
+        query = hybrid.as_bool(inner)
+    # `min_score` speaks of the query's own score.
+    return {"function_score": {"query": query, "min_score": body["min_score"]}} if "min_score" in body else query
+
+
+def _with_query(window: Window, query: Object) -> Window:
+    rest = {key: value for key, value in window.body.items() if key not in ("min_score", "rescore", "indices_boost")}
+    return replace(window, body={**rest, "query": query})

@@ -1,4 +1,4 @@
-"""Asks the cluster which of a random sample of the matches hold each candidate key.
+"""Asks the cluster which matches of a sample hold each candidate key.
 
 The window's snippets cannot say: a click searches whole documents, with the index's own analyzers.
 """
@@ -7,57 +7,47 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sidecar.facet.queries import Phrases
-from sidecar.jsontext import Object
-from sidecar.proxy.call import Call
-from sidecar.proxy.upstream import Upstream
-from sidecar.search.window import Window
-from sidecar.topics.all_matches.sample import shuffled
-from sidecar.topics.calls import own_calls
-from sidecar.topics.calls.window_query import STATS_GROUP
+from sidecar.outcome import HitId
+from sidecar.topics.all_matches.sample import Sample
+from sidecar.topics.calls.window_query import TooManyClauses
 
-# A share is then known to within 5 points, however many documents match.
-SIZE = 400
+NO_KEY_IS_FOUND = "the fields cannot be searched for the phrases in their text: name others in the setting `fields`"
 
 _CLAUSE_LIMIT = 1000  # the cluster allows 1,024 in a query
-_MOST_CLAUSES = 600  # in a batch. The rest are for the caller's query
+_MOST_CLAUSES = 600  # in a batch. The rest are for the caller's query, which a search pipeline may need
 
 
 @dataclass(frozen=True)
 class Trial:
     size: int  # the matches that were tried
     holders: dict[str, frozenset[int]]  # for each key, in the order given, the positions of the matches that hold it
+    good: int = 0  # the first positions are the good hits, best first. The rest are drawn from all matches
 
 
-def run(
-    upstream: Upstream, call: Call, window: Window, phrases: Phrases, keys: Sequence[str], least: int, deadline: float
-) -> Trial:
-    """`least` is a size that the index is known to allow."""
-    sample = shuffled(window)
-    params = {**sample.params, "filter_path": "hits.hits.matched_queries"}
-    search = call.aside("POST", own_calls.path(sample.indices, "_search", params))
-
-    def names_by_hit(named: list[Object]) -> list[Sequence[str]]:
-        every_hit = {"match_all": {"_name": "antfacets"}}  # `filter_path` would drop a hit that has no name
-        body = {**sample.body, "track_total_hits": False, "stats": [STATS_GROUP]}
-        body["post_filter"] = {"bool": {"should": [every_hit, *named]}}
+def run(sample: Sample, phrases: Phrases, keys: Sequence[str]) -> Trial:
+    ids = list(dict.fromkeys([*sample.good, *sample.drawn]))
+    held: dict[HitId, set[str]] = {}
+    tried: list[str] = []
+    batches = list(_batches(keys, phrases))
+    while batches:
+        batch = batches.pop(0)
+        by_name = {f"antfacets-{number}": key for number, key in enumerate(batch)}
         try:
-            lean = {"size": sample.max_size or max(SIZE, least), "_source": False, "stored_fields": "_none_"}
-            reply = own_calls.ask(upstream, search, body | lean, "trial", deadline)
-        except own_calls.Rejected as error:
-            if error.cluster_status not in (400, 500):
-                raise
-            # The index may allow fewer hits, or its pipeline may need their source.
-            reply = own_calls.ask(upstream, search, body | {"size": least, "_source": True}, "trial", deadline)
-        return [hit["matched_queries"] for hit in own_calls.parse(reply).get("hits", {}).get("hits", ())]
+            found = sample.query.matched(ids, [phrases.for_keys([key], name) for name, key in by_name.items()])
+        except TooManyClauses:
+            # An analyzer can make several clauses of a word, as `keyword_repeat` and synonyms do. A key that is too
+            # much alone could not be clicked either.
+            half = len(batch) // 2
+            batches[:0] = [batch[:half], batch[half:]] if half else []
+            continue
+        tried += batch
+        for hit, names in found.items():
+            held.setdefault(hit, set()).update(by_name[name] for name in names if name in by_name)
 
-    size = 0
-    holders: dict[str, frozenset[int]] = {}
-    for batch in _batches(keys, phrases):
-        names = {key: f"antfacets-{number}" for number, key in enumerate(batch)}
-        hits = list(map(set, names_by_hit([phrases.for_keys([key], name) for key, name in names.items()])))
-        holders |= {key: frozenset(at for at, hit in enumerate(hits) if name in hit) for key, name in names.items()}
-        size = max(size, len(hits))
-    return Trial(size, holders)
+    good, drawn = ([held[hit] for hit in part if hit in held] for part in (sample.good, sample.drawn))
+    hits = [*good, *drawn]
+    holders = {key: frozenset(at for at, its in enumerate(hits) if key in its) for key in tried}
+    return Trial(len(hits), holders, len(good))
 
 
 def _batches(keys: Sequence[str], phrases: Phrases) -> Iterator[list[str]]:

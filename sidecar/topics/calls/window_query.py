@@ -30,14 +30,20 @@ _INNER_LIMIT = re.compile(rb"Inner result window is too large.{0,200}?equal to: 
 _OFFSET_LIMIT = re.compile(rb"(?:has exceeded|max_analyzed_offset\] limit) \[(\d+)\]")
 # Elasticsearch before 7.10 has no `fields`, which comes to the same.
 _NO_SOURCE = re.compile(rb"_source is disabled|START_ARRAY in \[fields\]|\[fields\] is no longer supported")
+_TOO_MANY_CLAUSES = re.compile(rb"too_many_(?:nested_)?clauses")
+_BYTES_FOR_AN_ID = 10_000  # with the names of the queries that it matches
 _NEEDED_BY_ANY_QUERY = ("pit", "derived", "runtime_mappings", "_source")
 _ALL_BUT_THE_SOURCE = "took,timed_out,_shards,_clusters,hits.total," + ",".join(
-    f"hits.hits.{key}" for key in ("_index", "_id", "fields", "highlight", "inner_hits")
+    f"hits.hits.{key}" for key in ("_index", "_id", "_score", "fields", "highlight", "inner_hits", "matched_queries")
 )
 
 
 class NoSource(Exception):
     """An index keeps no `_source`."""
+
+
+class TooManyClauses(Rejected):
+    """The query passed the cluster's limit, once its words were analyzed."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,9 @@ class WindowQuery:
         self._is_reranked = window.is_of_all_matches and past_reranker.has_reranker(window.body)
         self._key = hash((tuple(indices), str(pipeline)))
         self._form = forms.get(self._key)
+        # Of the last `top`:
+        self.scores: dict[HitId, Json] = {}
+        self.found_every_match = False
 
     @property
     def size(self) -> int:
@@ -106,25 +115,47 @@ class WindowQuery:
 
     def top(self, asked: Object, limit: int) -> Page:
         """The window's hits, with what is `asked` of each, in at most `limit` bytes."""
-        reply = self._send(asked, None, (), limit)
+        if (only := self._window.only) is not None:
+            page = self.some(only, asked, (), limit) if asked and only else Page({hit: {} for hit in only}, None)
+            return Page({hit: page.hits[hit] for hit in only if hit in page.hits}, page.gap)
+        reply = self._send(asked, None, {}, limit)
         hits = _hits(reply)
+        self.scores = {hit: found.get("_score") for hit, found in hits.items()}
+        self.found_every_match = max(len(hits), self._expected(reply)) < self.size
         return Page(dict(list(hits.items())[: self.size]), why_incomplete(reply) or self._cut_short(reply, len(hits)))
+
+    def ids(self) -> Page:
+        return self.top({}, self.size * _BYTES_FOR_AN_ID)
 
     def some(self, ids: Sequence[HitId], asked: Object, joins: Sequence[Object], limit: int) -> Page:
         """What is `asked` of these hits only. `joins` ask for their inner hits."""
-        reply = self._send(asked, ids, joins, limit)
+        reply = self._send(asked, ids, {"should": list(joins)}, limit)
         return Page(_hits(reply), why_incomplete(reply))
 
-    def _send(self, asked: Object, ids: Sequence[HitId] | None, joins: Sequence[Object], limit: int) -> Json:
+    def matched(self, ids: Sequence[HitId], named: Sequence[Object]) -> dict[HitId, Sequence[str]]:
+        """The names of the queries that each of these hits matches. Raises TooManyClauses."""
+        # Beside `match_all` they need not be run to find the hits, but only once for each hit that is returned.
+        beside = {"must": {"constant_score": {"filter": {"bool": {"should": [{"match_all": {}}, *named]}}}}}
+        found: dict[HitId, Object] = {}
+        for start in range(0, len(ids), size := self.size):
+            found |= _hits(self._send({}, ids[start : start + size], beside, size * _BYTES_FOR_AN_ID, "trial"))
+        return {hit: one.get("matched_queries", ()) for hit, one in found.items()}
+
+    def _send(
+        self, asked: Object, ids: Sequence[HitId] | None, beside: Object, limit: int, purpose: str = "window"
+    ) -> Json:
+        """`beside` has more clauses for the `bool` query that holds the `ids`."""
+        needs_plain_hits = not self._is_reranked or beside.get("should")  # an aggregation has no inner hits
+        send = self._ask if needs_plain_hits else self._ask_past_reranker
         cap_names = sorted(_CAP_NAMES, key=lambda name: name != self._forms.cap_name)
         for tries_left in reversed(range(_TRIES)):
             if self._form.lacks_source and "fields" in asked:
                 raise NoSource
-            body = self._within_limits(self._body(asked, ids, joins), cap_names[0])
+            body = self._within_limits(self._body(asked, ids, beside), cap_names[0])
             try:
-                reply = (
-                    self._ask_past_reranker(body, limit) if self._is_reranked and not joins else self._ask(body, limit)
-                )
+                reply = send(body, limit, purpose)
+            except TooManyClauses:
+                raise
             except Rejected as error:
                 if tries_left and len(cap_names) > 1 and "highlight" in body and _refuses(error, cap_names[0]):
                     cap_names.pop(0)
@@ -141,35 +172,43 @@ class WindowQuery:
             self._forms.put(self._key, self._form)
         return reply
 
-    def _ask_past_reranker(self, body: Object, limit: int) -> Json:
+    def _ask_past_reranker(self, body: Object, limit: int, purpose: str) -> Json:
         if self._form.reranker_needs_hits:
-            return self._ask(body, limit)
+            return self._ask(body, limit, purpose)
         try:
-            return past_reranker.as_hits(self._ask(past_reranker.request(body), limit))
+            return past_reranker.as_hits(self._ask(past_reranker.request(body), limit, purpose))
         except Rejected as error:
             if error.cluster_status not in (400, 500):
                 raise
-        reply = self._ask(body, limit)  # an old reranker fails on a reply without hits
+        reply = self._ask(body, limit, purpose)  # an old reranker fails on a reply without hits
         self._form = replace(self._form, reranker_needs_hits=True)
         return reply
 
-    def _ask(self, body: Object, limit: int) -> Json:
+    def _ask(self, body: Object, limit: int, purpose: str) -> Json:
         # A pipeline's processors still see the source that is filtered out of the reply.
         params = self._params if body["_source"] is False else {**self._params, "filter_path": _ALL_BUT_THE_SOURCE}
         search = self._call.aside("POST", path(self._window.indices, "_search", params))
-        content = ask(self._upstream, search, body, "window", self._deadline, limit)
+        try:
+            content = ask(self._upstream, search, body, purpose, self._deadline, limit)
+        except Rejected as error:
+            if _TOO_MANY_CLAUSES.search(error.content):
+                raise TooManyClauses(error.cluster_status, error.content) from None
+            raise
         reply = parse(content)
-        metrics.WINDOW_BYTES.inc(len(content))
-        metrics.WINDOW_TOOK.observe(reply.get("took", 0) / 1000)
+        if purpose == "window":
+            metrics.WINDOW_BYTES.inc(len(content))
+            metrics.WINDOW_TOOK.observe(reply.get("took", 0) / 1000)
+        elif _TOO_MANY_CLAUSES.search(failures := jsontext.dumps(reply.get("_shards"))):  # in some of the indices
+            raise TooManyClauses(400, failures)
         return reply
 
-    def _body(self, asked: Object, ids: Sequence[HitId] | None, joins: Sequence[Object]) -> Object:
+    def _body(self, asked: Object, ids: Sequence[HitId] | None, beside: Object) -> Object:
         body = {**self._window.body, **asked, "stats": [STATS_GROUP]}
         if self._form.pipeline_reads_source:
             body["_source"] = True
         if ids is None:
             return {**body, "size": self.size, "track_total_hits": self.size}
-        chosen = {"bool": {"filter": [for_hits(ids)], "should": list(joins)}}
+        chosen = {"bool": {"filter": [for_hits(ids)], **beside}}
         if self._has_pipeline or self._form.pipeline_reads_query:
             return {**body, "post_filter": chosen, "size": len(ids), "track_total_hits": False}
         kept = {key: body[key] for key in (*_NEEDED_BY_ANY_QUERY, *asked, "stats") if key in body}

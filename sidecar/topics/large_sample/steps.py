@@ -13,9 +13,12 @@ from sidecar.search.text import Text
 from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.topics.admission.job import Job, in_the_cluster
+from sidecar.topics.all_matches import positions
 from sidecar.topics.all_matches.choice import works_as_phrase
-from sidecar.topics.all_matches.sample import shuffled
+from sidecar.topics.all_matches.sample import may_work_unshuffled, shuffled
 from sidecar.topics.all_matches.scope import Scope
+from sidecar.topics.all_matches.trial import NO_KEY_IS_FOUND
+from sidecar.topics.calls.own_calls import Rejected
 from sidecar.topics.clusterer import Clusterer
 from sidecar.topics.hits import Fetched, Given
 from sidecar.topics.large_sample import kinds, rises
@@ -70,7 +73,7 @@ class LargeSampleSteps:
         hits, usual = (self._sample(call, window, scope, job) for window in (matches, capped))
         # Both are drawn in the same random order, so this leaves out all the matches that the second has.
         others = _without(usual, hits)
-        found = self._candidates(matches, hits, others, job)
+        found = self._candidates(call, matches, scope, hits, others, job)
         is_wanted = bool if contrast.pattern is None else lucene.matcher(contrast.pattern)
         merits = {key: merit for key, merit in found.merits.items() if is_wanted(key)}
 
@@ -78,7 +81,7 @@ class LargeSampleSteps:
         with in_the_cluster():
             in_matches, shared = counter.count_beside(matches, list(merits), background.body.get("query"))
         if merits and not any(in_matches.counts.values()):
-            return Outcome("skipped", settings.algorithm, "the fields cannot be searched for the phrases in their text")
+            return Outcome("skipped", settings.algorithm, NO_KEY_IS_FOUND)
         with in_the_cluster():
             in_background = counter.count(background, list(merits))
         ranked = rises.ranked(
@@ -93,7 +96,7 @@ class LargeSampleSteps:
     def find_kinds(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:
         window = replace(window, params=window.params_with(job.settings.preference))
         hits = self._sample(call, window, scope, job)
-        found = self._candidates(window, hits, Given((), ()), job)
+        found = self._candidates(call, window, scope, hits, Given((), ()), job)
         if not (keys := list(found.merits)[:_CANDIDATES]):
             return found
         with in_the_cluster():
@@ -101,7 +104,7 @@ class LargeSampleSteps:
         pinned = [key for key in keys if key in job.settings.vocabulary]
         return replace(found, keys=kinds.choose(found.merits, held, len(hits.ids), pinned), merits={})
 
-    def _candidates(self, window: Window, hits: Given, others: Given, job: Job) -> Outcome:
+    def _candidates(self, call: Call, window: Window, scope: Scope, hits: Given, others: Given, job: Job) -> Outcome:
         words, names = (
             window.text.words if window.options.query is None else window.options.query,
             job.settings.vocabulary,
@@ -109,17 +112,29 @@ class LargeSampleSteps:
         if kinds.are_log_lines(hits.texts):
             hits = replace(hits, texts=list(map(kinds.without_levels, hits.texts)))
         found = self.clusterer.telling_phrases(hits, others, words, job.settings, job.deadline, _CANDIDATES)
-        return replace(
-            found, merits={k: merit for k, merit in found.merits.items() if k in names or works_as_phrase(k)}
+        types = self.fetcher.lookups.types(call, window, scope.indices, job.deadline)
+        keys = positions.cheap(
+            (key for key in found.merits if key in names or works_as_phrase(key)), types, scope.phrases
         )
+        return replace(found, merits={key: found.merits[key] for key in keys})
 
     def _sample(self, call: Call, window: Window, scope: Scope, job: Job) -> Fetched:
         """The start of each text, whatever was searched for, so that both samples are read alike."""
         names = tuple(dict.fromkeys(name for group in scope.phrases.groups for name in group.names))
-        with in_the_cluster():
-            sample = replace(shuffled(window), text=Text())
-            settings = job.settings.model_copy(update={"fields": job.settings.fields or names})
-            return self.fetcher.fetch(call, sample, scope.indices, settings, job.deadline, MAX_CHARS)
+        settings = job.settings.model_copy(update={"fields": job.settings.fields or names})
+
+        def read(hits: Window) -> Fetched:
+            with in_the_cluster():
+                return self.fetcher.fetch(
+                    call, replace(hits, text=Text()), scope.indices, settings, job.deadline, MAX_CHARS
+                )
+
+        try:
+            return read(shuffled(window))
+        except Rejected as error:
+            if not may_work_unshuffled(window, error):
+                raise
+        return read(window)
 
 
 def _without(hits: Given, others: Given) -> Given:

@@ -11,9 +11,10 @@ from sidecar import metrics
 from sidecar.outcome import Trouble
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
+from sidecar.search.text import Text
 from sidecar.search.window import Window
 from sidecar.settings import Settings
-from sidecar.topics import fields
+from sidecar.topics import fields, weak_hits
 from sidecar.topics.calls.lookups import Lookups
 from sidecar.topics.calls.window_query import Forms, WindowQuery
 from sidecar.topics.hits import Fetched
@@ -31,6 +32,17 @@ class Fetcher:
         self._needed_all_fields: LRUCache[int, bool] = LRUCache(1024)  # saves the next window one search
         self._lock = threading.Lock()
 
+    def query(
+        self, call: Call, window: Window, indices: Sequence[str], settings: Settings, deadline: float
+    ) -> WindowQuery:
+        if window.side_effect:
+            raise Trouble("skipped", window.side_effect)
+        return WindowQuery(self._upstream, self._forms, call, window, indices, settings, deadline)
+
+    def text_of(self, call: Call, window: Window, indices: Sequence[str], deadline: float) -> Text:
+        """What is searched for, by the indices' mappings."""
+        return window.text.given(partial(fields.holds_text, self.lookups.types(call, window, indices, deadline)))
+
     def fetch(
         self,
         call: Call,
@@ -41,11 +53,9 @@ class Fetcher:
         opening: int = PASSAGE_CHARS,
     ) -> Fetched:
         """`opening` is how many characters to take from the start of a text that has no match."""
-        if window.side_effect:
-            raise Trouble("skipped", window.side_effect)
+        query = self.query(call, window, indices, settings, deadline)
         types = self.lookups.types(call, window, indices, deadline)
         text = window.text.given(partial(fields.holds_text, types))
-        query = WindowQuery(self._upstream, self._forms, call, window, indices, settings, deadline)
         source = SourceReader(query, self._sizes, indices, text.clauses, types, forced=settings.snippets == "source")
         reader = SnippetReader(query, source, text, types, settings, opening)
 
@@ -63,12 +73,16 @@ class Fetcher:
                 self._needed_all_fields[key] = needs_all
         snippets = reader.highlight_the_missed(snippets)
         metrics.SNIPPETS.labels("both" if snippets.way == "source" and snippets.why else snippets.way).inc()
+        scores = [query.scores.get(hit) for hit in snippets.passages]
+        least = weak_hits.least_good_score(scores) if weak_hits.can_be_told(window, text) else None
         return Fetched(
             list(snippets.passages),
-            [as_hit(one) for one in snippets.passages.values()],
+            weak_hits.marked([as_hit(one) for one in snippets.passages.values()], scores, least),
             snippets.gap or reader.why_unread(snippets, names),
             words=text.words if window.options.query is None else window.options.query,
             fields=snippets.names,
             way=snippets.way,
             why=snippets.why,
+            is_every_match=query.found_every_match,
+            least_good_score=least,
         )
