@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sidecar.errors import BadRequest
-from sidecar.facet import mentions
 from sidecar.facet.aggregations import reading
 from sidecar.facet.aggregations.base import Facet
 from sidecar.facet.source import Place
@@ -86,12 +85,10 @@ class Rewriter:
             return self._aggregations(aggregation, place.under(aggregation))
         rewritten = self._queries_at(_IN_AN_AGGREGATION, aggregation)
         if found := reading.read(aggregation, place):
-            if where := mentions.find(rewritten[found.kind].get("background_filter"), ""):
-                raise BadRequest(f"[{found.facet.field}] cannot be used in this [{where}] of a [background_filter]")
             rest = {key: value for key, value in aggregation.items() if key not in (found.kind, *dsl.AGGS_KEYS)}
             counted = self.on_facet(found.facet)
             subs = self._aggregations({"aggs": found.sub_aggregations}, place.under(aggregation))
-            return {**rest, **found.facet.wrap({"filters": counted, **subs})}
+            return {**rest, **found.facet.wrap({"filters": counted, **subs}, rewritten[found.kind])}
         return self._aggregations(rewritten, place.under(aggregation))
 
 

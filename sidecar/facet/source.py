@@ -11,7 +11,7 @@ from sidecar.search.request import Search
 # These have one bucket, with all or some of their parent's documents.
 _ONE_BUCKET = {"global", "filter", "sampler", "diversified_sampler", "missing", "nested", "reverse_nested"}
 # Of a search's body, what also applies under `global`.
-_FOR_EVERY_DOCUMENT = ("pit", "derived", "runtime_mappings", "search_pipeline", "_source")
+FOR_EVERY_DOCUMENT = ("pit", "derived", "runtime_mappings", "search_pipeline", "_source")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Source:
 
 def _only(search: Search, queries: list[Json]) -> Search:
     """On the same indices, for what the queries match, whatever the search itself matches."""
-    kept = {key: search.body[key] for key in _FOR_EVERY_DOCUMENT if key in search.body}
+    kept = {key: search.body[key] for key in FOR_EVERY_DOCUMENT if key in search.body}
     query = {"query": queries[0] if len(queries) == 1 else {"bool": {"must": queries}}} if queries else {}
     return _changed(search, kept | query, without=("q", "terminate_after"))
 

@@ -1,11 +1,15 @@
 """`significant_terms` on `_topics.all`, beside a real keyword field that holds the same phrases."""
 
+import json
 import random
+import uuid
 
 import pytest
 
+from sidecar.topics.large_sample.counts import MANY
 from tests.support import corpus
 from tests.support.all_matches import ALL, key, narrowed, phrase, total
+from tests.support.searches import lines
 
 USUAL = ["late delivery", "damaged parcel", "refund request", "wrong size", "gift card", "loyalty points"]
 OPENINGS = ["We wrote about the {}.", "There is still no answer on my {}.", "Please look into this {}."]
@@ -148,6 +152,7 @@ def test_a_ticked_key_stays_though_it_did_not_rise(sidecar, cluster, shop):
         (rising(size=0), "size"),
         (rising(missing="none"), "missing"),
         (rising(background_filter={"prefix": {ALL: "fl"}}), "prefix"),
+        (rising(background_filter={"no_such_query": {}}), "failed to parse"),
         (rising("_topics"), "significant_terms"),
     ],
 )
@@ -155,3 +160,53 @@ def test_what_cannot_be_honoured_is_refused_by_name(sidecar, shop, aggregation, 
     reply = sidecar.post(f"/{shop}/_search", {"aggs": {"r": aggregation}})
     assert reply.status == 400
     assert named in reply.json()["error"]["reason"]
+
+
+def own_searches(gate):
+    return [record for record in gate.seen if b'"stats":["antfacets"]' in record.body]
+
+
+@pytest.mark.parametrize("options", [{}, {"include": ["flat tyre"]}], ids=["chosen", "listed"])
+def test_a_gates_filter_limits_the_background_and_no_caller_gets_anothers(gated, gate, cluster, shop, options):
+    def limit_to_the_callers_shop(seen):
+        if seen.body:
+            body = json.loads(seen.body)
+            seen.body = lines(
+                {**body, "query": narrowed({"term": {"shop": seen.headers["Shop"]}}, query=body["query"])}
+            )
+
+    gate.fault = limit_to_the_callers_shop
+    for name in "ab":
+        result, own = ask(gated, shop, rising(**options), headers={"Shop": name}), {"term": {"shop": name}}
+        assert result["bg_count"] == total(cluster, shop, own)
+        assert result["buckets"]
+        for one in result["buckets"]:
+            assert one["bg_count"] == total(cluster, shop, narrowed(own, query=phrase(one["key"])))
+
+
+def test_the_background_is_remembered_for_the_same_filter_only(gated, gate, shop):
+    caller, sizes, calls = {"X-User": uuid.uuid4().hex}, [], []
+    for options in ({}, {"size": 1}, {"background_filter": MONTH}):
+        gate.clear()
+        sizes.append(ask(gated, shop, rising(**options), headers=caller)["bg_count"])
+        calls.append(bool(own_searches(gate)))
+    assert calls == [True, False, True]
+    assert sizes[0] == sizes[1] > sizes[2]
+
+
+@pytest.mark.parametrize("fails", [b'"fields":["', b"adjacency_matrix", b'"filters":['])
+def test_when_a_call_of_ours_fails_the_search_is_answered_without_keys(gated, gate, cluster, shop, fails):
+    gate.fault = lambda seen: b'"stats"' in seen.body and fails in seen.body and seen.answer(500, {})
+    result = ask(gated, shop, rising(), headers={"X-User": uuid.uuid4().hex})
+    assert (result["meta"]["topics"]["status"], result["buckets"]) == ("failed", [])
+    assert result["doc_count"] == total(cluster, shop, WEEK)
+
+
+def test_the_counts_of_a_large_background_are_exact_too(sidecar, cluster):
+    older = {f"old{n}": {"title": "Flat tyre" if n % 5000 == 0 else "Late", "day": 0} for n in range(MANY)}
+    with corpus.indexed(cluster, older | complaints(), MAPPINGS, number_of_shards=1) as name:
+        result = ask(sidecar, name, rising(size=40))
+        assert result["bg_count"] == MANY + len(complaints())
+        assert {"battery fire", "flat tyre"} <= set(keys(result))
+        for one in result["buckets"]:
+            assert one["bg_count"] == total(cluster, name, phrase(one["key"]))

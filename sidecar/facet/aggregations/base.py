@@ -52,8 +52,8 @@ class Facet(ABC):
         queries = list(self.filters(values).values()) or [for_hits(())]
         return {"filters": {str(number): query for number, query in enumerate(queries)}}
 
-    def wrap(self, counting: Object) -> Object:
-        """What is sent in the facet's place, given its `filters` aggregation."""
+    def wrap(self, counting: Object, options: Object) -> Object:
+        """What is sent in the facet's place, given its `filters` aggregation and its rewritten options."""
         return counting
 
     def unwrap(self, result: Object) -> Object:

@@ -10,7 +10,7 @@ from sidecar.facet import ordering
 from sidecar.facet.aggregations.base import Facet, KeyOptions, Options, split
 from sidecar.facet.source import Contrast, Place, Source
 from sidecar.facet.values import FieldValues
-from sidecar.jsontext import Object
+from sidecar.jsontext import Object, listed
 
 _OTHER_HEURISTICS = {"chi_square", "gnd", "mutual_information", "p_value", "script_heuristic"}
 _KEYS = "keys"  # the name of the `filters` aggregation
@@ -49,9 +49,13 @@ class Significant(Facet):
         counted = values.outcome.background.counts
         return {key: query for key, query in values.buckets(None).items() if key in counted and self.allows(key)}
 
-    def wrap(self, counting: Object) -> Object:
-        """A score needs the number of documents in the parent's bucket, which `filters` does not give."""
-        return {"filter": {"match_all": {}}, "aggs": {_KEYS: counting}}
+    def wrap(self, counting: Object, options: Object) -> Object:
+        """A score needs the number of documents in the parent's bucket, which `filters` does not give.
+
+        The background's filter changes nothing here, but if it is malformed the caller gets the cluster's own error.
+        """
+        everything = {"bool": {"should": [{"match_all": {}}, *listed(options.get("background_filter") or None)]}}
+        return {"filter": everything, "aggs": {_KEYS: counting}}
 
     def unwrap(self, result: Object) -> Object:
         return dict(result.get(ordering.result_key(result, _KEYS), {}))

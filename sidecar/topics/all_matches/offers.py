@@ -82,7 +82,7 @@ class Offers:
         """The keys that the request gives are never shed, so the request's own thread counts their background."""
         counter = Counter(self.scheduler.upstream, self.call, scope.phrases, deadline(scope.settings, self.started))
         try:
-            fresh = counter.count(background, given)
+            fresh = counter.count_all(background, given)
         except Exception as error:
             return Outcome.of(error, scope.settings.algorithm)
         outcome = chosen()

@@ -1,9 +1,10 @@
-"""Has the cluster count keys. A sample only suggests what rose: these counts are exact, by the index's analyzers."""
+"""Has the cluster count keys. A sample only suggests what rose: these counts go by the index's own analyzers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sidecar.facet.queries import Phrases, for_hits
+from sidecar.facet.source import FOR_EVERY_DOCUMENT
 from sidecar.jsontext import Json, Object
 from sidecar.outcome import Counts, HitId, Trouble
 from sidecar.proxy.call import Call
@@ -12,6 +13,10 @@ from sidecar.search.window import Window
 from sidecar.topics.calls import own_calls
 from sidecar.topics.calls.window_query import STATS_GROUP, why_incomplete
 
+# A `filters` aggregation tries every key on every document, so it is cheap only on so many of a shard's documents.
+MANY = 50_000
+
+_MOST_CLAUSES = 600  # of the cluster's 1,024. The rest are for the caller's query
 _EVERYTHING: Object = {"match_all": {}}
 
 
@@ -24,33 +29,50 @@ class Counter:
     phrases: Phrases
     deadline: float
 
-    def count(self, window: Window, keys: Sequence[str]) -> Counts:
-        return self.count_beside(window, keys, None)[0]
-
-    def count_beside(self, window: Window, keys: Sequence[str], other: Json) -> tuple[Counts, int]:
+    def count(self, window: Window, keys: Sequence[str], other: Json = None) -> tuple[Counts, int]:
         """The keys' counts in a window's matches, and how many of those matches the `other` query also has."""
-        queries = [_EVERYTHING, other or _EVERYTHING, *(self.phrases.for_keys([key]) for key in keys)]
-        size, shared, *counts = (one["doc_count"] for one in self._buckets(window, {"filters": {"filters": queries}}))
-        return Counts(size, dict(zip(keys, counts, strict=True))), shared
+        return self._count(window, window.body, keys, other)
+
+    def count_first(self, background: Window, keys: Sequence[str]) -> Counts:
+        """In each shard's first `MANY` documents. So it is exact if its size is less than that."""
+        return self._count(background, {**background.body, "terminate_after": MANY}, keys)[0]
+
+    def count_all(self, background: Window, keys: Sequence[str]) -> Counts:
+        """Exact, and quick for rare keys: only the documents that hold one of them are visited."""
+        if sum(map(self.phrases.clauses, keys)) > _MOST_CLAUSES:
+            return self.count(background, keys)[0]
+        holders = {"bool": {"filter": [background.body.get("query", _EVERYTHING), self.phrases.for_keys(keys)]}}
+        counted, _ = self._count(background, {**background.body, "query": holders}, keys)
+        total = self._ask(background, background.body, {"track_total_hits": True})["hits"]["total"]["value"]
+        return counted._replace(size=total)
 
     def overlaps(self, window: Window, hits: Sequence[HitId], keys: Sequence[str]) -> Mapping[tuple[str, str], int]:
         """How many of these hits hold both of two keys. A key with itself gives its own count. Zeros are left out."""
         filters = {str(at): self.phrases.for_keys([key]) for at, key in enumerate(keys)}
+        body = {key: window.body[key] for key in FOR_EVERY_DOCUMENT if key in window.body} | {"query": for_hits(hits)}
         held: dict[tuple[str, str], int] = {}
-        among = {"filter": for_hits(hits), "aggs": {"counted": {"adjacency_matrix": {"filters": filters}}}}
-        for bucket in self._buckets(window, among):
+        for bucket in self._buckets(window, body, {"adjacency_matrix": {"filters": filters}}) if keys else ():
             pair = [keys[int(number)] for number in bucket["key"].split("&")]
             held[pair[0], pair[-1]] = held[pair[-1], pair[0]] = bucket["doc_count"]
         return held
 
-    def _buckets(self, window: Window, aggregation: Object) -> list[Object]:
+    def _count(self, window: Window, body: Object, keys: Sequence[str], other: Json = None) -> tuple[Counts, int]:
+        queries = [_EVERYTHING, other or _EVERYTHING, *(self.phrases.for_keys([key]) for key in keys)]
+        buckets = self._buckets(window, body, {"filters": {"filters": queries}})
+        size, shared, *counts = (one["doc_count"] for one in buckets)
+        return Counts(size, dict(zip(keys, counts, strict=True))), shared
+
+    def _buckets(self, window: Window, body: Object, aggregation: Object) -> list[Object]:
+        reply = self._ask(window, body, {"track_total_hits": False, "aggs": {"counted": aggregation}})
+        return list(reply["aggregations"]["counted"]["buckets"])
+
+    def _ask(self, window: Window, body: Object, asked: Object) -> Json:
         if window.side_effect:
             raise Trouble("skipped", window.side_effect)
-        body = {key: value for key, value in window.body.items() if key != "rescore"}
-        body |= {"size": 0, "track_total_hits": False, "stats": [STATS_GROUP], "aggs": {"counted": aggregation}}
+        kept = {key: value for key, value in body.items() if key != "rescore"}
         search = self.call.aside("POST", own_calls.path(window.indices, "_search", window.params))
+        body = {"query": _EVERYTHING, **kept, **asked, "size": 0, "stats": [STATS_GROUP]}
         reply = own_calls.parse(own_calls.ask(self.upstream, search, body, "trial", self.deadline))
         if gap := why_incomplete(reply):
             raise Trouble("failed", gap)
-        result = reply["aggregations"]["counted"]
-        return list(result.get("counted", result)["buckets"])
+        return reply

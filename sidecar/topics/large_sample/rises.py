@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from clustering import Hit
 from sidecar.outcome import Counts
 
-_MOST_COMPARED = 100
 _MOST_OFFERED = 40
 _CHARACTERS_A_PHRASE = 120  # a sample has about one recurring phrase for so many
 _FEWEST_PHRASES = 30
@@ -61,7 +60,7 @@ def least_evidence(sample: Sequence[Hit]) -> float:
 
 
 def ranked(
-    merits: Mapping[str, float], matches: Counts, background: Counts, shared: int, least: float, *, fill: bool
+    merits: Mapping[str, float], matches: Counts, background: Counts, shared: int, *, least: float, fill: bool
 ) -> list[Rise]:
     """The keys that rose, best first. With `fill`, the others follow. `shared` matches are in the background too."""
     # If the background has nothing but matches, there is no rest to compare with, so the whole of it serves.
@@ -81,7 +80,7 @@ def ranked(
         if count
     ]
     real = sorted((one for one in rises if one.is_real), key=lambda one: -one.worth)
-    return [*real, *(one for one in rises if fill and not one.is_real)][:_MOST_COMPARED]
+    return [*real, *(one for one in rises if fill and not one.is_real)]
 
 
 def distinct(rises: Sequence[Rise], held: Mapping[tuple[str, str], int]) -> list[str]:

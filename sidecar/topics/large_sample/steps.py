@@ -1,12 +1,13 @@
 """From a window to its keys: draw a large sample, take phrases from it, have the cluster count them, and choose."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from clustering import MAX_CHARS
 from sidecar import jsontext
 from sidecar.facet import lucene
 from sidecar.facet.source import Contrast
-from sidecar.outcome import Keys, Outcome
+from sidecar.outcome import Counts, Keys, Outcome
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.text import Text
@@ -19,15 +20,16 @@ from sidecar.topics.all_matches.sample import may_work_unshuffled, shuffled
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.all_matches.trial import NO_KEY_IS_FOUND
 from sidecar.topics.calls.own_calls import Rejected
-from sidecar.topics.clusterer import Clusterer
+from sidecar.topics.clusterer import Clusterer, count_profile
 from sidecar.topics.hits import Fetched, Given
 from sidecar.topics.large_sample import kinds, rises
-from sidecar.topics.large_sample.counts import Counter
+from sidecar.topics.large_sample.counts import MANY, Counter
 from sidecar.topics.snippets.fetch import Fetcher
 
 _SAMPLE = 1000  # a subject with 2% of the matches then has 20 of the sample
 _SECONDS_NEEDED = 2  # a smaller budget gets a smaller sample
 _CANDIDATES = 100  # as many as the cluster's `adjacency_matrix` takes
+_COUNTED_AMONG_MANY = 30  # candidates, if the background is large
 _DRAWN_FROM = 200_000  # documents of the background, on each shard. To shuffle all of a large index takes seconds
 
 
@@ -64,6 +66,7 @@ class LargeSampleSteps:
 
     def find_rises(self, call: Call, comparison: Comparison, scope: Scope, job: Job) -> Outcome:
         settings, contrast = job.settings, comparison.contrast
+        count_profile(settings)
         comparison = comparison.as_asked_of(settings)
         matches, background = comparison.matches, comparison.background
         if not scope.phrases.groups:
@@ -78,26 +81,26 @@ class LargeSampleSteps:
         merits = {key: merit for key, merit in found.merits.items() if is_wanted(key)}
 
         counter = Counter(self.upstream, call, scope.phrases, job.deadline)
+        rank = partial(rises.ranked, merits, least=rises.least_evidence(hits.texts))
+        keys = list(merits)
         with in_the_cluster():
-            in_matches, shared = counter.count_beside(matches, list(merits), background.body.get("query"))
-        if merits and not any(in_matches.counts.values()):
-            return Outcome("skipped", settings.algorithm, NO_KEY_IS_FOUND)
-        with in_the_cluster():
-            in_background = counter.count(background, list(merits))
-        ranked = rises.ranked(
-            merits, in_matches, in_background, shared, rises.least_evidence(hits.texts), fill=contrast.in_many_buckets
-        )
-        keys = [one.key for one in ranked]
-        if len(keys) > 1:
-            with in_the_cluster():
-                keys = rises.distinct(ranked, counter.overlaps(matches, hits.ids, keys))
+            held = counter.overlaps(matches, hits.ids, keys)
+            if keys and not held:
+                return Outcome("skipped", settings.algorithm, NO_KEY_IS_FOUND)
+            in_background = counter.count_first(background, keys)
+            if in_background.size >= MANY:
+                in_sample = Counts(len(hits.ids), {key: held.get((key, key), 0) for key in keys})
+                keys = [one.key for one in rank(in_sample, in_background, 0, fill=True)[:_COUNTED_AMONG_MANY]]
+                in_background = counter.count_all(background, keys)
+            in_matches, shared = counter.count(matches, keys, background.body.get("query"))
+        keys = rises.distinct(rank(in_matches, in_background, shared, fill=contrast.in_many_buckets), held)
         return replace(found, keys=Keys(tuple(keys)), merits={}, background=in_background.of(keys))
 
     def find_kinds(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:
         window = replace(window, params=window.params_with(job.settings.preference))
         hits = self._sample(call, window, scope, job)
         found = self._candidates(call, window, scope, hits, Given((), ()), job)
-        if not (keys := list(found.merits)[:_CANDIDATES]):
+        if not (keys := list(found.merits)):
             return found
         with in_the_cluster():
             held = Counter(self.upstream, call, scope.phrases, job.deadline).overlaps(window, hits.ids, keys)
@@ -105,17 +108,13 @@ class LargeSampleSteps:
         return replace(found, keys=kinds.choose(found.merits, held, len(hits.ids), pinned), merits={})
 
     def _candidates(self, call: Call, window: Window, scope: Scope, hits: Given, others: Given, job: Job) -> Outcome:
-        words, names = (
-            window.text.words if window.options.query is None else window.options.query,
-            job.settings.vocabulary,
-        )
+        words = window.text.words if window.options.query is None else window.options.query
         if kinds.are_log_lines(hits.texts):
             hits = replace(hits, texts=list(map(kinds.without_levels, hits.texts)))
         found = self.clusterer.telling_phrases(hits, others, words, job.settings, job.deadline, _CANDIDATES)
         types = self.fetcher.lookups.types(call, window, scope.indices, job.deadline)
-        keys = positions.cheap(
-            (key for key in found.merits if key in names or works_as_phrase(key)), types, scope.phrases
-        )
+        usable = (key for key in found.merits if key in job.settings.vocabulary or works_as_phrase(key))
+        keys = list(positions.cheap(usable, types, scope.phrases))[:_CANDIDATES]
         return replace(found, merits={key: found.merits[key] for key in keys})
 
     def _sample(self, call: Call, window: Window, scope: Scope, job: Job) -> Fetched:

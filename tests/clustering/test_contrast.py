@@ -1,0 +1,27 @@
+"""`telling_phrases`: what one list of hits says, that another does not."""
+
+from clustering import Hit, telling_phrases
+
+TOWNS = ["Leeds", "York", "Bath", "Hull", "Derby", "Truro", "Ely", "Wells"]
+USUAL = [f"The parcel for {town} had a {fault}. Sent from my phone." for town in TOWNS for fault in ("dent", "tear")]
+NEW = [Hit("Van trouble", f"On Monday 3 March a flat tyre kept the van in {town}.") for town in TOWNS[:6]]
+
+
+def test_the_new_phrases_come_first_and_what_both_lists_say_is_left_out():
+    found = list(telling_phrases(USUAL + NEW, USUAL))
+    assert "flat tyre" in found[:3]
+    assert not {"parcel", "phone", "dent", "Monday", "March"} & {word for label in found for word in label.split()}
+    assert found == list(telling_phrases((USUAL + NEW)[::-1], USUAL[::-1]))
+
+
+def test_a_name_of_the_vocabulary_replaces_its_phrase_and_unwanted_labels_stay_out():
+    found = telling_phrases(USUAL + NEW, USUAL, vocabulary={"Punctures": ["flat tyres"]}, blocked_labels=["van"])
+    assert next(iter(found)) == "Punctures"
+    assert not [label for label in found if label == "flat tyre" or "van" in label.lower()]
+    assert "flat tyre" not in telling_phrases(USUAL + NEW, USUAL, hidden_labels=["flat tyre"])
+
+
+def test_either_list_may_have_nothing_to_read():
+    assert telling_phrases([], USUAL) == telling_phrases(["", "the"], []) == telling_phrases(["a kettle"], USUAL) == {}
+    assert "flat tyre" in telling_phrases(NEW, [])
+    assert "flat tyre" in telling_phrases(NEW, ["", "?"])
