@@ -68,8 +68,9 @@ def placed(tickets):
     return sum(not ticket.until for ticket in tickets)
 
 
-def test_below_capacity_nothing_is_shed():
-    assert len(Worker().at_a_rate(40, 30)) == 40 * 30
+@pytest.mark.parametrize(("rate", "share"), [(35, 1), (40, 0.99), (45, 0.97)])
+def test_below_the_capacity_of_50_a_second_next_to_nothing_is_shed(rate, share):
+    assert len(Worker().at_a_rate(rate, 30)) >= share * rate * 30
 
 
 @pytest.mark.parametrize("rate", [60, 100, 400])
@@ -78,7 +79,7 @@ def test_an_overload_keeps_the_core_on_windows_that_are_used_and_the_waits_short
     served = worker.at_a_rate(rate, 10)
     assert len(served) >= 0.95 * 10 / worker.cost
     assert set(worker.begun) == set(served)
-    assert median(worker.waits(worker.tickets)) <= SETTINGS.budget / 8 + 0.001
+    assert median(worker.waits(worker.tickets)) <= SETTINGS.budget / 16 + 0.001
     assert median(worker.waits(served)) < 5 * worker.cost
     assert max(worker.waits(worker.tickets)) < 0.6 * SETTINGS.budget
 
@@ -101,7 +102,7 @@ def test_callers_who_never_pause_leave_the_core_to_large_windows():
         search()
     served = worker.run()
     assert len(served) >= 0.95 * 19 / worker.cost
-    assert len(served) > 0.07 * len(worker.tickets)
+    assert len(served) > 0.2 * len(worker.tickets)
     assert max(worker.waits(served)) < 0.8 * SETTINGS.budget
 
 

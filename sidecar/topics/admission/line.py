@@ -3,9 +3,9 @@
 A worker has few places, so the windows that have one share its CPU with few others, and end well within the budget.
 A window that gets no place in time is shed, and nothing has been spent on it.
 
-A line that does not empty within half the budget is no burst but an overload, in which a longer wait would give
-topics to no more searches. So a window waits until its line is that old, or else an eighth of the budget. It is not
-shed at once, since callers who search again straight away would then take the CPU from the windows that have a place.
+A line that is not worked off within half the budget is no burst but an overload, in which a longer wait would give
+topics to no more searches. So a window waits until its line is that old, or else only briefly. It is not shed at once,
+since callers who search again straight away would then take the CPU from the windows that have a place.
 """
 
 import threading
@@ -28,7 +28,7 @@ PLACES_FOR_SELECTIONS = 2  # beyond both limits
 
 # Shares of the budget.
 _BURST = 1 / 2
-_SHORT_WAIT = 1 / 8
+_SHORT_WAIT = 1 / 16  # for each 100 hits: about the time of a few such windows
 _LAST_START = 0.65  # for a window without which its request fails
 
 _SMALLEST_COST = 100  # hits: a small window still costs a query
@@ -66,7 +66,7 @@ class Line:
         self._limit, self._threads, self._clock = limit, threads, clock
         self._lock = threading.Lock()
         self._waiting: list[Ticket] = []
-        self._stands_since: dict[Hashable, float] = {}  # for each lane in which windows wait
+        self._stands_since: dict[Hashable, float] = {}  # for each lane that has a line
         self._taken: Counter[Hashable] = Counter()
         self._hits = 0
 
@@ -82,7 +82,8 @@ class Line:
         with self._lock:
             if not (has_place := self._take_a_place(ticket)):
                 since = self._stands_since.setdefault(ticket.lane, now)
-                until = min(started + _BURST * budget, max(since + _BURST * budget, now + _SHORT_WAIT * budget))
+                short = _SHORT_WAIT * budget * ticket.hits / _SMALLEST_COST
+                until = min(started + _BURST * budget, max(since + _BURST * budget, now + short))
                 ticket.until = started + _LAST_START * budget if ticket.is_needed else until
                 self._waiting.append(ticket)
         if has_place:
@@ -110,7 +111,10 @@ class Line:
                     late.append((ticket, self._why_no_place(ticket, now)))
                 else:
                     (placed if self._take_a_place(ticket) else self._waiting).append(ticket)
-            self._stands_since = {one.lane: self._stands_since[one.lane] for one in self._waiting}
+            # A line that was emptied only by shedding has not been worked off: it ends when a place stays free.
+            standing = {one.lane for one in self._waiting}
+            standing |= {lane for lane, taken in self._taken.items() if taken >= PLACES_IN_A_LANE}
+            self._stands_since = {lane: since for lane, since in self._stands_since.items() if lane in standing}
         if finished:
             metrics.QUEUED.dec(finished.hits)
         for ticket, trouble in late:
