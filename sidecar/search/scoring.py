@@ -4,7 +4,7 @@ import re
 
 from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl
-from sidecar.search.text import MATCHES, Clause, Text, _requires
+from sidecar.search.text import MATCHES, Clause, Text, requires
 
 # Thai, Lao, Burmese, Khmer, kana and Han, in which one run of letters is several words.
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{3}")
@@ -21,7 +21,7 @@ def is_loose(text: Text) -> bool:
     words = text.words.split()
     demands = {frozenset(id(dsl.split(one.query)[1]) for one in strict if word in one.words) for word in words}
     is_several = len(words) > 1 or bool(_UNSPACED.search(text.words))
-    return is_several and not all(_requires(text.queries[0], set(bodies)) for bodies in demands)
+    return is_several and not all(requires(text.queries[0], set(bodies)) for bodies in demands)
 
 
 def is_by_words(text: Text) -> bool:

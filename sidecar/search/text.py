@@ -80,7 +80,7 @@ def find(*queries: Json, holds_text: HoldsText = lambda _: None) -> Text:
         fields=tuple(sorted({field for clause in chosen for field in clause.fields})),
         clauses=tuple(chosen),
         ranks=bool(scoring),
-        is_in_every_hit=bool(bodies) and all(_requires(query, bodies) for query in queries),
+        is_in_every_hit=bool(bodies) and all(requires(query, bodies) for query in queries),
         queries=queries,
     )
 
@@ -124,12 +124,12 @@ def _guards_a_join(kind: str, body: Object) -> bool:
     return len(parts) == 2 and has_guard and any(inner in dsl.JOINS for inner, _ in parts)
 
 
-def _requires(query: Json, bodies: set[int]) -> bool:
+def requires(query: Json, bodies: set[int]) -> bool:
     """Whether a document can match the query only by matching one of the clauses that have these bodies."""
     kind, body = dsl.split(query)
 
     def under(*keys: str) -> list[bool]:
-        return [_requires(child, bodies) for key in keys for child in listed(body.get(key))]
+        return [requires(child, bodies) for key in keys for child in listed(body.get(key))]
 
     if kind == "bool":
         musts, shoulds = under("must", "filter"), under("should")
