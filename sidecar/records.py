@@ -29,14 +29,6 @@ class Records:
     query: str = ""
 
 
-def decode(data: bytes, first_line: int = 1) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = first_line + error.object.count(b"\n", 0, error.start)
-        raise BadInput(f"line {line} is not UTF-8; save the file as UTF-8 text") from None
-
-
 def within_limit(records: Iterable[T]) -> list[T]:
     """Stops reading at the first record past the limit."""
     taken = list(islice(records, MAX_HITS + 1))

@@ -146,7 +146,8 @@ def test_an_export_gives_the_clean_texts(tool):
 
 
 def test_what_was_passed_over_is_said():
-    assert "Lines 2, 43, 85, 86 are no records" in read(EXPORTS["a sheet with units and totals"][0]).summary
+    assert "lines 2, 43, 85, 86. --all-rows" in read(EXPORTS["a sheet with units and totals"][0]).summary
+    assert "lines 1, 5." in read("Kettles\n\nid,text\n1,a lid\nid,text\n2,a jug\n", "a.csv").summary
     assert "stock texts left out of: Summary" in read(EXPORTS["Jira with a stock summary"][0]).summary
     assert "under 'tickets'" in read(EXPORTS["Zendesk's API"][0]).summary
 
@@ -168,6 +169,44 @@ def test_an_odd_record_is_still_a_record(odd, place):
     assert read(table([["id", "title", "body", "price"], *body])).records.hits[place] == Hit((odd[1],), (odd[2],))
 
 
+@pytest.mark.parametrize("flags", [{}, {"title": "title", "text": ["text"]}])
+@pytest.mark.parametrize("text", ["The lid is loose", "Great", "蓋が壊れています"])
+@pytest.mark.parametrize(
+    "odd",
+    [{"price": "Free"}, {"price": "M"}, {"id": "DRAFT"}, {"id": "", "price": "Free"}, {"id": "", "price": ""}],
+    ids=str,
+)
+def test_a_first_row_with_text_is_a_record_whatever_its_other_cells_hold(odd, text, flags):
+    body = [["Lid", text, *odd.values()], *rows(lambda n, title, body: [title, body, *[n] * len(odd)])]
+    reading = read(table([["title", "text", *odd], *body]), **flags)
+    assert reading.records.hits == [Hit(("Lid",), (text,)), *TITLED]
+
+
+def test_a_first_row_with_a_sentence_is_a_record_though_none_of_its_codes_fits():
+    body = [["DRAFT", "It is loose", "Free", "soon"], *rows(lambda n, _, text: [n, text, n, day(n)])]
+    assert read(table([["id", "text", "price", "due"], *body])).records.hits[0] == Hit((), ("It is loose",))
+
+
+@pytest.mark.parametrize(
+    "units", [["", "", "lb"], ["-", "-", "%"], ["(name)", "(free text)", "(EUR)"], ["name", "what was said", "kg"]]
+)
+def test_a_row_of_units_is_passed_over(units):
+    assert read(table([["title", "text", "size"], units, *rows(lambda n, *texts: [*texts, n])])).records.hits == TITLED
+
+
+def test_a_lone_text_after_an_empty_row_is_a_record_if_the_table_goes_on():
+    hits = read("text,a,b\na lid,1,2\n\na jug\na spout,3,4\n\nExported by Ann\n", "a.csv").records.hits
+    assert [hit.snippet for hit in hits] == [("a lid",), ("a jug",), ("a spout",)]
+
+
+def test_all_rows_passes_over_nothing():
+    reading = read(EXPORTS["a sheet with units and totals"][0] + "id;title;body;price\n\nBy Ann\n", all_rows=True)
+    assert (len(reading.records.hits), reading.records.hits[0].title) == (len(DOCS) + 6, ("short name",))
+    assert "Passed over" not in reading.summary
+    with pytest.raises(BadInput, match="delete any title above the header"):
+        read("Kettles\nid,text\n1,a lid\n", all_rows=True)
+
+
 def test_titles_that_only_look_like_stock_and_lines_that_only_look_like_stamps_are_kept():
     assert read(table([["title", "body"], *rows(lambda n, _, b: [f"Pixel {n % 4}", b])])).records.hits[0].title
     assert read(table([["title", "n"], *rows(lambda n, *_: [f"Call {n}", n])])).records.hits[0].title == ("Call 1",)
@@ -175,10 +214,11 @@ def test_titles_that_only_look_like_stock_and_lines_that_only_look_like_stamps_a
     assert read("\n".join(log), file_format="text").records.hits == [Hit((), (line,)) for line in log]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_another_encoding_can_be_named(encoding):
-    content = "id\ttext\r\n1\tGroße Füllmenge\r\n".encode(encoding)
-    assert read(content, encoding=encoding).records.hits == [Hit((), ("Große Füllmenge",))]
+    mark = "\ufeff" * (encoding == "utf-16-le")
+    records = read(f'{mark}"id"\ttext\r\nx\tGroße Füllmenge\r\n'.encode(encoding), encoding=encoding).records
+    assert (records.ids[0].id, records.hits) == ("x", [Hit((), ("Große Füllmenge",))])
 
 
 def test_a_column_that_starts_late_in_a_long_file_is_found():
@@ -192,7 +232,7 @@ def test_a_column_that_starts_late_in_a_long_file_is_found():
 def tiny_buffers(monkeypatch):
     """So that small files take the ways of large ones."""
     monkeypatch.setattr(source, "_CHUNK", 7)
-    monkeypatch.setattr(json_stream, "MAX_RECORD_CHARS", 1000)
+    monkeypatch.setattr(json_stream, "MAX_BYTES", 1000)
 
 
 WRAPPED = {
@@ -219,6 +259,7 @@ def test_comments_are_passed_over_wherever_the_buffer_ends(tiny_buffers):
 @given(st.lists(st.text(min_size=1, max_size=20), min_size=1), st.integers(1, 40))
 def test_where_the_buffer_ends_changes_nothing(texts, chunk):
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_stream, "MAX_BYTES", 300)
         patch.setattr(source, "_CHUNK", chunk)
         content = "\n".join(json.dumps({"text": text, "n": 12345.678e20}) for text in texts)
-        assert [row["text"] for row in read(content, "a.jsonl", text=["text"]).content.rows()] == texts
+        assert [row.cells["text"] for row in read(content, "a.jsonl", text=["text"]).content.rows("")] == texts

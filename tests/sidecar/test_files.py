@@ -1,15 +1,17 @@
 """A file as people save it gives the records of a clean one, and a bad one gets a line that says what to do."""
 
 import csv
+import gc
 import io
 import json
+import tracemalloc
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from clustering import MAX_CHARS, Hit
-from sidecar.commands.cluster import reader
+from sidecar.commands.cluster import cells, reader
 from sidecar.commands.cluster.columns import Columns
 from sidecar.commands.cluster.source import MAX_FILE_BYTES, MAX_RECORDS
 from sidecar.outcome import HitId
@@ -31,9 +33,9 @@ def table(rows=(HEADER, *ROWS), **dialect):
     return written.getvalue()
 
 
-def read(content, name="<stdin>", file_format=None, encoding="utf-8", **columns):
+def read(content, name="<stdin>", file_format=None, encoding="utf-8", all_rows=False, **columns):
     data = content if isinstance(content, bytes) else content.encode()
-    return reader.read(io.BytesIO(data), name, Columns(**columns), file_format, encoding)
+    return reader.read(io.BytesIO(data), name, Columns(**columns), file_format, encoding, all_rows)
 
 
 SAVED = {
@@ -55,6 +57,8 @@ SAVED = {
     "an empty last column": table([[*row, ""] for row in (HEADER, *ROWS)]),
     "other column order": table([row[::-1] for row in (HEADER, *ROWS)]),
     "two files joined": table([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "joined with their BOMs": "".join("\ufeff" + table([HEADER, row], quoting=csv.QUOTE_ALL) for row in ROWS),
+    "JSON joined with its BOMs": "".join("\ufeff" + json.dumps(RECORDS[at : at + 1]) for at in (0, 9, 1, 2)) + "\ufeff",
     "a JSON array": json.dumps(RECORDS, indent=2),
     "a wrapped array": json.dumps({"count": 3, "results": RECORDS}),
     "JSON Lines": "\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS)),
@@ -87,6 +91,38 @@ def test_a_search_response_gives_its_indices_and_its_highlights():
 
 def test_a_search_that_found_nothing_is_no_error():
     assert read('{"hits": {"total": {"value": 0}, "hits": []}}').records.hits == []
+    assert read('{"took": 1, "hits": {"total": {"value": 0}}}').records.hits == []
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"hits": {"day": 3}},
+        {"hits": {"total": 3, "hits": 2}, "took": 5},
+        {"tags": [{"name": "x"}]},
+        {"authors": [{"name": f"Ann {name}", "role": "editor"} for name in ("Lee", "Marsh", "Wong")]},
+        {"meta": {"labels": [{"id": 1, "name": "kitchen"}]}},
+        {"docs": ["manual.pdf"]},
+        {"error": "none", "status": 200},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("count", [1, 3])
+def test_no_field_makes_a_record_a_response_or_a_wrapper(field, count):
+    content = "\n".join(json.dumps(record | field) for record in RECORDS[:count])
+    assert read(content).records.hits == HITS[:count]
+
+
+def test_a_record_with_text_under_another_name_is_not_read_as_its_tags():
+    content = '{"review": "The lid came off today", "tags": [{"name": "x"}]}'
+    assert read(content).records.hits == [Hit((), ("The lid came off today",))]
+
+
+@pytest.mark.parametrize("key", ["title", "name", "message", "description"])
+def test_a_wrapper_may_have_a_title_of_its_own(key):
+    assert read(json.dumps({key: "Our kettles", "items": RECORDS})).records.hits == HITS
+    titles = [{"title": record["title"]} for record in RECORDS]
+    assert len(read(json.dumps({key: "Our kettles", "items": titles})).records.hits) == 3
 
 
 def test_a_posted_body_brings_its_query():
@@ -165,11 +201,39 @@ def test_records_without_text_are_kept_and_counted():
     assert "no text in 1 of them" in reading.summary
 
 
+@pytest.mark.parametrize("form", ["[{}]", '{{"data": [{}]}}', "{}"])
+def test_fields_that_are_not_read_are_not_kept(form, monkeypatch):
+    monkeypatch.setattr("sidecar.commands.cluster.json_stream.MAX_BYTES", 20_000)
+    monkeypatch.setattr("sidecar.commands.cluster.source._CHUNK", 20_000)
+    record = json.dumps({"text": "a lid", "vector": [number / 7 for number in range(768)]})
+    content = form.format(("\n" if form == "{}" else ",").join([record] * 150)).encode()
+    tracemalloc.start()
+    gc.disable()  # as the command does, so that a cycle would keep its record
+    try:
+        assert len(read(content).records.hits) == 150
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        gc.enable()
+        tracemalloc.stop()
+    assert peak < 1.5 * len(content)  # the copy of a small file is in memory; its numbers would take 3.5 times that
+
+
+def test_only_a_sample_of_a_wide_table_is_looked_at_and_a_rare_text_is_still_found(monkeypatch):
+    looked_at, read_cells = [], cells.read
+    monkeypatch.setattr(cells, "read", lambda values: looked_at.append(1) or read_cells(values))
+    monkeypatch.setattr(reader, "_SAMPLE_CELLS", 2000)
+    rows = [["the lid is loose" * (number == 201), *["1"] * 200] for number in range(300)]
+    hits = read(table([["text", *(f"c{number}" for number in range(200))], *rows])).records.hits
+    assert (len(hits), hits[201]) == (300, Hit((), ("the lid is loose",)))
+    assert len(looked_at) < 300 * 200 / 5
+
+
 def test_the_limits_themselves_are_allowed():
     assert len(read("a lid\n" * MAX_RECORDS).records.hits) == MAX_RECORDS
     assert read("text\n" + "x" * MAX_BYTES, "a.csv").records.hits == [Hit((), ("x" * MAX_CHARS,))]
 
 
+PARQUET = b"PAR1\x15\x04\x15\x8e\x01\x00\x00PAR1"
 REFUSED = {
     "empty": (" \n\n", "a.csv", "is empty"),
     "only delimiters": (",,\n,,\n", "a.csv", "every row is empty"),
@@ -187,9 +251,12 @@ REFUSED = {
     "numbers": ("[1, 2]", "a.json", "record 1 must be an object or a string"),
     "a saved error": ('{"error": {"type": "x"}, "status": 404}', "-", "saved error"),
     "a batch": ('{"docs": []}\n{"docs": []}', "-", "--batch"),
-    "Latin-1": (table().encode("latin-1"), "a.csv", "line 3 is not UTF-8; save"),
-    "UTF-16": (table().encode("utf-16"), "a.csv", "as UTF-8"),
-    "UTF-16 with no BOM": ("a lid\n".encode("utf-16-le"), "a.txt", "as UTF-8"),
+    "Latin-1": (table().encode("latin-1"), "a.csv", "not UTF-8 text.*--encoding"),
+    "UTF-16": (table().encode("utf-16"), "a.csv", "not UTF-8 text.*--encoding"),
+    "UTF-16 with no BOM": ("a lid\n".encode("utf-16-le"), "a.txt", "NUL.*--encoding"),
+    "one late NUL": ("a lid\n" * 199_000 + "a\0jug\n", "-", "holds a NUL"),
+    "Parquet": (PARQUET, "a.parquet", "^this is a binary table; export it as CSV or JSON$"),
+    "Parquet in a pipe": (PARQUET, "-", "export it as UTF-8 text or, if it is text already,"),
     "too many lines": ("a lid\n" * (MAX_RECORDS + 1), "-", "limit of 200,000"),
     "too many rows": ("id,text\n" + "1,lid\n" * (MAX_RECORDS + 1), "-", "limit of 200,000"),
     "too many records": (json.dumps(["lid"] * (MAX_RECORDS + 1)), "-", "limit of 200,000"),
@@ -198,7 +265,7 @@ REFUSED = {
     "a quote that never ends": ('id,text\n1,"hot\n' + ("x" * 999 + "\n") * 11_000, "a.csv", "line 2 opens a quote"),
     "a workbook": ("PK", "a.XLSX", "CSV UTF-8"),
     "an archive": ("x", "a.jsonl.xz", "compressed"),
-    "a late byte that is not UTF-8": (b"a lid\n" * 99_999 + b"caf\xe9\n", "-", "line 100000 is not UTF-8"),
+    "a late byte that is not UTF-8": (b"a lid\n" * 99_999 + b"caf\xe9\n", "-", "not UTF-8 text.*--encoding"),
     "a late fault in JSON": ('{"text": "a lid"}\n' * 49_999 + '{"text": lid}\n{}', "-", "line 50000, column 10"),
 }
 
@@ -208,6 +275,11 @@ def test_a_bad_file_is_refused_with_its_cause(fault):
     content, name, message = REFUSED[fault]
     with pytest.raises(BadInput, match=message):
         read(content, name)
+
+
+def test_an_unknown_encoding_is_named():
+    with pytest.raises(BadInput, match="--encoding ansi-9 is unknown"):
+        read(table(), encoding="ansi-9")
 
 
 def test_a_missing_column_is_named_with_those_there_are():
@@ -232,4 +304,4 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "a.csv").open("w+b") as file:
         file.truncate(MAX_FILE_BYTES + 1)
         with pytest.raises(BadInput, match="limit of 500 MB"):
-            reader.read(file, "a.csv", Columns())
+            reader.read(file, "a.csv", Columns(), None, "utf-8", False)

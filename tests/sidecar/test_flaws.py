@@ -201,7 +201,7 @@ def test_a_file_of_queries_as_people_save_it():
     ("content", "message"),
     [
         (b"\n \n", "is empty"),
-        (b"lid\ncaf\xe9", "line 2 is not UTF-8"),
+        (b"lid\ncaf\xe9", "is not UTF-8; save"),
         ("lid".encode("utf-16-le"), "as UTF-8"),
         (b"query,count\nlid,120\njug,80", "keep only the queries"),
         (b"x" * 1001, "line 1 is over the limit"),

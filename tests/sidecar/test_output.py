@@ -56,6 +56,16 @@ def test_a_table_keeps_its_headings_its_other_rows_and_its_semicolons(tmp_path):
     assert (len(rows), rows[-2]) == (len(DOCS) + 5, ["Total", "", "", "3.361,50", ""])
 
 
+def test_titles_and_repeated_headers_are_not_written_and_all_rows_keeps_a_total(tmp_path):
+    run("Kettles\ntext,n\na lid,1\ntext,n\nTotal,1\n", "out.csv")
+    assert written(tmp_path) == [["text", "n", "topics"], ["a lid", "1", ""], ["Total", "1", ""]]
+    run("text,n\na lid,1\nTotal,1\n", "out.jsonl", "--all-rows")
+    assert [json.loads(line)["text"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == [
+        "a lid",
+        "Total",
+    ]
+
+
 def test_a_name_that_is_taken_is_left_alone(tmp_path):
     run("text,Topics,topics_2\na lid,mine,also\n", "out.csv")
     assert written(tmp_path) == [["text", "Topics", "topics_2", "topics_3"], ["a lid", "mine", "also", ""]]

@@ -16,7 +16,7 @@ _NOT_ABOUT_THE_MATCHES = ("aggs", "aggregations", "post_filter", "pit")
 def read(file: BinaryIO) -> Object:
     name = getattr(file, "name", "<stdin>")
     try:
-        body = jsontext.loads_request(file.read(MAX_BYTES).removeprefix(b"\xef\xbb\xbf"))
+        body = jsontext.loads_request(file.read(MAX_BYTES))
     except ValueError as error:
         raise BadInput(f'{name}: not one JSON object of under 10 MB ({error}); write "{_PLACE}" in quotes') from None
     body = {key: value for key, value in body.items() if key not in _NOT_ABOUT_THE_MATCHES}

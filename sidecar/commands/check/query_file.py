@@ -4,7 +4,7 @@ import re
 from typing import BinaryIO
 
 from clustering import MAX_CHARS
-from sidecar.records import MAX_BYTES, BadInput, decode
+from sidecar.records import MAX_BYTES, BadInput
 
 MAX_QUERIES = 10_000
 
@@ -22,10 +22,13 @@ def read(file: BinaryIO) -> list[str]:
 def _queries(data: bytes) -> list[str]:
     if len(data) > MAX_BYTES:
         raise BadInput(f"the file is over the limit of {MAX_BYTES >> 20} MB; give only the commonest queries")
-    lines = [line.strip() for line in decode(data).splitlines()]
+    try:
+        lines = [line.strip() for line in data.decode("utf-8-sig").splitlines()]
+    except UnicodeDecodeError:
+        raise BadInput("the file is not UTF-8; save it as UTF-8 text") from None
     for number, line in enumerate(lines, 1):
         if "\0" in line:
-            raise BadInput(f"line {number} has NUL bytes, as UTF-16 has; save the file as UTF-8 text")
+            raise BadInput(f"line {number} holds a NUL; save the file as UTF-8 text")
         if len(line) > MAX_CHARS:
             raise BadInput(f"line {number} is over the limit of {MAX_CHARS:,} characters; give one query a line")
     queries = list(dict.fromkeys(filter(None, lines)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from clustering import Hit
 from sidecar.commands.cluster import cells
-from sidecar.commands.cluster.content import Row
+from sidecar.jsontext import Object
 from sidecar.outcome import HitId
 from sidecar.records import BadInput, hit_id, some_of
 
@@ -20,7 +20,7 @@ _TEXTS = ("snippet", "summary", "abstract", "text", "body", "content", "descript
 # A Chinese, Japanese or Thai word has no spaces around it, and about two letters.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|(?<!\S)[^\w\s]?[^\W\d_][^\s\d/@_]*+(?!\S)")
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
-_WORDS_OF_PROSE = 4
+WORDS_OF_PROSE = 4
 _WORDS_OF_A_TITLE = 20
 _MOST_TEXTS = 200  # columns
 _MEASURED = 200  # values of a column
@@ -44,22 +44,18 @@ class Columns:
         """The names by which a header is recognised."""
         return {plain(name) for name in (*_IDS, *_TITLES, *_TEXTS, *self.named())}
 
-    def id_of(self, row: Row, number: int) -> HitId:
-        return hit_id(row.get(self.id) if self.id else None, number, row.get("_index"))
+    def id_of(self, row: Object, number: int) -> HitId:
+        value = row.get(self.id) if self.id else None
+        return hit_id(value.decode() if isinstance(value, bytes) else value, number, row.get("_index"))
 
-    def hit(self, row: Row) -> Hit:
-        if self.stock:
-            own = {name: value for name, value in row.items() if not self._is_stock(name, value)}
-            if (hit := self._hit(own)).title or hit.snippet:
-                return hit
-        return self._hit(row)
-
-    def _hit(self, row: Row) -> Hit:
-        title = cells.read([row.get(self.title)]) if self.title else ()
-        return Hit(title, cells.read(map(row.get, self.text)))
-
-    def _is_stock(self, name: str, value: object) -> bool:
-        return name in self.stock and isinstance(value, str) and cells.pattern(value) in self.stock[name]
+    def hit(self, row: Object) -> Hit:
+        """Stock texts are left out, unless the record has no other."""
+        stock = [one for one in self.stock if cells.pattern(str(row.get(one))) in self.stock[one]]
+        for own in (row | dict.fromkeys(stock), row) if stock else (row,):
+            hit = Hit(cells.read([own.get(self.title)]) if self.title else (), cells.read(map(own.get, self.text)))
+            if hit.title or hit.snippet:
+                break
+        return hit
 
     def __str__(self) -> str:
         roles = {"title": [self.title] if self.title else [], "text": self.text, "id": [self.id] if self.id else []}
@@ -70,6 +66,16 @@ class Columns:
 def plain(name: str) -> str:
     """A column's name, whatever its letter case and spacing."""
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def has_own_text(value: Object) -> bool:
+    """Whether an object has a title or a text. What wraps records often has a `name` or a `message` too."""
+    names = {plain(name) for name, text in value.items() if isinstance(text, str)} - {"name", "message"}
+    return not names.isdisjoint((*_TITLES, *_TEXTS))
+
+
+def count_words(text: str) -> int:
+    return len(_WORD.findall(text[:300]))
 
 
 def choose(names: Sequence[str], sample: Sample, asked: Columns) -> Columns:
@@ -106,7 +112,7 @@ def _title_and_text(values: Mapping[str, list[str]], words: Mapping[str, float])
     titles = [name for name in values if _role(name) in _TITLES]
     # Beside an e-mail address, a short `name` is a person's. Inside an object, it is that of a status or a project.
     titles = [one for one in titles if _role(one) != "name" or not ("." in one or (has_addresses and words[one] < 3))]
-    prose = [name for name in values if _role(name) in _TEXTS or words[name] >= _WORDS_OF_PROSE]
+    prose = [name for name in values if _role(name) in _TEXTS or words[name] >= WORDS_OF_PROSE]
     free = [name for name in dict.fromkeys(titles + prose) if not _is_picked_from_a_list(name, values[name])]
     if free:
         titles, prose = [name for name in titles if name in free], [name for name in prose if name in free]
@@ -134,7 +140,7 @@ def _rank(name: str) -> tuple[int, int, str]:
 
 def _mean_words(values: Sequence[str]) -> float:
     some = values[:: 1 + len(values) // _MEASURED]
-    return sum(len(_WORD.findall(value[:300])) for value in some) / len(some)
+    return sum(map(count_words, some)) / len(some)
 
 
 def _is_picked_from_a_list(name: str, values: Sequence[str]) -> bool:

@@ -21,14 +21,6 @@ from sidecar.records import BadInput, Records
 _SETTINGS = ("algorithm", "model", "language", "stop_words", "blocked_labels", "hidden_labels", "vocabulary", "budget")
 
 
-def _encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
-    try:
-        "text".encode(name or "utf-8")
-    except (LookupError, ValueError):
-        raise click.BadParameter("give the name of an encoding, such as cp1252 or utf-16") from None
-    return name
-
-
 @click.command()
 @click.argument("file", type=click.File("rb"))
 @click.option("--query", help="What was searched for. Its words are never a label by themselves.")
@@ -44,7 +36,8 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
 @click.option("--text", metavar="COLUMN", multiple=True, help="A column of text; repeat it for more.")
 @click.option("--id", "id_column", metavar="COLUMN", help="The column of ids. By default `_id`, `id` or the number.")
 @click.option("--format", "file_format", type=click.Choice(reader.FORMATS), help="By default it is recognised.")
-@click.option("--encoding", metavar="NAME", callback=_encoding, help="Such as cp1252 or utf-16. By default UTF-8.")
+@click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16. By default UTF-8.")
+@click.option("--all-rows", is_flag=True, help="A table's first row is its header, and every other is a record.")
 @click.option("--batch", "is_batch", is_flag=True, help='Each line is a list of its own: {"id", "query", "docs"}.')
 @click.option("--index", metavar="NAME", help="Use the part of the profile for this index. By default, its first.")
 @with_settings(*_SETTINGS, "profile")
@@ -59,6 +52,7 @@ def cluster(
     id_column: str | None,
     file_format: str | None,
     encoding: str | None,
+    all_rows: bool,
     is_batch: bool,
     index: str | None,
     config: Path | None,
@@ -87,10 +81,10 @@ def cluster(
     name = str(getattr(file, "name", "<stdin>"))
     try:
         if is_batch:
-            _cluster_batch(file, options)
+            batch.run(file, options)
             return
         with _no_collector(), output.replacing(output_path, file) if output_path else contextlib.nullcontext() as draft:
-            reading = reader.read(file, name, columns, file_format, encoding or "utf-8")
+            reading = reader.read(file, name, columns, file_format, encoding or "utf-8", all_rows)
             click.echo(terminal.printable(reading.summary), err=True)
             records = reading.records
             outcome, seconds = _cluster_file(records, records.query if query is None else query, options)
@@ -131,18 +125,3 @@ def _cluster_file(records: Records, query: str, options: jsontext.Object) -> tup
         result = clustering.cluster_many(records.hits, query, progress=bar.update, **options)
     outcome = Outcome(result.status, result.algorithm, result.reason, records.ids, result.topics, result.other)
     return outcome, time.perf_counter() - started
-
-
-def _cluster_batch(file: BinaryIO, options: jsontext.Object) -> None:
-    from tqdm import tqdm
-
-    with tqdm(desc="Clustering", unit=" lists", delay=1, leave=False, disable=None) as progress:
-        for done, line in enumerate(batch.read(file)):
-            if not done:  # only now, so that a wrong file is refused at once
-                terminal.warm_up(options["model"])
-            started = time.perf_counter()
-            result = clustering.cluster(line.records.hits, line.records.query, **options)
-            answer = line.answer(result, time.perf_counter() - started)
-            with progress.external_write_mode():
-                terminal.echo_json(jsontext.dumps(answer))
-            progress.update()

@@ -1,88 +1,86 @@
-"""A file's text, which is read several times and never held whole, and the limits on it."""
+"""A file's text, which is read several times and never held whole, and the rows that each format makes of it."""
 
 import io
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO, NamedTuple
 
 from sidecar.commands import terminal
+from sidecar.jsontext import Object
 from sidecar.records import MAX_BYTES, BadInput
-
-T = TypeVar("T")
 
 MAX_RECORDS = 200_000
 MAX_FILE_BYTES = 500 * 1024 * 1024
-MAX_RECORD_CHARS = MAX_BYTES
+TOO_MANY = f"more than the limit of {MAX_RECORDS:,} records; split the file, or export fewer"
+TOO_LONG = f"starts a record over the limit of {MAX_BYTES >> 20} MB; shorten it"
 
-_CHUNK = 1 << 18
-
-
-class TooManyRecords(BadInput):
-    def __init__(self) -> None:
-        super().__init__(f"more than the limit of {MAX_RECORDS:,} records; split the file, or export fewer")
-
-
-class RecordTooLong(BadInput):
-    def __init__(self, line: int) -> None:
-        super().__init__(f"line {line} starts a record over the limit of {MAX_RECORD_CHARS >> 20} MB; shorten it")
+_TOO_LARGE = f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB; split it, or export fewer columns"
+_CURE = "export it as UTF-8 text or, if it is text already, name its encoding with --encoding"
+_CHUNK = 1 << 20
 
 
 class Source:
-    """Each method starts from the top, so only one pass can be under way at a time."""
+    """A copy in UTF-8, as a pipe can be read only once. Only one pass can be under way at a time."""
 
-    def __init__(self, file: BinaryIO, encoding: str = "utf-8") -> None:
-        self._bytes = file if file.seekable() and not file.tell() else _spooled(file)
-        self.size = self._bytes.seek(0, io.SEEK_END)
-        if self.size > MAX_FILE_BYTES:
-            raise BadInput(
-                f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB; split it, or export fewer columns"
-            )
-        self._encoding = encoding
-        self._text = io.TextIOWrapper(self._bytes, encoding, newline="")
+    def __init__(self, file: BinaryIO, encoding: str) -> None:
+        if file.seekable() and not file.tell() and file.seek(0, io.SEEK_END) - file.seek(0) > MAX_FILE_BYTES:
+            raise BadInput(_TOO_LARGE)
+        self.copy = tempfile.SpooledTemporaryFile(MAX_BYTES)  # noqa: SIM115
+        self._text = io.TextIOWrapper(self.copy, "utf-8-sig", newline="")
+        self.size = 0
+        try:
+            for chunk in iter(partial(io.TextIOWrapper(file, encoding, newline="").read, _CHUNK), ""):
+                if "\0" in chunk:
+                    raise BadInput(f"the file holds a NUL, so it is not {encoding.upper()} text; {_CURE}")
+                self.size += self.copy.write(chunk.encode())
+                if self.size > MAX_FILE_BYTES:
+                    raise BadInput(_TOO_LARGE)
+        except LookupError:
+            raise BadInput(f"--encoding {encoding} is unknown; give a name such as cp1252 or utf-16") from None
+        except UnicodeError:
+            raise BadInput(f"the file is not {encoding.upper()} text; {_CURE}") from None
+        except OSError as error:
+            raise BadInput(f"it could not be copied to a temporary file; {error.strerror}") from None
 
     def chunks(self) -> Iterator[str]:
-        return self._decoded(iter(partial(self._text.read, _CHUNK), ""))
+        self._text.seek(0)
+        return iter(partial(self._text.read, _CHUNK), "")
 
     def lines(self) -> Iterator[str]:
         """With their line breaks."""
-        for number, line in enumerate(self._decoded(iter(partial(self._text.readline, MAX_RECORD_CHARS + 3), "")), 1):
-            if len(line) > MAX_RECORD_CHARS + 2:
-                raise RecordTooLong(number)
+        self._text.seek(0)
+        for number, line in enumerate(iter(partial(self._text.readline, MAX_BYTES + 3), ""), 1):
+            if len(line) > MAX_BYTES + 2:
+                raise BadInput(f"line {number} {TOO_LONG}")
             yield line
 
-    def with_progress(self, doing: str, records: Iterable[T]) -> Iterator[T]:
-        """Pass on what is being read from this file, and show how far into it that is."""
-        with terminal.progress(doing, self.size, "B") as bar:
-            for count, record in enumerate(records):
+
+class Row(NamedTuple):
+    cells: Object  # by column. A title above a table has none.
+    record: Object | None  # as the file has it. None for a row that is no record, such as a total.
+    line: int = 0
+
+
+class Content:
+    """One text a line. The other formats derive from this."""
+
+    description = "lines of text"  # completes "Read 3 records from"
+    query = ""
+    delimiter = ","
+    headings: Mapping[str, str] = {}  # where the file's name for a column is not ours
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    def rows(self, doing: str, *, verbatim: bool = False) -> Iterator[Row]:
+        """Reads the file anew, and shows how far it has come. `verbatim` cells are for writing out again."""
+        with terminal.progress(doing, self.source.size, "B") as bar:
+            for count, row in enumerate(self._rows(verbatim)):
                 if not count % 100:
-                    bar.update(self._bytes.tell() - bar.n)
-                yield record
+                    bar.update(self.source.copy.tell() - bar.n)
+                yield row
 
-    def _decoded(self, pieces: Iterator[str]) -> Iterator[str]:
-        self._text.seek(0)
-        try:
-            if first := next(pieces, "").removeprefix("\ufeff"):
-                yield first
-            yield from pieces
-        except UnicodeError as error:
-            cure = "save the file as UTF-8 text, or name its encoding, as in --encoding cp1252 or --encoding utf-16"
-            raise BadInput(f"line {self._line_of(error)} is not {self._encoding.upper()}; {cure}") from None
-
-    def _line_of(self, error: UnicodeError) -> int:
-        if not isinstance(error, UnicodeDecodeError):
-            return 1
-        # The error's bytes are the last that were read.
-        left, line = self._bytes.tell() - len(error.object) + error.start, 1
-        self._bytes.seek(0)
-        while left > 0 and (data := self._bytes.read(min(left, _CHUNK))):
-            left, line = left - len(data), line + data.count(b"\n")
-        return line
-
-
-def _spooled(pipe: BinaryIO) -> BinaryIO:
-    """A pipe can be read only once. Its copy ends just past the limit, and goes when it is closed."""
-    copy = tempfile.TemporaryFile()  # noqa: SIM115
-    while copy.tell() <= MAX_FILE_BYTES and (data := pipe.read(_CHUNK)):
-        copy.write(data)
-    return copy
+    def _rows(self, verbatim: bool) -> Iterator[Row]:
+        records = ({"text": line.rstrip("\r\n")} for line in self.source.lines() if not line.isspace())
+        return (Row(record, record) for record in records)

@@ -6,18 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sidecar.commands.cluster.source import MAX_RECORD_CHARS, Source
-from sidecar.records import BadInput
+from sidecar.commands.cluster.source import Source
+from sidecar.records import MAX_BYTES, BadInput
 
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 
-csv.field_size_limit(2 * MAX_RECORD_CHARS + 4)  # out of reach: our own limit strikes first
-
-
-class _Unclosed(BadInput):
-    def __init__(self, line: int, where: str = "") -> None:
-        cure = "close it, or save the file again if it was cut off"
-        super().__init__(f"line {line} opens a quote that is not closed{where}; {cure}")
+csv.field_size_limit(2 * MAX_BYTES + 4)  # out of reach: our own limit strikes first
 
 
 class Line(NamedTuple):
@@ -28,7 +22,7 @@ class Line(NamedTuple):
 
     @property
     def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
+        return list(filter(None, self.cells))
 
     @property
     def width(self) -> int:
@@ -44,33 +38,32 @@ class Line(NamedTuple):
     def verbatim(self, delimiter: str) -> list[str]:
         """The cells with the spaces around them, unless those only pad the quotes, as in `1, "a, b"`."""
         cells = next(csv.reader(io.StringIO(self.raw, newline=""), delimiter=delimiter))
-        return cells if [cell.strip() for cell in cells] == self.cells else self.cells
+        return cells if list(map(str.strip, cells)) == self.cells else self.cells
 
 
 def lines(source: Source, delimiter: str, *, check_quotes: bool = True) -> Iterator[Line]:
     """The rows that are not empty."""
     taken: list[str] = []  # the lines of the row in hand
-    number, size, after_a_gap, at_the_end = 1, 0, False, False
+    number, size, after_a_gap, ran_on = 1, 0, False, False
 
     def feed() -> Iterator[str]:
-        nonlocal size, at_the_end
+        nonlocal size, ran_on
         for line in source.lines():
-            if size > MAX_RECORD_CHARS:
-                if check_quotes:
-                    raise _Unclosed(number, f" within the limit of {MAX_RECORD_CHARS >> 20} MB for a record")
-                return
+            if size > MAX_BYTES:
+                break
             taken.append(line)
             size += len(line)
             yield line
-        at_the_end = True
+        ran_on = True  # the reader asks for more before it gives a row only inside a quote
 
     for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True):
         raw = "".join(taken)
-        if check_quotes and (at_the_end or (len(taken) > 1 and not _is_well_quoted(raw, delimiter))):
-            # The reader asks for a line past the end only inside a quote. A stray quote is harmless within its line,
-            # but one that runs on would swallow the rows below it.
-            raise _Unclosed(number)
-        stripped = [cell.strip() for cell in cells]
+        # A stray quote is harmless within its line, but one that runs on would swallow the rows below it.
+        if check_quotes and (ran_on or (len(taken) > 1 and not _is_well_quoted(raw, delimiter))):
+            where = f" within the limit of {MAX_BYTES >> 20} MB for a record" if size > MAX_BYTES else ""
+            cure = "close it, or save the file again if it was cut off"
+            raise BadInput(f"line {number} opens a quote that is not closed{where}; {cure}")
+        stripped = list(map(str.strip, cells))
         if any(stripped):
             yield Line(number, stripped, raw, after_a_gap)
         number, size, after_a_gap = number + len(taken), 0, not any(stripped)
