@@ -32,7 +32,7 @@ class Source:
         try:
             for chunk in iter(partial(io.TextIOWrapper(file, encoding, newline="").read, _CHUNK), ""):
                 if "\0" in chunk:
-                    raise BadInput(f"the file holds a NUL, so it is not {encoding.upper()} text; {_CURE}")
+                    raise BadInput(f"the file holds a NUL, which no text does; remove it, {_CURE}")
                 self.size += self.copy.write(chunk.encode())
                 if self.size > MAX_FILE_BYTES:
                     raise BadInput(_TOO_LARGE)
