@@ -1,6 +1,7 @@
 """One key for each kind of log line. A rare kind matters as much as a common one, and more than a host or a user."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from clustering import Hit
@@ -14,6 +15,7 @@ _SAME = 0.8  # two keys say the same if each holds this share of the other's lin
 
 _WORD = re.compile(r"\b[^\W\d]+\b")
 _DIGIT = re.compile(r"\d")
+_QUALIFIED = re.compile(r"(?<![\w.])(?:[a-z]\w*+\.)++[A-Z]\w*+")
 _LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL)\b")
 
 
@@ -34,6 +36,17 @@ def without_levels(hit: Hit) -> Hit:
     return Hit(title, snippet, hit.language)
 
 
+def with_packages(merits: Mapping[str, float], hits: Sequence[Hit]) -> dict[str, float]:
+    """Analyzers keep `java.io.IOException` as one word, so the key "IOException" would not find it."""
+    text = "\n".join(value for hit in hits for value in (*hit.title, *hit.snippet))
+    whole = {
+        name.rpartition(".")[2]: name
+        for name, times in Counter(_QUALIFIED.findall(text)).most_common(len(merits))
+        if 2 * times > text.count(name.rpartition(".")[2])
+    }
+    return {whole.get(key, key): merit for key, merit in merits.items()}
+
+
 def choose(merits: Mapping[str, float], held: Mapping[tuple[str, str], int], size: int, pinned: Sequence[str]) -> Keys:
     """`held` has how many of `size` lines hold both of two keys."""
     count = {key: held.get((key, key), 0) for key in merits}
@@ -52,7 +65,7 @@ def choose(merits: Mapping[str, float], held: Mapping[tuple[str, str], int], siz
     kinds = {key for key in fit if len(twins(key)) > 1}
     while rest and len(chosen) < _MOST_OFFERED:
         best = max(sorted(rest), key=lambda key: (new_lines(key) > count[key] / 2, key in kinds, count[key]))
-        name = max(sorted(rest.intersection(twins(best))), key=lambda key: len(key.split()) * merits[key] ** 0.25)
+        name = max(sorted(rest.intersection(twins(best))), key=lambda key: len(key.split()) ** 2 * merits[key])
         covered += new_lines(name)
         chosen.append(name)
         rest.difference_update(twins(best), twins(name))

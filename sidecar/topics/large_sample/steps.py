@@ -109,9 +109,11 @@ class LargeSampleSteps:
 
     def _candidates(self, call: Call, window: Window, scope: Scope, hits: Given, others: Given, job: Job) -> Outcome:
         words = window.text.words if window.options.query is None else window.options.query
-        if kinds.are_log_lines(hits.texts):
+        if are_log_lines := kinds.are_log_lines(hits.texts):
             hits = replace(hits, texts=list(map(kinds.without_levels, hits.texts)))
         found = self.clusterer.telling_phrases(hits, others, words, job.settings, job.deadline, _CANDIDATES)
+        if are_log_lines:
+            found = replace(found, merits=kinds.with_packages(found.merits, hits.texts))
         types = self.fetcher.lookups.types(call, window, scope.indices, job.deadline)
         usable = (key for key in found.merits if key in job.settings.vocabulary or works_as_phrase(key))
         keys = list(positions.cheap(usable, types, scope.phrases))[:_CANDIDATES]
