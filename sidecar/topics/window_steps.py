@@ -11,7 +11,7 @@ from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.topics.admission.breaker import Breakers
 from sidecar.topics.admission.job import Job, in_the_cluster
-from sidecar.topics.all_matches import choice, positions, trial
+from sidecar.topics.all_matches import choice, positions, spellings, trial
 from sidecar.topics.all_matches.sample import Sampler
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.clusterer import Clusterer, count_profile
@@ -65,10 +65,20 @@ class WindowSteps:
         found = self._clusterer.key_phrases(hits, hits.words, settings, job.deadline, choice.CANDIDATES)
         found = replace(found, is_of_log_lines=are_log_lines(hits.texts))
         candidates = [key for key in found.keys.offered if key in settings.vocabulary or choice.works_as_phrase(key)]
-        if not (candidates := positions.cheap(candidates, types, scope.phrases)):
+        language = spellings.language_of(hits.texts, settings.language)
+
+        def attempt(keys: list[str]) -> trial.Trial:
+            keys = positions.cheap(keys, types, scope.phrases)
+            doubts = spellings.doubts([key for key in keys if key not in settings.vocabulary], hits.texts, language)
+            asked = positions.cheap(spellings.to_try(keys, doubts), types, scope.phrases)
+            with in_the_cluster():
+                return spellings.settle(trial.run(sample, scope.phrases, asked), keys, doubts)
+
+        if not candidates:
             return _with_advice(replace(found, keys=Keys()), settings)
-        with in_the_cluster():
-            tried = trial.run(sample, scope.phrases, candidates)
+        searched = (name for group in scope.phrases.groups for name in group.names)
+        if positions.only_for_words(types, searched) or spellings.finds_no_phrases(tried := attempt(candidates)):
+            tried = attempt(spellings.as_words(candidates, hits.words, language, settings))
         if not any(tried.holders.values()):
             return Outcome("skipped", settings.algorithm, trial.NO_KEY_IS_FOUND)
         return replace(found, keys=choice.choose(tried, settings.vocabulary))

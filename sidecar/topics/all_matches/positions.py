@@ -20,9 +20,9 @@ def cheap(keys: Iterable[str], types: Types, phrases: Phrases) -> list[str]:
     """The keys that may be offered. A name of the vocabulary is judged by its phrases."""
     if not only_for_words(types, (name for group in phrases.groups for name in group.names)):
         return list(keys)
-    return [key for key in keys if all(map(_is_one_word, phrases.vocabulary.get(key, (key,))))]
+    return [key for key in keys if all(map(is_one_word, phrases.vocabulary.get(key, (key,))))]
 
 
-def _is_one_word(text: str) -> bool:
+def is_one_word(text: str) -> bool:
     """Not by `isalnum`, which is false for the vowel signs of many scripts."""
     return not any(unicodedata.category(letter)[0] in "ZPS" for letter in text)

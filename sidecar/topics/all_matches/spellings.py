@@ -1,0 +1,164 @@
+"""The index's analyzer decides what a key selects, and its words may not be the library's.
+
+It may miss the key, as "imprimante" misses "l'imprimante", or select another word too, as "DOS" does "do". The hits
+show which keys are in doubt. The trial then tries the other words as well, and so tells what the analyzer does.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import Stemmer
+
+from clustering import Hit
+from clustering.text import cleaning, languages, lexicon, terms, usage
+from clustering.text.languages import Language
+from clustering.vectors import embeddings
+from sidecar.settings import Settings
+from sidecar.topics.all_matches import positions
+from sidecar.topics.all_matches.trial import Trial
+
+_MUCH = 1 / 3  # of what a key selects, or of what it should
+_SAME_MEANING = 0.5  # a cosine: "infection" and "infected" have .57, "organs" and "organization" .27
+_ARTICLE, _ENDING = re.compile(r"\b\w{1,5}['’]\Z"), re.compile(r"['’]\w*\Z")  # l'outil, İzmir'de
+_KOREAN = re.compile("[가-힣]\\Z")
+_LONGEST_PARTICLE = 3
+_TO_DETECT = 9  # hits
+
+
+class Doubt(NamedTuple):
+    spelling: str | None  # of the same word, which more hits have
+    rival: str | None  # another word with its stem, which many hits have in its place
+
+
+def language_of(hits: Sequence[str | Hit], setting: str | None) -> Language:
+    some = list(map(_text, hits[:_TO_DETECT])) or [""]
+    return Counter(languages.detect(some, [None] * len(some), setting)).most_common(1)[0][0]
+
+
+def as_words(keys: Sequence[str], query: str, language: Language, settings: Settings) -> list[str]:
+    """For an index that cannot find phrases: each gives way to its rarest word. The vocabulary's names stay."""
+    unwanted = [*settings.hidden_labels, *chain.from_iterable(settings.vocabulary.values())]
+    ignored = [*settings.stop_words, *(one for one in unwanted if " " not in one)]
+    corpus = terms.analyse(keys, [language] * len(keys), lexicon.uncut, query, ignored)
+    tokens, frequency = corpus.tokens, corpus.words.frequency[corpus.word]
+    # The last one wins: the rarest, and of equally rare words the later, which is mostly the noun.
+    words = sorted(np.flatnonzero(corpus.role == lexicon.WORD), key=lambda at: -frequency[at])
+    rarest = {keys[tokens.text[at]]: corpus.source[tokens.start[at] : tokens.end[at]] for at in words}
+    found = (key if key in settings.vocabulary or positions.is_one_word(key) else rarest.get(key) for key in keys)
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def finds_no_phrases(trial: Trial) -> bool:
+    """As under an `edge_ngram` tokenizer, whose positions are not those of words. The hits do hold the phrases."""
+    found = [bool(holders) for key, holders in trial.holders.items() if " " in key]
+    return 2 * sum(found) < len(found)
+
+
+def doubts(keys: Sequence[str], hits: Sequence[str | Hit], language: Language) -> dict[str, Doubt]:
+    texts = list(map(_text, hits))
+    joined = "\0".join(texts)
+    lower = joined.replace("İ", "i").lower()  # which keeps the length
+    ends = np.cumsum([len(text) + 1 for text in texts])
+    found = {}
+    for key in keys:
+        places = defaultdict(list)
+        for start, written in _like(key, joined, lower, language):
+            places[written].append(start)
+        if len(places.get(key, ())) < (1 - _MUCH) * sum(map(len, places.values())):
+            holders = {written: set(ends.searchsorted(starts).tolist()) for written, starts in places.items()}
+            found[key] = _doubt(key, holders, language)
+    return {key: doubt for key, doubt in found.items() if any(doubt)}
+
+
+def to_try(keys: Sequence[str], doubted: dict[str, Doubt]) -> list[str]:
+    return list(dict.fromkeys([*keys, *(word for doubt in doubted.values() for word in doubt if word)]))
+
+
+def settle(trial: Trial, keys: Sequence[str], doubted: dict[str, Doubt]) -> Trial:
+    """The trial of those keys that select what they say, each in a spelling that the index finds."""
+    holders = {}
+    for key in (key for key in keys if key in trial.holders):
+        own, (spelling, rival) = trial.holders[key], doubted.get(key, (None, None))
+        if (rivals := trial.holders.get(rival or "")) and rivals <= own:
+            continue
+        if spelling and len(own) < (1 - _MUCH) * len(trial.holders.get(spelling, ())):
+            key = spelling
+        holders[key] = trial.holders[key]
+    return replace(trial, holders=holders)
+
+
+def _text(hit: str | Hit) -> str:
+    return " \n".join(chain.from_iterable(cleaning.fields(hit)))
+
+
+def _like(key: str, text: str, lower: str, language: Language) -> Iterator[tuple[int, str]]:
+    """The runs of as many words as the key has that begin as it does, with any article or ending."""
+    first, *rest = key.lower().split()
+    stem = first[: max(2, min(map(len, _stems(first, language))) - 1)]  # a stem's last letter may be new: "batteri"
+    at = -1
+    while (at := lower.find(stem, at + 1)) >= 0:
+        if not lower[at - 1 : at].isalnum() and (run := _words(len(rest)).match(text, at)):
+            article = _ARTICLE.search(text, max(0, at - 6), at) if lower[at - 1] in "'’" else None
+            if not rest or run[0].lower().split()[1][:3] == rest[0][:3]:
+                yield at, (article[0] if article else "") + run[0]
+
+
+@cache
+def _words(more: int) -> re.Pattern[str]:
+    return re.compile(rf"(?:\w[\w'’-]* ){{{more}}}\w+(?:['’]\w+)?")
+
+
+def _stems(word: str, language: Language) -> list[str]:
+    """The analyzer `english` has Porter's stemmer, which cuts more than ours."""
+    return language.stem([word]) + (Stemmer.Stemmer("porter", 0).stemWords([word]) if language.code == "en" else [])
+
+
+def _doubt(key: str, holders: dict[str, set[int]], language: Language) -> Doubt:
+    same: dict[str, set[int]] = defaultdict(set)
+    rivals: dict[str, set[int]] = defaultdict(set)
+    spelled = {written.lower(): written for written in sorted(holders, key=lambda one: len(holders[one]))}
+    for written, texts in holders.items():
+        if _is_same(key, written, language):
+            same[written.lower()] |= texts
+        elif " " not in key and set(_stems(key.lower(), language)) & set(_stems(written.lower(), language)):
+            rivals[written.lower()] |= texts
+    own = set[int]().union(*same.values())
+    rivals = {word: texts - own for word, texts in rivals.items() if not _means_the_same(key, word, language)}
+    strays = set[int]().union(*rivals.values())
+    commonest = max(same, key=lambda one: len(same[one]), default="")
+    return Doubt(
+        spelled[commonest] if len(same[commonest]) > len(same[key.lower()]) else None,
+        max(rivals, key=lambda one: len(rivals[one])) if len(strays) > _MUCH * len(own | strays) else None,
+    )
+
+
+def _is_same(key: str, written: str, language: Language) -> bool:
+    """Whether it is the key in another inflection, or with an article or particle."""
+    is_word = usage.parts_of_speech([key.lower()], language) != [usage.UNLISTED]
+    is_acronym = key.isupper() and (is_word or key.lower() in language.stop_words)  # "AIDS" is not "aids"
+    if written.lower() == key.lower() and not is_acronym:
+        return True
+    if _KOREAN.search(key):
+        return written.startswith(key) and len(written) <= len(key) + _LONGEST_PARTICLE
+    bare = written if set(key) & set("'’") else _ENDING.sub("", re.sub(r"^\w{1,5}['’](?=\w{3})", "", written))
+    if is_acronym:
+        return bare.removesuffix("s") == key
+    words = f"{key} {bare}".lower().split()
+    ours, theirs = np.array_split(lexicon.stems(words, [language] * len(words)), 2)
+    return bool(np.array_equal(ours, theirs))
+
+
+def _means_the_same(key: str, word: str, language: Language) -> bool:
+    """The built-in model knows English only, and no acronym from the word with its letters."""
+    if language.code != "en" or key.isupper():
+        return False
+    model = embeddings.load(None)
+    pieces = (row[row >= 0] for row in model.cut([key.lower(), word]))
+    one, other = (model.scales[own] @ model.table[own] for own in pieces)
+    return bool(one @ other >= _SAME_MEANING * np.linalg.norm(one) * np.linalg.norm(other))
