@@ -104,7 +104,7 @@ def test_fields_with_no_positions_have_only_single_words(sidecar, cluster):
     assert [text for text in found if " " in text] == []
 
 
-@pytest.mark.parametrize("place", ["everything", "notes.text"])
+@pytest.mark.parametrize("place", ["body", "everything", "notes.text"])
 def test_a_match_only_text_field_gets_only_keys_of_one_word(gated, gate, cluster, place):
     bare = {"type": "match_only_text"}
     notes = {"type": "nested", "properties": {"text": bare}}
