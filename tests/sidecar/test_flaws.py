@@ -42,6 +42,7 @@ def cure(search):
 
 
 GOOD = ["cars", "big cat", "Mac OS X"]
+SMALL = ["Mac OS X", "Apple", "Finder"]
 
 
 def test_good_topics_have_no_flaw_even_in_stock_phrases_of_their_own_subject():
@@ -51,8 +52,8 @@ def test_good_topics_have_no_flaw_even_in_stock_phrases_of_their_own_subject():
 def test_the_sizes_of_topics():
     assert kinds_of(tried(["and", *GOOD])) == [Kind.GIANT]
     assert "--hidden-labels and" in cure(tried(["and", *GOOD]))
-    assert kinds_of(tried(["Mac OS X"])) == [Kind.MOSTLY_OTHER]
-    assert "--fields title,body" in cure(tried(["Mac OS X"]))
+    assert kinds_of(tried(SMALL)) == [Kind.MOSTLY_OTHER]
+    assert "--fields title,body" in cure(tried(SMALL))
     assert kinds_of(tried([])) == [Kind.NO_TOPICS]
     assert kinds_of(tried(GOOD, HITS[:5])) == [Kind.FEW_HITS]
     assert kinds_of(tried(GOOD, seconds=3)) == [Kind.LATE]
@@ -100,6 +101,7 @@ def test_the_keys_are_judged_apart_from_the_topics():
     assert flaws_of(good, stray=["cars"], found=good | {"cars": 0}) == []
     assert flaws_of(good, stray=["cars", "big cat"]) == [("_topics.all", Kind.STRAY)]
     assert flaws_of(good | {"cars": 700}) == [("_topics.all", Kind.GIANT)]
+    assert flaws_of({"cars": 300}) == [("_topics.all", Kind.FEW_TOPICS)]
     assert flaws_of({}) == [("_topics.all", Kind.NO_TOPICS)]
     assert flaws_of({}, found=dict.fromkeys(GOOD, 2)) == [("_topics.all", Kind.ANALYZERS)]
 

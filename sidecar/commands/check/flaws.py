@@ -17,6 +17,7 @@ from sidecar.settings import Settings
 FEW_HITS = 20
 
 _GIANT = 0.6  # of the hits
+_FEWEST_TOPICS = 3
 _MANY = 0.4  # of the labels that are shown
 
 
@@ -28,6 +29,7 @@ class Kind(Enum):
     FAILED = "a failed window query"
     LATE = "over the budget"
     NO_TOPICS = "no topics"
+    FEW_TOPICS = "too few topics to choose from"
     GIANT = "one giant topic"
     MOSTLY_OTHER = "most hits in no topic"
     BOILERPLATE = "labels from boilerplate"
@@ -104,6 +106,8 @@ def _of_sizes(counts: Sequence[tuple[str, int]], size: int, reason: str | None, 
         yield Flaw(Kind.NO_TOPICS, reason or "")
     elif counts[0][1] > _GIANT * size:
         yield Flaw(Kind.GIANT, f"“{counts[0][0]}” holds {counts[0][1]} of {size} hits", [counts[0][0]])
+    elif len(counts) < _FEWEST_TOPICS:
+        yield Flaw(Kind.FEW_TOPICS, f"only {quoted([label for label, _ in counts])}")
 
 
 def _of_labels(

@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from clustering.text import segments
 from sidecar.commands.remote.client import Client
 from sidecar.commands.remote.indices import Target
 from sidecar.facet.plan import Plan
@@ -57,9 +58,11 @@ class Keys:
         )
         held = dict(zip(asked, rest, strict=True))
         size, shown = matches[0], sorted(outcome.keys.offered, key=lambda key: (-held[key][0], key))[:SHOWN]
-        # Only where most matches are weak, as those of a question are, can a key of theirs be about something else.
+        # Every match of one word is about it. Only a question can have matches so weak that their keys are not.
+        words = planned.all_matches.text.words
+        is_question = size > 10 * _BEST and (len(words.split()) > 1 or segments.needed(words))
         good = client.ask(path, {**search, "min_score": (tenth_score or 0) / 2, "track_total_hits": size}).body
-        is_noisy = size > 10 * _BEST and good.get("hits", {}).get("total", {}).get("value", size) < size / 3
+        is_noisy = is_question and good.get("hits", {}).get("total", {}).get("value", size) < size / 3
         stray = [key for key in shown if is_noisy and held[key][1] < max(2, _LIFT * _BEST * held[key][0] / size)]
         counts, found = ({one: held[one][0] for one in some} for some in (shown, labels))
         return Offer(outcome, seconds, size, counts, stray, found)
