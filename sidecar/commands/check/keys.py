@@ -4,12 +4,12 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from clustering.text import segments
 from sidecar.commands.remote.client import Client
 from sidecar.commands.remote.indices import Target
 from sidecar.facet.plan import Plan
 from sidecar.facet.queries import for_hits
 from sidecar.outcome import Outcome
+from sidecar.search import scoring
 from sidecar.topics.all_matches import positions
 from sidecar.topics.resolver import Resolver
 from sidecar.topics.scheduler import Scheduler
@@ -36,7 +36,7 @@ class Keys:
         settings = client.settings.model_copy(update={"reuse": 0, "cache": 0})
         self._resolver = Resolver(settings, Scheduler(settings, client.upstream))
 
-    def offer(self, planned: Plan, top: Outcome, tenth_score: float | None) -> Offer:
+    def offer(self, planned: Plan, top: Outcome) -> Offer:
         """`top` is the same search's `_topics`."""
         assert planned.all_matches
         client, path, started = self._client, self._target.path("_search"), time.monotonic()
@@ -58,11 +58,8 @@ class Keys:
         )
         held = dict(zip(asked, rest, strict=True))
         size, shown = matches[0], sorted(outcome.keys.offered, key=lambda key: (-held[key][0], key))[:SHOWN]
-        # Every match of one word is about it. Only a question can have matches so weak that their keys are not.
-        words = planned.all_matches.text.words
-        is_question = size > 10 * _BEST and (len(words.split()) > 1 or segments.needed(words))
-        good = client.ask(path, {**search, "min_score": (tenth_score or 0) / 2, "track_total_hits": size}).body
-        is_noisy = is_question and good.get("hits", {}).get("total", {}).get("value", size) < size / 3
+        # Only a search with many weak matches, as a question has, can get keys that are about something else.
+        is_noisy = scoring.is_loose(planned.all_matches.text) and size > 10 * _BEST
         stray = [key for key in shown if is_noisy and held[key][1] < max(2, _LIFT * _BEST * held[key][0] / size)]
         counts, found = ({one: held[one][0] for one in some} for some in (shown, labels))
         return Offer(outcome, seconds, size, counts, stray, found)

@@ -103,8 +103,7 @@ class Probe:
         seconds = time.monotonic() - started
         odd = [name for name in self.kinds.odd if name in fetched.fields]
         odd_texts = {name: self._texts_in(name, planned, fetched) for name in odd}
-        scores = [hit.get("_score") for hit in plain.get("hits", {}).get("hits", ())]
-        offer = self._keys.offer(planned, outcome, scores[-1]) if scores else None
+        offer = self._keys.offer(planned, outcome) if fetched.ids else None
         return Tried(text, outcome, fetched.texts, odd_texts, seconds, cost, plain.get("took", 0), offer)
 
     @cached_property
