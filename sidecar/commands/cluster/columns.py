@@ -19,6 +19,7 @@ _TEXTS = ("snippet", "summary", "abstract", "text", "body", "content", "descript
 
 # A Chinese, Japanese or Thai word has no spaces around it, and about two letters.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|(?<!\S)[^\w\s]?[^\W\d_][^\s\d/@_]*+(?!\S)")
+_GAP = re.compile(r"[\s_-]+")
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
 WORDS_OF_PROSE = 4
 _WORDS_OF_A_TITLE = 20
@@ -65,7 +66,7 @@ class Columns:
 
 def plain(name: str) -> str:
     """A column's name, whatever its letter case and spacing."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    return _GAP.sub("_", name.strip().casefold())
 
 
 def has_own_text(value: Object) -> bool:

@@ -34,7 +34,8 @@ class Sieve:
 
     def is_header(self, cells: Cells) -> bool:
         """Files that were joined repeat it."""
-        return cells[1:] == self._header[1:] and _letters(cells[0]) == _letters(self._header[0])
+        first = self._header[0]
+        return first in cells[0] and cells[1:] == self._header[1:] and _letters(cells[0]) == _letters(first)
 
     def is_record(self, cells: Cells) -> bool:
         if self.is_header(cells) or cells in self._descriptions or (len(self._header) > 1 and _is_total(cells)):

@@ -23,7 +23,7 @@ _NO_TEXT = {
     (".parquet", ".pq", ".feather", ".arrow", ".avro", ".orc"): "this is a binary table; export it as CSV or JSON",
 }
 _STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|\Z)|\[\s*(?:[]{"]|\Z))')
-_SAMPLE_CELLS = 250_000
+_SAMPLE_CELLS = 200_000
 _MOST_COLUMNS = 16_383  # with one for the topics, all that a spreadsheet has
 
 
@@ -85,7 +85,7 @@ def _survey(rows: Iterable[Object]) -> tuple[list[str], Sample]:
     step, size = 1, 0
     for count, row in enumerate(rows):
         names.update(row)
-        filled.update(filter(itemgetter(1), row.items()))
+        filled.update(filter(itemgetter(1), row.items()) if len(filled) < len(names) else ())
         if count == MAX_RECORDS:
             raise BadInput(TOO_MANY)
         if len(names) > _MOST_COLUMNS:
