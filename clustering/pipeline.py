@@ -15,8 +15,9 @@ from clustering.budget import Budget
 from clustering.compiled import Ints
 from clustering.profile.part import Profile
 from clustering.text import acronyms, boilerplate, cleaning, languages, terms
-from clustering.topics import blocking, drafts, keys, matching, paper_labels, phrases, whole_subjects
-from clustering.topics.facet import TOPICS, Facet, Material
+from clustering.topics import blocking, drafts, facet, keys, matching, paper_labels, phrases, whole_subjects
+from clustering.topics.facet import TOPICS
+from clustering.topics.material import Material
 from clustering.topics.vocabulary import Names, Vocabulary
 from clustering.tuning import Tuning
 from clustering.values import MAX_CHARS, Hit, Result, Topic
@@ -131,7 +132,7 @@ def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -
         names = Names(request.vocabulary, corpus, request.model.cut, request.hidden_labels)
         found = paper_labels.label(heaps, corpus, reading.earliest, names, reading.texts.copies, budget)
     else:
-        found = Facet(_material(reading, request, budget, tuning)).topics(request.topics, budget)
+        found = facet.topics(_material(reading, request, budget, tuning), request.topics, budget)
     return drafts.finish(found, reading.texts.text_of)
 
 
@@ -140,7 +141,9 @@ def _material(reading: Reading, request: Request, budget: Budget, tuning: Tuning
     alike = similarity.measure(corpus, model, reading.repeats, tuning)
     divided = division.divide(REGISTRY[request.algorithm].module.partition, alike, reading.seed, budget, tuning)
     copies = reading.texts.copies
-    found = phrases.find(corpus, reading.repeats, reading.earliest, whole_subjects.may_name_alone(copies), tuning)
+    found = phrases.find(
+        corpus, reading.repeats, reading.earliest, whole_subjects.may_name_alone(copies, tuning), tuning
+    )
     names = Names(request.vocabulary, corpus, model.cut, request.hidden_labels)
     table = request.profile.table if request.profile and request.profile.learnt["words"] else None
     return Material(corpus, reading.texts.strong, copies, model, alike, divided, found, names, table, tuning)

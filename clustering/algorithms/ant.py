@@ -49,14 +49,10 @@ def sort_into_heaps(world: World, steps: int, seed: int, budget: Budget, step_se
     return _heap_of_each_item(state[0])
 
 
-@kernel
 def _scatter(rows: Floats, random: Hashes) -> State:
-    count = len(rows)
-    heaps = np.empty((6, count), np.int32)
-    for item in range(count):
-        heaps[:, item] = item
-        heaps[SIZE, item], heaps[NEXT, item] = 1, NONE
-    return heaps, np.ones((2, count)), rows.copy(), np.array([count, 0]), random
+    heaps = np.empty((6, len(rows)), np.int32)
+    heaps[:], heaps[SIZE], heaps[NEXT] = np.arange(len(rows)), 1, NONE
+    return heaps, np.ones((2, len(rows))), rows.copy(), np.array([len(rows), 0]), random
 
 
 @step

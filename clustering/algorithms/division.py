@@ -7,7 +7,7 @@ import numpy as np
 
 from clustering.algorithms import subjects
 from clustering.budget import Budget
-from clustering.compiled import Flags, Floats, Ints, kernel
+from clustering.compiled import Flags, Floats, Ints
 from clustering.tuning import Tuning
 from clustering.vectors import relation
 from clustering.vectors.similarity import Similarity
@@ -18,7 +18,7 @@ NO_HEAP = -1
 
 
 # From smoothed cosines, a seed, the budget, the share of its searching to use and the tuning, to [opinion, text]: each
-# text's heap, numbered from 0. The first opinion is the algorithm's verdict.
+# text's heap, numbered from 0.
 Partition = Callable[[Floats, int, Budget, float, Tuning], Ints]
 
 
@@ -56,10 +56,9 @@ def _divide(
         return Division(np.full((1, size), NO_HEAP, np.int32), np.zeros((0, size), bool), np.zeros(0))
     sampled = min(len(texts), SAMPLE)
     texts = _sample_first(texts, sampled)
-    measured = similarity.cosines(texts, sampled)
-    cosines = relation.blend(*measured, tuning.meaning_share, tuning.centring)
-    core, among_core = _without_strays(cosines, tuning.stray)
-    smoothed = relation.smooth(among_core, tuning)
+    cosines, by_terms = similarity.cosines(texts, sampled, tuning.meaning_share)
+    core = _without_strays(cosines, tuning.stray)
+    smoothed = relation.smooth(cosines.take(core, axis=0).take(core, axis=1), tuning)
 
     runs = np.atleast_2d(partition(smoothed, seed, budget, share, tuning))
     heaps = np.full((len(runs), size), NO_HEAP, np.int32)
@@ -67,8 +66,8 @@ def _divide(
     if sampled < len(texts):
         heaps[:, texts[sampled:]] = heaps[:, texts[cosines[:, sampled:].argmax(axis=0)]]
 
-    home = subjects.join(runs[0], smoothed, measured, core, tuning)
-    inside, apart = subjects.settle(cosines, core, home, tuning.record)
+    home = subjects.join(runs, smoothed, by_terms.take(core, axis=0).take(core, axis=1), tuning)
+    inside, apart = subjects.settle(cosines, core, home, tuning)
     kept = inside.sum(axis=1) > 1
     members = np.zeros((kept.sum(), size), bool)
     members[:, texts] = inside[kept]
@@ -82,18 +81,7 @@ def _sample_first(texts: Ints, count: int) -> Ints:
     return np.concatenate((texts[chosen], np.delete(texts, chosen)))
 
 
-def _without_strays(cosines: Floats, stray: float) -> tuple[Ints, Floats]:
-    near = relation.nearest(cosines, 3)[1].sum(axis=1)
+def _without_strays(cosines: Floats, stray: float) -> Ints:
+    near = relation.nearest(cosines, FEWEST_TEXTS - 1)[1].sum(axis=1)
     median = np.sort(near)[(len(near) - 1) // 2]
-    core = (near >= min(median, stray * median)).nonzero()[0]
-    return core, _submatrix(cosines, core)
-
-
-@kernel
-def _submatrix(cosines: Floats, texts: Ints) -> Floats:
-    part = np.empty((len(texts), len(texts)), np.float32)
-    for i in range(len(texts)):
-        row = cosines[texts[i]]
-        for j in range(len(texts)):
-            part[i, j] = row[np.uintp(texts[j])]
-    return part
+    return np.flatnonzero(near >= min(median, stray * median))

@@ -17,7 +17,7 @@ from clustering.text import usage
 from clustering.text.languages import Language, fold
 
 # What a word is good for, from the most telling to the least.
-WORD = CHARACTER = 0
+WORD = 0
 NUMBER = 1  # or a lone letter: it can finish a name (Windows 7, Mac OS X) but not make one
 VAGUE = 2  # fits any subject, but may be part of a name (New York)
 QUERY = 3

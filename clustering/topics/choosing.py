@@ -5,8 +5,7 @@ import numpy as np
 from clustering.compiled import Flags, Floats, Ints, kernel, step
 from clustering.topics.candidates import Candidates
 from clustering.tuning import Tuning
-from clustering.vectors.embeddings import dot
-from clustering.vectors.similarity import EXACT
+from clustering.vectors.embeddings import EXACT, dot
 
 NO_PARENT = -1
 

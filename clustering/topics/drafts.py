@@ -1,9 +1,18 @@
 """Topics while they are being made, over distinct texts, and their final form, over the caller's hits."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from clustering.compiled import Flags, Ints
 from clustering.values import Topic
+
+
+class Pick(NamedTuple):
+    """A topic without its score and parts."""
+
+    label: str
+    row: int  # its place in `Candidates`, or -1 for a name from the vocabulary
+    texts: Flags
 
 
 @dataclass

@@ -4,24 +4,18 @@ import numpy as np
 
 from clustering.topics import candidates, choosing
 from clustering.topics.choosing import NO_PARENT
-from clustering.topics.facet import LARGEST_PART, SHORT_LIST, TOPICS, Material
-from clustering.topics.phrases import FIRST, LAST
+from clustering.topics.facet import TOPICS
+from clustering.topics.material import Material
 from clustering.topics.spelling import Speller
 
 
 def choose(material: Material, count: int) -> list[str]:
     corpus, phrases, copies, tuning = material.corpus, material.phrases, material.copies, material.tuning
-    hits = int(copies.sum())
-    chosen = np.sort(
-        candidates.commonest(phrases, copies, 2 if hits < SHORT_LIST else max(3, hits // 100), LARGEST_PART * hits)
-    )
-    gists, heaps = material.similarity.gists, material.division.heaps
-    found = candidates.describe(chosen, phrases, corpus, material.model, gists, heaps, material.profile, tuning)
-    worth = found.merit * np.log2(hits / (found.holds @ copies)) ** tuning.narrowing
-    worth[(found.merit < tuning.least_merit * found.merit.max(initial=0)) | (found.bland > tuning.blandest_key)] = 0
-    if material.names:
-        spans = phrases.occurrences[[FIRST, LAST]][:, phrases.example[chosen]].T.tolist()
-        worth[[material.names.covers(*span) for span in spans]] = 0
+    chosen = candidates.commonest(material)
+    if not len(chosen):
+        return list(material.names.offered(material.all_copies))
+    found = candidates.describe(chosen, material)
+    worth = found.merit * (found.bland <= tuning.blandest_key)
 
     # A choice ends where one more label would draw clicks from better ones. Too few for a facet get the next best.
     rows = more = choosing.choose(found, found.holds, worth, copies, [], NO_PARENT, count, tuning)

@@ -11,13 +11,16 @@ from clustering.topics.candidates import COMMON, FIGURE, NAME, Candidates
 from clustering.topics.spelling import Spans
 from clustering.tuning import Tuning
 
-USUAL_PLACE = 0.6  # the share of a name's occurrences that have the same neighbour
 _START, _NOTHING = -1, -2
 
 
 def of_each(candidates: Candidates, tuning: Tuning) -> tuple[Flags, Flags]:
     """[candidate, text]: its members, and the texts that it would also take in if no other topic has them."""
-    return _admit(candidates.holds, candidates.worded, candidates.near, candidates.kind, tuning.record)
+    holds, worded, near = candidates.holds, candidates.worded, candidates.near
+    usual = np.maximum((near * holds).sum(axis=1) / holds.sum(axis=1), tuning.least_usual)[:, None].astype(np.float32)
+    common, figure = candidates.kind[:, None] == COMMON, candidates.kind[:, None] == FIGURE
+    acceptable = holds | ((near > tuning.adoption_bar * usual) & (common | (worded & ~figure)))
+    return holds | (acceptable & (worded | (near > usual))), acceptable
 
 
 def of_subject(
@@ -28,7 +31,7 @@ def of_subject(
     if candidates.kind[row] == FIGURE:
         return holders
     # A word that runs through several subjects, as "card" does in a bank's, would make them all one.
-    is_own = np.count_nonzero(holders & subject) >= tuning.own_label * np.count_nonzero(holders)
+    is_own = np.count_nonzero(holders & subject) >= tuning.nearly_all * np.count_nonzero(holders)
     texts: Flags = subject | (holders if is_own else holders & ~in_any)
     silent = subject & ~holders
     if candidates.kind[row] == NAME and silent.any():
@@ -52,24 +55,6 @@ def with_rival_names(corpus: Corpus, spans: Spans, holders: Flags, others: Flags
     if name := np.flatnonzero(named[example] & unlisted[example]).tolist():  # the "Smeg" of "Smeg dishwasher"
         first, last = first + name[0], first + name[-1]
     return _rivals(corpus.term, corpus.role, tokens.gap, tokens.text, named, unlisted, first, last, holders, others)
-
-
-@kernel
-def _admit(holds: Flags, worded: Flags, near: Floats, kind: Ints, tuning: Tuning) -> tuple[Flags, Flags]:
-    members, acceptable = holds.copy(), holds.copy()
-    for c in range(len(holds)):
-        if kind[c] == FIGURE:
-            continue
-        usual, holders = 0.0, 0
-        for t in range(holds.shape[1]):
-            usual, holders = usual + near[c, t] * holds[c, t], holders + holds[c, t]
-        usual = max(usual / holders, tuning.least_usual)
-        member_bar = usual if kind[c] == COMMON else np.inf
-        adoption_bar = tuning.adoption_bar * usual if kind[c] == COMMON else np.inf
-        for t in range(holds.shape[1]):
-            members[c, t] |= near[c, t] > (tuning.worded_bar * usual if worded[c, t] else member_bar)
-            acceptable[c, t] |= near[c, t] > (0.0 if worded[c, t] else adoption_bar)
-    return members, acceptable
 
 
 @kernel
@@ -115,6 +100,6 @@ def _usual(neighbours: Ints, text: Ints) -> int:
     """The neighbour that a name has in most of its texts, or else a value that no neighbour has."""
     texts = 1 + (text[1:] != text[:-1]).sum()
     for neighbour in neighbours:
-        if neighbour != _NOTHING and (neighbours == neighbour).sum() >= max(2, USUAL_PLACE * texts):
+        if neighbour != _NOTHING and (neighbours == neighbour).sum() > max(1, texts / 2):
             return int(neighbour)
     return _NOTHING - 1

@@ -6,9 +6,8 @@ from clustering.compiled import Flags, Floats, Ints
 from clustering.text.lexicon import LINK, QUERY, STOP
 from clustering.text.terms import Corpus
 from clustering.text.tokens import SPACE
+from clustering.tuning import ENGLISH
 
-UNSAID = 0.1  # of a topic's members; if fewer lack its label, it is only a phrase
-PRECISION = 0.85  # of the examples that a likeness takes in, the share that must be members
 FEWEST_EXAMPLES = 5
 
 
@@ -41,7 +40,8 @@ class Likeness:
     def __init__(self, corpus: Corpus, boilerplate: Flags, members: Flags, says: Flags) -> None:
         """`members` and `says` are [topic, text]."""
         unsaid = (members & ~says).sum(axis=1)
-        learnt = (unsaid >= np.maximum(FEWEST_EXAMPLES, UNSAID * members.sum(axis=1))) & (~members).any(axis=1)
+        is_phrase = unsaid < (1 - ENGLISH.nearly_all) * members.sum(axis=1)  # nearly all its members say it
+        learnt = ~is_phrase & (unsaid >= FEWEST_EXAMPLES) & (~members).any(axis=1)
         self._count = len(members)
         self._bars: dict[int, tuple[Floats, float]] = {}  # for each topic that has one: its terms' weights, and the bar
         self._stems = np.unique(corpus.words.stem)
@@ -84,6 +84,6 @@ class Likeness:
 def _bar(likeness: Floats, is_member: Flags) -> float:
     """The likeness above which the most members lie, with few others among them. 0 if there is none."""
     order = np.argsort(-likeness, kind="stable")
-    gain = np.cumsum(is_member[order] - PRECISION)
+    gain = np.cumsum(is_member[order] - ENGLISH.nearly_all)
     best = int(gain.argmax())
     return float(likeness[order[best]]) if gain[best] > 0 and best + 1 >= FEWEST_EXAMPLES else 0.0

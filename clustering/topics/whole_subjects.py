@@ -4,137 +4,118 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustering.algorithms.division import FEWEST_TEXTS
 from clustering.compiled import Flags, Floats, Ints, kernel
-from clustering.topics.candidates import Candidates
-from clustering.topics.phrases import PHRASE, TEXT, Phrases
+from clustering.text.lexicon import WORD
+from clustering.topics import members
+from clustering.topics.candidates import FIGURE, Candidates
+from clustering.topics.drafts import Pick
+from clustering.topics.material import Material
+from clustering.topics.phrases import PHRASE, TEXT
+from clustering.topics.spelling import Speller
 from clustering.tuning import Tuning
-from clustering.vectors.embeddings import dot
-from clustering.vectors.similarity import EXACT
 
+# These bound the time for a long list.
+MOST = 40
 SHORTLIST = 8
-MINOR_SHARE = 0.09  # of the list
-HANDFUL = 5
-NEARLY_ALL = 0.85  # of the list: such a topic would narrow nothing
-# The cosine to the rest over the cosine inside: for a part of one subject, and for the cat beside the car.
-CONTRAST = 0.55, 0.25
-FEW_WORDS = 5, 10  # the content words of a question or a title, and of a sentence
-
-_INSIDE, _LAST_TEXT = range(2)
 
 
-class Shortlists(NamedTuple):
-    """[subject, place]: the phrases that best tell each subject from the rest, by their counts and form."""
+class Subjects(NamedTuple):
+    """Largest first."""
 
-    phrase: Ints  # padded with -1
-    merit: Floats
-    fit: Floats  # F1 of the phrase's holders against the subject; 0 if only one text holds it
-
-
-def shortlist(phrases: Phrases, subjects: Flags, tuning: Tuning) -> Shortlists:
-    occurrences = phrases.occurrences
-    bounds = np.searchsorted(occurrences[TEXT], np.arange(subjects.shape[1] + 1))
-    return Shortlists(*_shortlist(occurrences[PHRASE], bounds, phrases.holders, phrases.form, subjects, tuning.record))
+    texts: Flags  # [subject, text]
+    apart: Floats  # as in `Division`
+    shortlists: Ints  # [subject, place]: the phrases that best tell it from the rest, padded with -1
 
 
-def rank(
-    lists: Shortlists, candidates: Candidates, subjects: Flags, vectors: Floats, tuning: Tuning
-) -> list[list[tuple[int, float]]]:
-    """For each subject, its candidates and their fits, best first. The best is also close to it in meaning."""
-    rows = np.searchsorted(candidates.phrase, lists.phrase)
-    closeness = _closeness(rows, candidates.vectors, subjects, vectors)
-    merit = lists.merit * closeness**tuning.closeness * np.exp(-tuning.subject_bland * candidates.bland[rows])
-    places = zip(
-        np.argsort(-merit, axis=1, kind="stable").tolist(),
-        (lists.phrase >= 0).tolist(),
-        rows.tolist(),
-        lists.fit.tolist(),
-        strict=True,
-    )
-    return [[(row[at], fit[at]) for at in order if used[at]] for order, used, row, fit in places]
+def may_name_alone(copies: Ints, tuning: Tuning) -> Flags:
+    """The texts whose own phrase can label a subject: those that several hits have, and all of a few dozen."""
+    return (copies > 1) | (len(copies) < 3 * tuning.short_list)
 
 
-def may_name_alone(copies: Ints) -> Flags:
-    """The texts whose own phrase can label a subject: those that several hits have, and all in a short list."""
-    return (copies > 1) | (MINOR_SHARE * len(copies) < HANDFUL)
+def find(material: Material) -> Subjects:
+    """The algorithms see each text once, but one that several hits have is a subject too."""
+    division, copies, phrases = material.division, material.copies, material.phrases
+    alone = np.flatnonzero((copies > 1) & ~division.subjects.any(axis=0))
+    texts = np.concatenate((division.subjects, alone[:, None] == np.arange(len(copies))))
+    hits = texts @ copies
+    order = np.argsort(-hits, kind="stable")
+    order = order[(2 * hits > texts.sum(axis=1))[order]][:MOST]  # not those whose hits are mostly weak
+    bounds = np.searchsorted(phrases.occurrences[TEXT], np.arange(len(copies) + 1))
+    worth = np.sqrt(phrases.form) / phrases.holders * (material.well_formed | (phrases.holders == 1))
+    lists = _shortlists(phrases.occurrences[PHRASE], bounds, worth, texts[order])
+    return Subjects(texts[order], np.concatenate((division.apart, np.ones(len(alone))))[order], lists)
 
 
-def least_fit(size: int, total: int, tuning: Tuning) -> float:
-    """A small subject is more likely to be chance, so it needs a label that really describes it."""
-    if size == 2 or size <= MINOR_SHARE * total:
-        return tuning.minor_fit
-    return 0.0 if size <= HANDFUL else 1e-9  # a handful can be alike in meaning alone; more must share some phrase
+def label(subjects: Subjects, found: Candidates, material: Material, speller: Speller) -> list[Pick]:
+    """The subjects that stay whole."""
+    rows = np.searchsorted(found.phrase, subjects.shortlists)
+    merit = _merit(subjects, rows, found, material)
+    in_any, whole = subjects.texts.any(axis=0), []
+    for subject, its_rows, its_merit in zip(subjects.texts, rows, merit, strict=True):
+        for row in its_rows[np.argsort(-its_merit, kind="stable")[: np.count_nonzero(its_merit)]].tolist():
+            spans = material.phrases.spans(found.phrase[row], subject)
+            if material.names.replace(spans):
+                break
+            texts = members.of_subject(subject, in_any, found, row, spans, material.corpus, material.tuning)
+            if material.copies[texts].sum() > 1 and (name := speller.take(spans)):
+                whole.append(Pick(name, row, texts))
+                break
+    return whole
 
 
-def holders_needed(
-    inside: float, outside: float, apart: float, share: float, common: float, words: float, tuning: Tuning
-) -> tuple[float, float]:
-    """The share of a subject's texts that must say its label, for it to stay whole. Above 1, it is split.
+def _merit(subjects: Subjects, rows: Ints, found: Candidates, material: Material) -> Floats:
+    """[subject, place]: how well each shortlisted phrase would name it, or 0. `rows` are their candidates."""
+    phrases, tuning, inside = material.phrases, material.tuning, subjects.texts[:, None]
+    size, hits = inside.sum(axis=2), inside @ material.copies
+    holds = found.holds[rows] & inside  # [subject, place, text]
+    held, said = holds.sum(axis=2), (found.worded[rows] & inside).sum(axis=2) / size
+    near = np.einsum("spt,st->sp", found.near[rows], subjects.texts) / size
+    merit = np.sqrt(phrases.form[subjects.shortlists] * tuning.bland ** found.bland[rows]) * np.maximum(near, 1e-3)
+    merit *= held * (held - 0.5) / phrases.holders[subjects.shortlists]
 
-    Also how much more is needed for each unit of the label's blandness.
-    `inside` and `outside` are its texts' mean cosines to each other and to the rest, and `share` its share of the list.
-    `common` is the mean cosine of the list's texts, and `words` the number of content words in a usual one.
+    allowed = (held > 1) | (size <= FEWEST_TEXTS)  # a few can be alike in meaning alone
+    if material.hits >= tuning.short_list:
+        allowed &= said >= _needed(subjects, material)[:, None]
+        allowed &= hits <= tuning.nearly_all * material.hits  # such a topic would narrow nothing
+    # If half says one thing and half another, they are two subjects, and neither label is true of the whole.
+    counts = holds.astype(np.float32)
+    is_half = (held > 1) & (held >= tuning.largest * size)
+    has_other_half = ((counts @ counts.transpose(0, 2, 1) == 0) & is_half[:, None]).any(axis=2)
+    allowed &= ~has_other_half | (found.kind[rows] == FIGURE)  # a figure takes only its holders anyway
+    allowed |= hits >= 2 * size  # many copies of a few texts are a topic, whatever their label
+    result: Floats = merit * (allowed & (subjects.shortlists >= 0))
+    return result
+
+
+def _needed(subjects: Subjects, material: Material) -> Floats:
+    """The share of each subject's texts that must say its label. Above 1, the subject is split into phrases' topics.
+
+    Little can be asked of short texts, of the unlike hits of an ambiguous search, or of a subject that stands far
+    apart. But among long texts that are all alike, a subject is only one way to cut them, and its label is a filter.
     """
-    if share > NEARLY_ALL:
-        return np.inf, 0.0
-    separate = _between(outside / max(inside, 1e-6), *CONTRAST)
-    unrelated = _between(common, tuning.related_from, tuning.related_from / 2)
-    terse = _between(words, tuning.wordy_from, tuning.wordy_from * 0.6)
-    lacking = tuning.whole_needed + tuning.whole_size * (1 - terse) * max(0, share - tuning.largest)
-    lacking -= tuning.whole_apart * apart + tuning.whole_terse * terse + tuning.whole_unrelated * unrelated
-    # A large part of an ordinary search has no such excuse, unless its texts are just a few words.
-    strict = (1 - unrelated) * _between(share, 0, 2 * MINOR_SHARE) * _between(words, *FEW_WORDS)
-    least = tuning.least_said * strict * (1 - separate)
-    return max(least, lacking / (1 + tuning.whole_separate * separate)), tuning.whole_bland * strict
-
-
-def _between(value: float, zero: float, one: float) -> float:
-    return min(1.0, max(0.0, (value - zero) / (one - zero)))
+    tuning, corpus, similarity = material.tuning, material.corpus, material.similarity
+    words = np.count_nonzero(corpus.role == WORD) / corpus.size
+    alike = max(0.0, float(similarity.cohesion(similarity.readable[None])[0][0]))
+    needed: Floats = tuning.whole_needed * words * alike**tuning.whole_alike * (1 - subjects.apart) ** 2
+    return needed**2  # so that most lists fall clearly on one side
 
 
 @kernel
-def _shortlist(
-    phrase: Ints, bounds: Ints, holders: Ints, form: Floats, subjects: Flags, tuning: Tuning
-) -> tuple[Ints, Floats, Floats]:
-    shape = (len(subjects), SHORTLIST)
-    best, merit, fit = np.full(shape, -1, np.int32), np.zeros(shape), np.zeros(shape)
-    tally = np.zeros((len(holders), 2), np.int32)  # zero again after each subject
-    # Less a half, as what two texts share is often chance.
-    recall = np.maximum(np.arange(subjects.shape[1] + 1.0) - 0.5, 0) ** tuning.recall
-    worth = form.copy()
-    for p in np.flatnonzero(holders > 1):
-        worth[p] = form[p] ** tuning.form_power if form[p] >= tuning.least_form else 0.0
+def _shortlists(phrase: Ints, bounds: Ints, worth: Floats, subjects: Flags) -> Ints:
+    """By a phrase's `worth` times the square of its holders in the subject. `bounds` cuts `phrase` into texts."""
+    best, merit = np.full((len(subjects), SHORTLIST + 1), -1, np.int32), np.zeros((len(subjects), SHORTLIST + 1))
+    held, last_holder = np.zeros(len(worth), np.int32), np.full(len(worth), -1, np.int32)
     for s, subject in enumerate(subjects):
         texts = np.flatnonzero(subject)
         for text in texts:
             for p in phrase[bounds[text] : bounds[text + 1]]:
-                tally[p, _INSIDE] += tally[p, _LAST_TEXT] != text + 1
-                tally[p, _LAST_TEXT] = text + 1
+                held[p], last_holder[p] = held[p] + (last_holder[p] != text), text
         for text in texts:
             for p in phrase[bounds[text] : bounds[text + 1]]:
-                inside, place = tally[p, _INSIDE], SHORTLIST
-                tally[p, _INSIDE] = tally[p, _LAST_TEXT] = 0
-                value = worth[p] * recall[inside] * inside / holders[p] * (1 if inside > 1 else 0.6)
+                value, place = worth[p] * held[p] * (held[p] - 0.5), SHORTLIST  # what two share is often chance
+                held[p], last_holder[p] = 0, -1
                 while place and merit[s, place - 1] < value:
-                    if place < SHORTLIST:
-                        best[s, place], merit[s, place] = best[s, place - 1], merit[s, place - 1]
-                        fit[s, place] = fit[s, place - 1]
-                    place -= 1
-                if place < SHORTLIST:
-                    best[s, place], merit[s, place] = p, value
-                    fit[s, place] = 2 * inside / (holders[p] + len(texts)) if inside > 1 else 0.0
-    return best, merit, fit
-
-
-@kernel
-def _closeness(rows: Ints, label_vectors: Floats, subjects: Flags, vectors: Floats) -> Floats:
-    """How close each label's meaning is to what sets its subject apart."""
-    closeness, background = np.zeros(rows.shape), vectors.sum(axis=0) * np.float32(-0.5 / len(vectors))
-    for s, subject in enumerate(subjects):
-        centre, share = background.copy(), np.float32(1 / subject.sum())
-        for text in np.flatnonzero(subject):
-            for d in range(len(centre)):
-                centre[d] += share * vectors[text, d]
-        length = np.sqrt(dot(centre, centre)) + 1e-9
-        for place, row in enumerate(rows[s]):
-            closeness[s, place] = 0.2 + max(0.0, dot(label_vectors[row], centre) / (length * EXACT))
-    return closeness
+                    best[s, place], merit[s, place], place = best[s, place - 1], merit[s, place - 1], place - 1
+                best[s, place], merit[s, place] = p, value
+    return best[:, :SHORTLIST]

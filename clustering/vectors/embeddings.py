@@ -1,18 +1,27 @@
 """Static word embeddings: a table with a vector for each piece of a word, and a way to cut words into pieces."""
 
-import json
+import re
+import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
+from tokenizers import Tokenizer
 
-from clustering.compiled import Floats, Ints, step
+from clustering.compiled import Floats, Ints, kernel, step
 from clustering.package_data import package_folder
 from clustering.text.lexicon import MOST_PIECES, Cut
-from clustering.vectors.pieces import WORD_START, BytePairs
 
+# Unit vectors are scaled by this and rounded. Every partial sum of a dot product is then an integer below 2**24, which
+# is exact in 32 bits, so the result is the same with any BLAS and any number of threads.
+EXACT = 2048
+
+_WORD_START = "▁"
+_OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u1f00-\U0010ffff]")  # than Latin
 _BLOCK = 2048  # rows converted at a time, so that loading needs little more memory than the result
 # model2vec saves its own layout, or that of sentence-transformers.
 _SUBFOLDERS = ("", "0_StaticEmbedding")
@@ -26,6 +35,14 @@ class Model:
     cut: Cut
     built_in: bool = False
 
+    def sums(self, pieces: Ints, word: Ints, weight: Floats, row: Ints, rows: int) -> Floats:
+        """[row, dimension]: weighted sums of word vectors. `word`, `weight` and `row` have an entry for each summand.
+
+        `pieces` is [word, piece], and a word's vector is the sum of its pieces'.
+        """
+        summands = word.astype(np.int32, copy=False), weight.astype(np.float32, copy=False), row.astype(np.int32)
+        return _sums(self.table, self.scales, pieces, *summands, rows)
+
 
 @lru_cache(maxsize=4)
 def load(name: str | None) -> Model:
@@ -38,15 +55,29 @@ def load(name: str | None) -> Model:
         raise ValueError(f"cannot load the model {name!r}: {error}") from error
 
 
-@step
-def add_word(vector: Floats, weight: np.float32, pieces: Ints, table: Ints, scales: Floats) -> None:
-    """Add a word's vector, which is the sum of its pieces', to `vector`."""
-    for piece in pieces:
-        if piece < 0:
-            break
-        values, scale = table[piece], weight * scales[piece]
+@kernel
+def _sums(table: Ints, scales: Floats, pieces: Ints, word: Ints, weight: Floats, row: Ints, rows: int) -> Floats:
+    sums = np.zeros((rows, table.shape[1]), np.float32)
+    for i in range(len(word)):
+        total = sums[row[i]]
+        for piece in pieces[word[i]]:
+            if piece < 0 or weight[i] == 0:
+                break
+            values, scale = table[piece], weight[i] * scales[piece]
+            for d in range(len(total)):
+                total[d] += scale * np.float32(values[d])
+    return sums
+
+
+@kernel
+def to_exact_length(vectors: Floats) -> Floats:
+    """Scale each row to the length `EXACT` and round it, in place."""
+    for t in range(len(vectors)):
+        vector = vectors[t]
+        scale = np.float32(EXACT / np.sqrt(dot(vector, vector) + 1e-12))
         for d in range(len(vector)):
-            vector[d] += scale * np.float32(values[d])
+            vector[d] = np.rint(vector[d] * scale)
+    return vectors
 
 
 @step
@@ -64,10 +95,25 @@ def dot(left: Floats, right: Floats) -> float:
 
 def _built_in() -> Model:
     folder = package_folder("wordllama")
-    tokenizer = json.loads((folder / "tokenizers" / "l2_supercat_tokenizer_config.json").read_bytes())
-    vocabulary: dict[str, int] = tokenizer["model"]["vocab"]
+    tokenize = Tokenizer.from_file(str(folder / "tokenizers" / "l2_supercat_tokenizer_config.json")).model.tokenize
     table, scales = _quantise(folder / "weights" / "l2_supercat_256.safetensors")
-    return Model(table, scales, BytePairs(vocabulary), built_in=True)
+
+    def pieces(word: str) -> list[int]:
+        if not _OTHER_SCRIPT.search(word):
+            return [piece.id for piece in tokenize(_WORD_START + word)]
+        # The model knows only the letters of such a word, and finds any two alike. So each run of three letters gets
+        # an arbitrary piece, and two words are alike only as far as they are spelled alike.
+        return [zlib.crc32(f" {word} "[at : at + 3].encode(errors="replace")) % len(table) for at in range(len(word))]
+
+    return Model(table, scales, partial(_cut, pieces), built_in=True)
+
+
+def _cut(pieces: Callable[[str], list[int]], words: list[str]) -> Ints:
+    """One word at a time, as a tokenizer starts threads for a batch."""
+    found = [pieces(word)[:MOST_PIECES] for word in words]
+    padded = np.full((len(words), MOST_PIECES), -1, np.int32)
+    padded[np.arange(MOST_PIECES) < np.fromiter(map(len, found), int)[:, None]] = list(chain.from_iterable(found))
+    return padded
 
 
 def _download(name: str) -> Path:
@@ -89,8 +135,6 @@ def _download(name: str) -> Path:
 
 
 def _model2vec(folder: Path) -> Model:
-    from tokenizers import Tokenizer
-
     folder = next((folder / one for one in _SUBFOLDERS if (folder / one / "model.safetensors").exists()), folder)
     table, scales = _quantise(folder / "model.safetensors")
     with safe_open(folder / "model.safetensors", "numpy") as file:
@@ -104,15 +148,10 @@ def _model2vec(folder: Path) -> Model:
     tokenizer.no_padding()
     if tokenizer.get_vocab_size() > len(table):
         raise ValueError(f"its tokenizer has {tokenizer.get_vocab_size()} pieces but there are {len(table)} vectors")
-    for meaningless in ("[UNK]", "<unk>", WORD_START):
+    for meaningless in ("[UNK]", "<unk>", _WORD_START):
         if (row := tokenizer.token_to_id(meaningless)) is not None:
             scales[row] = 0
-
-    def cut(words: list[str]) -> Ints:
-        found = (tokenizer.encode(word, add_special_tokens=False).ids for word in words)  # a batch would start threads
-        return np.array([(pieces + [-1] * MOST_PIECES)[:MOST_PIECES] for pieces in found], np.int32)
-
-    return Model(table, scales, cut)
+    return Model(table, scales, partial(_cut, lambda word: tokenizer.encode(word, add_special_tokens=False).ids))
 
 
 def _quantise(path: Path) -> tuple[Ints, Floats]:

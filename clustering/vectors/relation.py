@@ -1,13 +1,11 @@
-"""The relation that `ants` and `csabc` work on: the two similarities blended, then smoothed over near neighbours."""
+"""The relation that `ants` and `csabc` work on: the texts' cosines, smoothed over near neighbours."""
+
+import math
 
 import numpy as np
 
 from clustering.compiled import Floats, Ints, kernel
 from clustering.tuning import Tuning
-
-NEIGHBOURS = 8
-NEIGHBOUR_SHARE = 0.27  # of a short list, at most
-ROUNDS = 3
 
 
 def smooth(cosines: Floats, tuning: Tuning) -> Floats:
@@ -15,14 +13,18 @@ def smooth(cosines: Floats, tuning: Tuning) -> Floats:
 
     A neighbour pulls by how near it is. So a small tight group keeps to itself, and a loner stays where it is.
     """
-    count = len(cosines)
-    who, near = nearest(cosines, 1 + max(1, min(count - 2, NEIGHBOURS, round(NEIGHBOUR_SHARE * count))))
-    return _diffuse(cosines, who, _pulls(near, tuning.pull, tuning.background), ROUNDS)
+    who, near = nearest(cosines, 1 + min(tuning.neighbours, math.isqrt(len(cosines) - 1)))
+    # The first text that is no neighbour shows how much of a cosine is mere background.
+    pulls = np.maximum(0, near[:, :-1] - tuning.background * np.maximum(0, near[:, -1:]))
+    pulls *= np.sqrt(pulls)
+    # Halfway between every text being pulled as hard, and by its raw cosines. The average pull equals a text's own.
+    strength = np.sqrt(pulls.sum(axis=1, keepdims=True) + 1e-9)
+    return _diffuse(cosines, who, pulls / (strength * strength.mean()), tuning.rounds)
 
 
 @kernel
 def nearest(cosines: Floats, count: int) -> tuple[Ints, Floats]:
-    """Among the texts that have a row, each one's nearest others and its cosines to them, nearest first."""
+    """[text, place]: among the texts that have a row, each one's nearest others and its cosines to them, in order."""
     who = np.zeros((len(cosines), count), np.int32)
     near = np.full((len(cosines), count), -2, np.float32)
     for i in range(len(cosines)):
@@ -36,47 +38,6 @@ def nearest(cosines: Floats, count: int) -> tuple[Ints, Floats]:
                 near[i, place], who[i, place] = cosines[i, j], j
                 farthest = near[i, count - 1]
     return who, near
-
-
-@kernel
-def blend(words: Floats, meaning: Floats, share: float, centring: float) -> Floats:
-    # With m the mean vector and c the centring, (x - cm)·(y - cm) = x·y - offset(x) - offset(y).
-    rows, count = words.shape
-    offset, scale, mean_square = np.zeros(count, np.float32), np.empty(count, np.float32), 0.0
-    for i in range(rows):
-        for j in range(count):
-            offset[j] += meaning[i, j]
-    for i in range(rows):
-        mean_square += offset[i] / rows**2
-    for j in range(count):
-        offset[j] = centring * offset[j] / rows - centring**2 * mean_square / 2
-        scale[j] = np.sqrt(share / max(1e-2, 1 - 2 * offset[j]))
-    blended = np.empty_like(words)
-    for i in range(rows):
-        own_offset, own_scale = offset[i], scale[i]
-        for j in range(count):
-            centred = (meaning[i, j] - (own_offset + offset[j])) * (own_scale * scale[j])
-            blended[i, j] = centred + np.float32(1 - share) * words[i, j]
-        blended[i, i] = 1
-    return blended
-
-
-@kernel
-def _pulls(near: Floats, pull: float, background: float) -> Floats:
-    pulls, overall = np.empty((len(near), near.shape[1] - 1), np.float32), 1e-9
-    for i in range(len(near)):
-        total = 1e-9
-        for k in range(pulls.shape[1]):
-            nearness = max(0.0, near[i, k] - background * max(0.0, near[i, -1]))
-            pulls[i, k] = nearness * np.sqrt(nearness)
-            total += pulls[i, k]
-        for k in range(pulls.shape[1]):  # halfway between every text being pulled as hard, and by its raw cosines
-            pulls[i, k] /= np.sqrt(total)
-        overall += np.sqrt(total)
-    for i in range(len(near)):
-        for k in range(pulls.shape[1]):
-            pulls[i, k] *= pull * len(near) / overall
-    return pulls
 
 
 @kernel

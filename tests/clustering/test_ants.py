@@ -8,10 +8,10 @@ import pytest
 
 from bench.quality import without_ants
 from clustering import cluster, tuning
-from clustering.algorithms import ants
+from clustering.algorithms import ants, subjects
 from clustering.budget import Budget
 from clustering.tuning import ENGLISH
-from tests.clustering.samples import medical, member_sets
+from tests.clustering.samples import medical
 
 
 def partition(points, seed=0):
@@ -29,12 +29,13 @@ def together(homes):
 def test_the_ants_find_planted_groups(sizes, seed):
     truth = np.random.default_rng(seed).permutation(np.repeat(range(len(sizes)), sizes))
     points = np.random.default_rng(seed).normal(np.eye(16)[truth], 0.08)
-    assert (together(partition(points, seed)[0]) == together(truth)).all()
+    nothing = np.zeros((len(truth), len(truth)), np.float32)  # so that only the ants' votes count
+    assert (together(subjects.join(partition(points, seed), nothing, nothing, ENGLISH)) == together(truth)).all()
 
 
 def test_each_ant_alone_makes_pure_heaps():
     truth = np.repeat(range(6), 15)
-    _, *each = partition(np.random.default_rng(0).normal(np.eye(16)[truth], 0.1))
+    each = partition(np.random.default_rng(0).normal(np.eye(16)[truth], 0.1))
     assert len(each) > 1
     for homes in each:
         assert homes.max() < 15
@@ -50,15 +51,16 @@ def test_the_ants_bring_in_hits_that_lack_the_label(monkeypatch):
     """Such a hit is found through its heap mates, which have the label. The two other ways are switched off."""
     monkeypatch.setattr(tuning, "ENGLISH", replace(ENGLISH, whole_needed=math.inf, near_meaning=0.0))
     hits, parts = medical()
-    silent = {i: members for members in parts.values() for i in sorted(members)[:3]}
+    silent = [i for members in parts.values() for i in sorted(members)[:3]]
     for i in silent:
         hits[i] = hits[i].snippet.partition(" In ")[0] + " We studied" + hits[i].snippet.partition("studied")[2]
 
-    def placed():
-        found = member_sets(cluster(hits, "pain", clock=float))
-        return sum(any(i in topic and topic <= part for topic in found) for i, part in silent.items())
+    def brought_in():
+        topics = cluster(hits, "pain", clock=float).topics
+        pure = [topic for topic in topics if any(set(topic.members) <= part for part in parts.values())]
+        return sum(topic.label.lower() not in str(hits[i]).lower() for topic in pure for i in topic.members)
 
     with without_ants():
-        alone = placed()
+        alone = brought_in()
     assert alone == 0
-    assert placed() >= 12
+    assert brought_in() >= 12

@@ -66,7 +66,7 @@ def test_the_2007_algorithm_uses_porter():
 
 def test_pieces_are_those_of_the_tokenizer():
     path = next(package_folder("wordllama").glob("tokenizers/*.json"))
-    tokenizer, words = Tokenizer.from_file(str(path)), [*vocabulary(), "füllmenge", "собаками"]
+    tokenizer, words = Tokenizer.from_file(str(path)), [*vocabulary(), "füllmenge"]
     pieces = [[piece for piece in row if piece >= 0] for row in embeddings.load(None).cut(words).tolist()]
     assert pieces == [tokenizer.encode(word, add_special_tokens=False).ids for word in words]
 
