@@ -49,9 +49,8 @@ def main(data: Path, algorithm: str, model: str | None, idle: bool, plot: Path |
     with threadpool_limits(1), without_ants() if idle else contextlib.nullcontext():
         facets = {name: [as_facet(case, run) for case in cases] for name, cases in searches.items()}
         groups = {name: [as_groups(case, run) for case in cases] for name, cases in grouped.items()}
-        for title, lists in {"all lists": slice(None), "untuned half": slice(1, None, 2)}.items():
-            report(title, {name: rows[lists] for name, rows in facets.items()}, FACET)
-            report(title, {name: rows[lists] for name, rows in groups.items()}, GROUPS)
+        report("searches", facets, FACET)
+        report("people's groups", groups, GROUPS)
         if {"ambient", "banking"} <= grouped.keys():
             report_strays(grouped["banking"], grouped["ambient"], run)
     if plot:

@@ -62,11 +62,11 @@ def race(cases: list[Case], run: Cluster) -> str:
 
 
 def pooled(cases: list[Case]) -> list[Case]:
-    """Long lists, each made of several short ones."""
+    """Long lists, each of whole short ones, with no query."""
     rng, pools = random.Random(0), []
     for _ in range(7):
-        hits = dict.fromkeys(hit for case in rng.sample(cases, len(cases)) for hit in case.hits)
-        pools.append(Case("", list(hits)[:LONG_LIST], {}, {}))
+        hits = [hit for case in rng.sample(cases, len(cases)) for hit in case.hits]
+        pools.append(Case("", hits[:LONG_LIST], {}, {}))
     return pools
 
 

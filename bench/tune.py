@@ -1,49 +1,32 @@
-"""Tune `clustering.tuning` on every other list of each suite, and report on the lists between them.
+"""Tune `clustering.tuning`, and report each collection under a tuning that was chosen without it.
 
-python -m bench.tune DATA [--tuning english|foreign] [--only NAME,...] [--generations N]
+python -m bench.tune DATA [--tuning english|foreign] [--only NAME,...] [--tries N]
 
-It prints the values to copy into `clustering/tuning.py`. No measure sees every dull label, so read real ones too.
+It tries random changes of today's values, and takes the mean of the best quarter. It prints the values that all
+collections choose. Copy them only if the collections gain when left out, and if real labels still read well.
 """
 
 import math
 import time
-from collections import defaultdict
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from statistics import fmean
 
 import click
-import cma
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bench import facet_measures, measures, suites
 from bench.suites import Case
-from clustering import Topic, pipeline, rehearsal, tuning
+from clustering import pipeline, rehearsal, tuning
 from clustering.budget import Budget
 from clustering.tuning import Tuning
 
-Figures = dict[str, dict[str, float]]  # by suite, and then by measure
+Figures = dict[str, float]  # by measure
 
-# What a unit of each measure is worth, in the mean over a kind of suite.
-WORTH = {"bits": 1.0, "apt": 3.0, "true": 2.0, "whole": 1.0, "ami": 2.0, "cover": 0.8, "giant": -2.0, "steady": 1.0}
+# What a unit of each measure is worth. Labels that are less true than the project promises cost more.
+WORTH = {"bits": 1.0, "apt": 3.0, "true": 2.0, "whole": 1.0, "ami": 2.0, "cover": 0.8, "giant": -2.0}
 WORTH |= {"ari": 1.2, "f10": 1.2, "label": 0.6}
-# Below these, a unit costs `SHORTFALL` more. They are a little above what the project promises.
-AIMS = {
-    "english": {"true": 0.94, "whole": 0.98, "ami": 0.26, "cover": 0.83, "steady": 0.85},
-    "foreign": {"true": 0.92, "cover": 0.76},
-}
-SUITE_AIMS = {
-    "ambient": {"ari": 0.71, "f10": 0.82, "label": 0.45},
-    "moresque": {"ari": 0.42, "f10": 0.75, "label": 0.29},
-    "stackoverflow": {"ari": 0.74, "f10": 0.86},
-    "banking": {"ari": 0.71, "f10": 0.82},
-    "debian_fr": {"ami": 0.18},
-    "turkish": {"ari": 0.32, "f10": 0.58},
-    "chinese": {"ari": 0.18, "f10": 0.48},
-    "russian": {"ari": 0.06, "f10": 0.58},
-}
-SHORTFALL = 4.0
+LEAST_TRUE, SHORTFALL = 0.92, 4.0
 
 
 @dataclass(frozen=True)
@@ -51,84 +34,60 @@ class ReadList:
     """The text stages are run once, as no tuning changes them."""
 
     case: Case
+    is_ordinary: bool
     request: pipeline.Request
     reading: pipeline.Reading
-    shortened: pipeline.Reading | None  # without its last two hits; for ordinary searches only
 
-    def measure(self, values: Tuning) -> dict[str, float]:
-        topics = self._topics(self.reading, values)
-        if self.shortened is None:
-            return measures.against_groups(self.case, topics)
-        figures = facet_measures.measure(self.case, topics)
-        return figures | {"steady": facet_measures.steadiness(topics, self._topics(self.shortened, values))}
-
-    def _topics(self, reading: pipeline.Reading, values: Tuning) -> tuple[Topic, ...]:
-        return pipeline.topics(reading, self.request, _budget(), values)
+    def measure(self, values: Tuning) -> Figures:
+        topics = pipeline.topics(self.reading, self.request, _budget(), values)
+        return (facet_measures.measure if self.is_ordinary else measures.against_groups)(self.case, topics)
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--tuning", "name", type=click.Choice(list(AIMS)), default="english")
-@click.option("--only", help="The constants to tune. By default, all that are not 0.")
-@click.option("--generations", default=30, help="Each tries 12 tunings. With 0, it only reports.")
-@click.option("--step", default=0.2, help="The first relative change of a constant.")
-def main(data: Path, name: str, only: str | None, generations: int, step: float) -> None:
+@click.option("--tuning", "name", type=click.Choice(["english", "foreign"]), default="english")
+@click.option("--only", help="The constants to tune. By default, all fractional ones.")
+@click.option("--tries", type=click.IntRange(4), default=16, help="Each takes about five seconds.")
+@click.option("--step", default=0.1, help="The usual relative change of a constant.")
+def main(data: Path, name: str, only: str | None, tries: int, step: float) -> None:
     start: Tuning = getattr(tuning, name.upper())
-    names = only.split(",") if only else [field.name for field in fields(start) if getattr(start, field.name)]
-    lists = {path.stem: read(path, english=name == "english") for path in suites.paths(data)}
-    halves = [{suite: cases[half::2] for suite, cases in lists.items() if cases} for half in (0, 1)]
+    names = only.split(",") if only else [field.name for field in fields(start) if field.type is float]
+    collections = {path.stem: lists for path in suites.paths(data) if (lists := read(path, name == "english"))}
 
     def changed(steps: np.ndarray) -> Tuning:
-        return replace(start, **{n: getattr(start, n) * math.exp(s) for n, s in zip(names, steps, strict=True)})
+        pairs = zip(names, steps, strict=True)
+        return replace(start, **{n: type(old := getattr(start, n))(old * math.exp(s)) for n, s in pairs})
 
-    options = {"seed": 1, "popsize": 12, "CMA_diagonal": True, "verbose": -9}
-    search = cma.CMAEvolutionStrategy(np.zeros(len(names)), step, options)
+    def best(worths: np.ndarray) -> Tuning:
+        return changed(tried[np.argsort(-worths.sum(axis=1))[: tries // 4]].mean(axis=0))
+
+    tried = np.random.default_rng(0).normal(0, step, (tries, len(names)))
     with threadpool_limits(1):
-        for generation in range(generations):
-            tried = search.ask()
-            losses = [-worth(measure(halves[0], changed(steps)), name) for steps in tried]
-            search.tell(tried, losses)
-            click.echo(f"generation {generation + 1}: {-fmean(losses):.3f}", err=True)
-        # The centre of the search, as its best try is partly luck.
-        tuned = changed(search.mean) if generations else start
-        for title, half in zip(("tuning half", "other half"), halves, strict=True):
-            for when, values in {"before": start, "after": tuned}.items() if generations else [("now", start)]:
-                report(f"{title}, {when}", measure(half, values), name)
-    print(", ".join(f"{n}={getattr(tuned, n):.3g}" for n in names))
+        worths = np.array([[worth(measure(one, changed(steps))) for one in collections.values()] for steps in tried])
+        print("today -> tuned on the other collections")
+        for at, (collection, lists) in enumerate(collections.items()):
+            today, left_out = measure(lists, start), measure(lists, best(np.delete(worths, at, axis=1)))
+            print(f"{collection:14}", *(f"{key} {today[key]:.3f} -> {left_out[key]:.3f} " for key in today))
+    print(", ".join(f"{n}={getattr(best(worths), n):.3g}" for n in names))
 
 
-def read(path: Path, *, english: bool) -> list[ReadList]:
+def read(path: Path, english: bool) -> list[ReadList]:
     model, lists = rehearsal.prepare("ants", None), []
     for case in suites.read(path):
         if (case.language == "en") == english:
             request = pipeline.Request(case.query, "ants", None, model)
-            shortened = _read(case.hits[:-2], request) if suites.is_ordinary(path) else None
-            lists.append(ReadList(case, request, _read(case.hits, request), shortened))
+            reading = pipeline.read(*pipeline.analyse(case.hits, request, (), _budget()), _budget())
+            lists.append(ReadList(case, suites.is_ordinary(path), request, reading))
     return lists
 
 
-def measure(half: dict[str, list[ReadList]], values: Tuning) -> Figures:
-    return {suite: measures.means([one.measure(values) for one in lists]) for suite, lists in half.items()}
+def measure(lists: list[ReadList], values: Tuning) -> Figures:
+    return measures.means([one.measure(values) for one in lists])
 
 
-def worth(figures: Figures, name: str) -> float:
-    means, short = measures.means(list(figures.values())), defaultdict(float)
-    for key, aim in AIMS[name].items():
-        short[key] += max(0.0, aim - means.get(key, aim))
-    for suite, row in figures.items():
-        for key, aim in SUITE_AIMS.get(suite, {}).items():
-            short[key] += max(0.0, aim - row[key]) / 2
-    return sum(WORTH[key] * value for key, value in means.items()) - SHORTFALL * sum(short.values())
-
-
-def report(title: str, figures: Figures, name: str) -> None:
-    print(f"\n{title}: {worth(figures, name):.3f}")
-    for suite, row in (figures | {"mean": measures.means(list(figures.values()))}).items():
-        print(f"  {suite:14}", "  ".join(f"{key} {row[key]:.3f}" for key in WORTH if key in row))
-
-
-def _read(hits: list, request: pipeline.Request) -> pipeline.Reading:
-    return pipeline.read(*pipeline.analyse(hits, request, (), _budget()), _budget())
+def worth(figures: Figures) -> float:
+    untrue = max(0.0, LEAST_TRUE - figures.get("true", 1))
+    return sum(WORTH[key] * value for key, value in figures.items()) - SHORTFALL * untrue
 
 
 def _budget() -> Budget:

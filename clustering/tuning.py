@@ -1,4 +1,4 @@
-"""The constants that were chosen by measuring topics. `bench/tune.py` tunes them, and shows what each is worth.
+"""The constants that were chosen by measuring topics. `bench/tune.py` tunes them.
 
 The defaults are for the built-in model on English. Limits, costs and the papers' own constants stay beside their code.
 """

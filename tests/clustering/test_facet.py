@@ -2,9 +2,12 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from clustering import Hit, key_phrases
+from clustering.algorithms import subjects
+from clustering.vectors import embeddings
 from tests.clustering.samples import PARTS, about, every_topic, labels, medical, member_sets
 
 
@@ -180,9 +183,54 @@ def test_short_hits_on_three_subjects_make_three_topics(run, query):
     hits = [hit for subject in SHORT_HITS[query] for hit in subject]
     subject_of = [n for n, subject in enumerate(SHORT_HITS[query]) for _ in subject]
     found = [[subject_of[i] for i in members] for members in member_sets(run(hits, query))]
-    main = [max(subjects, key=subjects.count) for subjects in found]
+    main = [max(own, key=own.count) for own in found]
     assert sorted(main) == [0, 1, 2]
-    assert sum(subjects.count(its) for subjects, its in zip(found, main, strict=True)) >= len(hits) - 3
+    assert sum(own.count(its) for own, its in zip(found, main, strict=True)) >= len(hits) - 3
+
+
+THREE_SUBJECTS = {
+    "descaling": ["with vinegar", "with citric acid", "in hard water", "every month", "with lemon", "overnight"],
+    "camping stove": ["of titanium", "that folds", "for hikers", "with a whistle", "for two", "on a trail"],
+    "warranty": ["needs a receipt", "was refused", "after two years", "by phone", "takes a week", "for a leak"],
+}
+
+
+@pytest.mark.parametrize("query", ["kettle", "", "kett", "ketle"])
+@pytest.mark.parametrize("wording", ["Kettle {} {}", "My kettle, a new kettle: {} {}"])
+def test_a_word_that_all_hits_say_joins_none_of_them(run, query, wording):
+    hits = [wording.format(subject, end) for subject, ends in THREE_SUBJECTS.items() for end in ends]
+    found = {topic.members: topic.label for topic in run(hits, query).topics}
+    assert found.keys() == {tuple(range(start, start + 6)) for start in (0, 6, 12)}
+    assert all(
+        subject in found[members].lower() for subject, members in zip(THREE_SUBJECTS, sorted(found), strict=True)
+    )
+
+
+def test_a_subject_takes_no_label_that_half_of_it_lacks(run, monkeypatch):
+    """The stoves and the warranties are made one subject, as a poor relation would make them."""
+    hits = [f"Kettle {subject} {end}" for subject, ends in THREE_SUBJECTS.items() for end in ends]
+    joined = np.array(["descaling" in hit for hit in sorted(hits)]) == np.array([[True], [False]])
+    monkeypatch.setattr(subjects, "settle", lambda *_: (joined, np.ones(2)))
+    assert sorted(member_sets(run(hits)), key=min) == [set(range(start, start + 6)) for start in (0, 6, 12)]
+
+
+def test_the_english_model_is_not_believed_on_another_script(run):
+    sentences = [
+        "साइकिल की {} खराब है",
+        "{} पर सवाल",
+        "मेरी साइकिल और उसकी {}",
+        "साइकिल की {} कब तक",
+        "नई साइकिल की {} कैसी है",
+        "दुकान से {} की जानकारी",
+    ]
+    words = ["बैटरी", "डिलीवरी", "वारंटी"]
+    result = run([sentence.format(word) for word in words for sentence in sentences], "साइकिल")
+    found = {topic.label: topic.members for topic in result.topics}
+    assert [found.get(word) for word in words] == [tuple(range(start, start + 6)) for start in (0, 6, 12)]
+    model = embeddings.load(None)
+    vectors = model.sums(model.cut(words), np.arange(3), np.ones(3), np.arange(3), 3)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    assert np.triu(vectors @ vectors.T, 1).max() < 0.3
 
 
 def test_key_phrases_are_held_literally_and_the_best_come_first(algorithm):
