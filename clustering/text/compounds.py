@@ -5,7 +5,7 @@ import numpy as np
 from clustering.compiled import Flags, Floats, Hashes, Ints, intern
 from clustering.text.lexicon import LINK, NUMBER, QUERY, VAGUE, WORD
 from clustering.text.tokens import BOUND, HYPHEN, NOTHING, SENTENCE, SPACE, Tokens
-from clustering.text.usage import BEFORE_VERB, LATIN, VERB
+from clustering.text.usage import ADVERB, BEFORE_VERB, LATIN, VERB
 
 _NEARLY_ALWAYS = 0.8
 
@@ -31,14 +31,17 @@ def bind(tokens: Tokens, term: Ints, stem: Hashes, role: Ints, part: Ints, liste
 
     sentence, short = np.cumsum(gap >= SENTENCE), tokens.end[other] - tokens.start[other] == 1
     telling = telling[other] & (np.bincount(sentence, is_word & ~capital) > 0)[sentence[other]]  # Not In Such A Title
-    capitals = capital[other] & np.where(short, part[other] != BEFORE_VERB, capital[word])  # "vitamin A", but not "I"
+    leads = capital[word] | ((other < word) & (part[other] == ADVERB))  # Down syndrome
+    capitals = capital[other] & np.where(short, part[other] != BEFORE_VERB, leads)  # "vitamin A", but not "I"
     named = (share(capitals) >= 0.5) & (share(capitals & telling & (gap[other] < SENTENCE)) > 0)
     latin = (part[word] == LATIN) & (other < word)
     written_so = (named | latin | (share(gap[right] == HYPHEN) >= 0.5)) & (2 * times >= uses)
     usual = (role[other] == VAGUE) & (part[other] != VERB) & (times >= _NEARLY_ALWAYS * uses) & (times > 2)
     usual &= (other < word) | (gap[right] != NOTHING)  # a Chinese verb follows a noun as closely as a suffix does
     is_number = (role[other] == NUMBER) & (word < other)
-    numbered = (np.bincount(term[word], is_number)[term[word]] >= _NEARLY_ALWAYS * uses) & (share(capital[word]) > 0)
+    numbered = (np.bincount(term[word], is_number)[term[word]] >= _NEARLY_ALWAYS * uses) & (
+        (share(capital[word]) > 0) | (times == uses)
+    )
     bound = (times > 1) & np.where(role[other] == NUMBER, is_number & numbered, written_so | usual)
     gap[right[bound]] = BOUND
     role[other[bound]] = np.minimum(role[other[bound]], VAGUE)

@@ -29,11 +29,11 @@ _NAME = rf"{_WORD}(?:\.? (?:\p{{Ll}}{{1,3}} )?{_WORD}){{0,2}}"
 _HEADING = regex.compile(
     r"(?P<name>\w++(?: \w++){0,3}?)[*_=# ]*?(?:[:：]\W|(?P<note>\n(?=(?:\S+ ){4})|\* (?=\p{Lu})| (?=1\. )))"
 )
-# "Graz – ", "Lima, 3 feb (EFE).- ", a chat's "3/2/26, 14:05 - Maria: ", and Korean's "(Seoul=Yonhap)".
+# "Graz – ", "Lima, 3 feb (EFE).- ", "Oslo. ", "(Seoul=Yonhap)", and a chat's "3/2/26, 14:05 - Maria: ".
 _OPENER = regex.compile(
-    rf"(?:\d[\d\s/.,:TZAPMapm-]{{3,28}}[\]\s-]+)?(?P<name>{_NAME})"
-    r"(?P<note>(?:, [\w .,]{1,24}?)?(?: ?\([^()\n]{1,30}\))?)"
-    r"(?:(?P<colon>: )|\.? ?(?:—|--|(?<=[ .)])[–-]))|(?P<name>\p{Lo}[\w=]{1,20})(?P<note>[)\]】）])"
+    rf"(?:\d[\d\s/.,:TZAPMapm-]{{3,28}}[\]\s-]+(?:(?P<name>[\w.]++)(?=:)|(?P<name>{_NAME}))|(?P<name>{_NAME}))"
+    r"(?P<note>(?:, [\w .,]{1,24}?)?(?: ?\([^()\n]{1,30}\))?)(?:(?P<colon>: )|\.? ?(?:—|--|(?<=[ .)])[–-]))"
+    rf"|(?P<name>{_WORD})(?P<note>(?:=\w+)?[)\]】）]|(?:, [\w .]{{1,24}}? /\w+/)?\. )"
 )
 # A value that is only a name, or a name that ends a text, perhaps above a job title.
 _SIGNER = regex.compile(

@@ -8,8 +8,9 @@ from clustering.text.languages import in_any
 _LONGEST = 120  # characters
 _FEWEST = 3
 # A mark in the place of a message, which may follow its time and sender. WhatsApp's on an iPhone is invisible.
-_PLACEHOLDER = re.compile(r"(?:^|: )(?:<[^\W\d][^<>=/\n]{2,50}>|\[[^\W\d_][\w ]{1,30}\]|\u200e[^\n]{3,80})\Z")
+_PLACEHOLDER = re.compile(r"(?:^|: )(?:<[^\W\d][^<>=/\n]{2,50}>|[(\[][^\W\d_][\w ]{1,30}[)\]]|\u200e[^\n]{3,80})\Z")
 _WORDING = re.compile(rf"\b(?:{in_any('notice')})")
+_SENDER = re.compile(r"\[?\d[\d/.-]{5,9},? \d\d?:[\d:\sAPM]++(?:\] | ?- )[^:\n]{2,30}: ")  # a line of an export
 _VARIABLE = re.compile(r"^.*?(?<!\d): |<?@\S+|\b[A-ZÀ-ÞА-Я]\w++|\d++|\W")  # a sender, a name, a number
 
 
@@ -18,13 +19,14 @@ def remove(bodies: list[list[str]]) -> list[list[str]]:
     short = [value for body in bodies for value in body if len(value) <= _LONGEST]
     marked = set(found) if len(found := list(filter(_PLACEHOLDER.search, short))) >= _FEWEST else set()
     worded = {value for value in short if _WORDING.search(value.lower())}
-    if not (marked or worded):
+    is_export = 2 * len(list(filter(_SENDER.match, short))) > len(bodies)
+    if not (marked or worded or is_export):
         return bodies
     form = {value: _VARIABLE.sub("", value) for value in short}
     counts = Counter(form[value] for value in short)
     repeated = {value for value in short if form[value] and counts[form[value]] >= _FEWEST}
     by_people = sum(any(value not in repeated and form.get(value, True) for value in body) for body in bodies)
     # Once an app is known to write here, its other notices are known by being repeated, in any language.
-    is_chat = 2 * by_people > len(bodies) and (marked or worded & repeated)
+    is_chat = 2 * by_people > len(bodies) and (marked or worded & repeated or is_export)
     notices = marked | repeated if is_chat else marked
     return [[value for value in body if value not in notices] for body in bodies]

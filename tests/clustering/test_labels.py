@@ -169,6 +169,7 @@ def test_the_vocabulary_finds_an_acronym_as_it_is_written():
     "name",
     [
         *["Capital One", "Chapter 7", "in vitro", "few-shot", "frost free", "Buenos Aires", "Formula One"],
+        *["Down syndrome", "chapter 11"],
         *["Theresa May", "de novo", "off-grid", "vitamin A", "Apollo 11", "out-of-pocket", "gluten free"],
     ],
 )
@@ -241,6 +242,7 @@ def test_no_stop_word_of_another_of_the_lists_languages_is_a_label():
         ("{} (dpa) - {}.", GERMAN, ["Brand", "Wahl", "Miete"]),
         ("{}, 3 feb (EFE).- {}.", SPANISH, ["incendio", "huelga", "vacuna"]),
         ("{}, Feb. 3 (Reuters) - {}.", ENGLISH, SUBJECTS),
+        ("{}, March 3 — {}.", ENGLISH, SUBJECTS),
         ("{}: {}.", ENGLISH, SUBJECTS),
     ],
 )
@@ -269,6 +271,8 @@ PEOPLE = ["Maria Lopez", "Tom Okafor", "Priya Nair"]
     [
         lambda name, text: f"Hi {name.split()[0]}, {text}",
         lambda name, text: f"Dear Ms. {name.split()[1]},\n{text}",
+        lambda name, text: f"Hi {name.split()[0]}. {text}",
+        lambda name, text: f"[10:02] {name.split()[0].lower()}: {text}",
         lambda name, text: f"Hallo {name}!\n{text}",
         lambda name, text: f"{text}.\nThanks, {name.split()[0]}",
         lambda name, text: f"{text}.\n{name}\nSenior support engineer",
@@ -301,12 +305,25 @@ def test_a_person_whom_the_texts_are_about_is_a_topic():
         "Se eliminó este mensaje",
         "<@U02{}> has joined the channel",
         "Missed voice call",
+        "(file attached)",
+        "Jo shared a file",
     ],
 )
 @pytest.mark.parametrize("sender", ["", "3/2/26, 14:05 - {}: "])
 def test_an_apps_notices_are_no_topic_in_a_chat(notice, sender):
     said = ENGLISH + [notice.format(n) for n in range(5)]
     check_three([sender.format(name) + text for text, name in zip(said, cycle(PEOPLE))], SUBJECTS)
+
+
+def test_an_exports_notices_are_known_in_any_language():
+    said = ENGLISH + ["Tämä viesti poistettiin"] * 5
+    check_three([f"3.2.2026, 14:05 - {name}: {text}" for text, name in zip(said, cycle(PEOPLE))], SUBJECTS)
+
+
+@pytest.mark.parametrize("form", ["{}, 3 февраля. /ТАСС/. {}.", "{}. {}.", "({}) {}."])
+def test_a_dateline_needs_no_dash(form):
+    hits = [Hit("", form.format(city, text), "en") for text, city in zip(ENGLISH, cycle(["Oslo", "Bergen", "Oslo"]))]
+    check_three(hits, SUBJECTS)
 
 
 def test_people_who_say_the_same_are_a_topic():
