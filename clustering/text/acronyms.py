@@ -1,8 +1,8 @@
 """An acronym is read as the words that it stands for, so that "FCRA" and "Fair Credit Reporting Act" are one phrase."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -61,16 +61,11 @@ def _meanings(corpus: Corpus) -> list[tuple[Ints, Ints, int]]:
     meanings = []
     for name, own in sorted(uses.items(), key=lambda item: -len(item[1]))[:_MOST]:
         searched = initials[1:] if len(name) > 2 else initials[:1]
-        runs = {(at[i], at[i + len(name) - 1] + 1) for at, text in searched for i in _places(name, text)}
+        fits = ((at, accumulate(len(part) + len(name) for part in text.split(name)[:-1])) for at, text in searched)
+        runs = {(at[end - len(name)], at[end - 1] + 1) for at, ends in fits for end in ends}
         if runs and (words := _meaning(corpus, set(own), sorted(runs))):
             meanings.append((np.array(own), corpus.occurrences(np.array(words)), len(words)))
     return meanings
-
-
-def _places(letters: str, text: str) -> Iterator[int]:
-    at = -1
-    while (at := text.find(letters, at + 1)) >= 0:
-        yield at
 
 
 def _meaning(corpus: Corpus, uses: set[int], runs: list[tuple[int, int]]) -> tuple[int, ...] | None:

@@ -31,8 +31,7 @@ def find(corpus: Corpus) -> Repeats:
     term, role, tokens = corpus.term, corpus.role, corpus.tokens
     starts, sentence, holders = _sentences(term, role, tokens.gap, tokens.text)
     repeated, title_tail, trailing = _describe(starts, holders, corpus)
-    # The odd hit in another language has the same footer, but with other stems.
-    most = max(Counter(corpus.languages).values())
+    most = max(Counter(corpus.languages).values())  # the odd hit in another language has the footer with other stems
     most = most if most >= 0.9 * corpus.size else corpus.size
     nearly_all = max(FEWEST_TEXTS, most - (most >= 20))
     boilerplate = holders >= nearly_all

@@ -17,9 +17,9 @@ _MOST_CUTS = 25  # in a text, which has no more lines than that
 
 
 def mend(texts: list[str]) -> list[str]:
-    if not _CUT.search("\n".join(texts)):
+    cuts = {at: list(islice(_CUT.finditer(text), _MOST_CUTS)) for at, text in enumerate(texts) if _CUT.search(text)}
+    if not cuts:
         return texts
-    cuts = {at: found for at, text in enumerate(texts) if (found := list(islice(_CUT.finditer(text), _MOST_CUTS)))}
     halves = [_halves(cut) for found in cuts.values() for cut in found]
     wanted = {word.encode() for head, tail in halves for word in (tail, head + tail)}
     # As bytes, since translating a string is ten times as slow once one character of it is not ASCII.

@@ -20,6 +20,7 @@ from clustering.text.usage import UNLISTED
 
 FEWEST_TEXTS = 3  # as many as could make it a label
 _LONGEST = 4  # tokens of a name or a heading
+_MOST_PLACES = 10_000  # for each pattern, which keeps a list of nothing but headings within its budget
 _USUAL = 0.15  # of the texts open with a name, if that is the collection's habit
 _PROSE = 20  # tokens: a text so long names its subject again
 
@@ -84,7 +85,8 @@ def find(corpus: Corpus, alike_without: Callable[[Flags], Alike]) -> Flags:
 
 def _slots(pattern: regex.Pattern[str], places: Flags, corpus: Corpus) -> list[_Slot]:
     """A pattern's matches at some tokens. Of those that end together, the longest."""
-    tokens, matches = corpus.tokens, map(pattern.match, repeat(corpus.source), corpus.tokens.start[places].tolist())
+    tokens = corpus.tokens
+    matches = map(pattern.match, repeat(corpus.source), tokens.start[places][:_MOST_PLACES].tolist())
     found = list({one.end(): one for one in reversed(list(filter(None, matches)))}.values())
     bounds = np.searchsorted(tokens.start, [(*one.span(), *one.span("name")) for one in found]).tolist()
     return [

@@ -12,11 +12,10 @@ _HEADER = re.compile(
     r"""(?P<verb>\b(?:wrote|a\ écrit\ ?|escribió|ha\ scritto|escreveu|(?:schrieb|schreef)\ [^:\n]{1,80}+):)
     | (?<!-)-{3,}+\ ?(?:Original|Forwarded|Ursprüngliche|Weitergeleitete|Message|Mensaje)\ [\w' ]{1,20}-{2,}+
     | Begin\ forwarded\ message:
-    # A ticket for a flight has "From:" and "Date:" too, but no address and no subject.
-    | \b(?:From|Von|De)\ ?:(?=(?s:.){1,300}?(?:\w@\w|\b(?:Subject|Betreff|Objet|Asunto)\ ?:))
-      [^:\n]{1,100}?\s(?:Sent|Date|Gesendet|Envoyé|Enviado)\ ?:""",
+    | \b(?P<fields>From|Von|De)\ ?:[^:\n]{1,100}?\s(?:Sent|Date|Gesendet|Envoyé|Enviado)\ ?:""",
     re.X,
 )
+_MAIL_FIELD = re.compile(r"\w@\w|(?:Subject|Betreff|Objet|Asunto) ?:")  # a flight has "From:" and "Date:" too
 _BEFORE_VERB = re.compile(r"(?s:.*)\b(?P<date>(?:On|Le|Am|El|Il|Em|Op) (?:[^\d\n]{0,20}+\d|\w{3,6}day\b))")
 _OF_MAIL = re.compile(r"\d:\d\d|\w@\w|>")
 _BEFORE_MAIL = re.compile(r"\b1(?:[0-8]\d|9[0-7])\d\b")  # a year
@@ -37,7 +36,6 @@ _VERBS = ("wrote:", "crit:", "crit :", "schrieb", "schreef", "escribi", "scritto
 _CLOSINGS = (*in_any("regards").split("|"), *in_any("thanks").split("|"), "Sent from")
 SIGNS = (*_VERBS, *_CLOSINGS, "--", "message:", ">", "From:", "Von:", "De :", "De:")
 _SENTENCE = re.compile(r"[^.!?\n]++[.!?]*+")
-_DIGITS = re.compile(r"\d+")
 _SHORTEST_QUOTE = 20  # characters; a shorter sentence may be the same by chance
 
 
@@ -86,8 +84,9 @@ def _header(text: str) -> tuple[int, int, bool]:
     """Where the first quote's header starts and ends, and whether only a mail program would write it so."""
     for found in islice(_HEADER.finditer(text), _MOST_TRIES):
         if not found["verb"]:
-            return *found.span(), True
-        if before := _BEFORE_VERB.match(text, max(0, found.start() - _LONGEST_HEADER), found.start()):
+            if not found["fields"] or _MAIL_FIELD.search(text, found.start(), found.end() + _LONGEST_HEADER):
+                return *found.span(), True
+        elif before := _BEFORE_VERB.match(text, max(0, found.start() - _LONGEST_HEADER), found.start()):
             start, end = before.start("date"), found.end()
             own_line = text[start - 1 : start] in "\n" and text.startswith("\n", end)
             if not _BEFORE_MAIL.search(text, start, end):
@@ -103,4 +102,4 @@ def _own_words(body: list[tuple[str, str]], known: set[str]) -> list[str]:
 
 def _key(sentence: str) -> str:
     """A stock reply is the same whatever its date or ticket number."""
-    return _DIGITS.sub("", sentence).strip()
+    return re.sub(r"\d+", "", sentence).strip()

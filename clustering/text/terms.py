@@ -109,20 +109,17 @@ def analyse(
         role[_in_other_language(own.text, word, hashes[first], main)] = STOP
     if end:
         german = np.array([language.code == "de" for language in languages])[own.text]  # every noun has a capital
-        listed = (
-            ((words.role >= LINK) & (words.frequency > RARE))[word] & (by_place[:end] < LINK) & (given[1, term] == 0)
-        )
+        common = ((words.role >= LINK) & (words.frequency > RARE))[word]
+        listed = common & (by_place[:end] < LINK) & (given[1, term] == 0)
         compounds.bind(own, term, words.stem.take(word), role, words.part.take(word), listed, ~german)
     return Corpus(len(texts), source, languages, own, word, word, term, role, words, asked, characters)
 
 
-def _in_other_language(text: Ints, word: Ints, hashes: Hashes, languages: list[Language]) -> Flags:
+def _in_other_language(text: Ints, word: Ints, hashes: Hashes, languages: list[Language]) -> Ints:
     """The stop words of the list's other languages, in texts that mix them. One proves nothing: "war" is German too."""
     at = np.flatnonzero(are_among(hashes, _foreign_stop_words(frozenset(languages)))[word])
     distinct = np.unique(text[at].astype(np.int64) * len(hashes) + word[at]) // len(hashes)
-    found = np.zeros(len(word), bool)
-    found[at] = np.bincount(distinct)[text[at]] > 1
-    return found
+    return at[np.bincount(distinct)[text[at]] > 1]
 
 
 @lru_cache(maxsize=64)
