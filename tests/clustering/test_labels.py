@@ -4,12 +4,21 @@ from itertools import cycle
 
 import pytest
 
-from clustering import Hit, cluster, key_phrases, matching
+from clustering import Hit, cluster, key_phrases, matching, warm_up
 from clustering.text import languages, usage
+from tests.clustering.conftest import loaded_kernels
 from tests.clustering.reading import label_words
 from tests.clustering.samples import about, labels, member_sets
 
 SIXES = [set(range(start, start + 6)) for start in (0, 6, 12)]
+
+
+@pytest.fixture(autouse=True)
+def no_kernel_is_cold():
+    warm_up()
+    warm = loaded_kernels()
+    yield
+    assert loaded_kernels() == warm, "a search would have to wait for a kernel to compile"
 
 
 def lines(text):
