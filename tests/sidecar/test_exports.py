@@ -146,8 +146,11 @@ def test_an_export_gives_the_clean_texts(tool):
 
 
 def test_what_was_passed_over_is_said():
-    assert "lines 2, 43, 85, 86. --all-rows" in read(EXPORTS["a sheet with units and totals"][0]).summary
-    assert "lines 1, 5." in read("Kettles\n\nid,text\n1,a lid\nid,text\n2,a jug\n", "a.csv").summary
+    assert "notes: 2, 43, 85, 86. --all-rows" in read(EXPORTS["a sheet with units and totals"][0]).summary
+    assert (
+        "2 lines of titles, units, totals or notes: 1, 5."
+        in read("Kettles\n\nid,text\n1,a lid\nid,text\n2,a jug\n", "a.csv").summary
+    )
     assert "stock texts left out of: Summary" in read(EXPORTS["Jira with a stock summary"][0]).summary
     assert "under 'tickets'" in read(EXPORTS["Zendesk's API"][0]).summary
 

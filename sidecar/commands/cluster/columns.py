@@ -93,9 +93,10 @@ def choose(names: Sequence[str], sample: Sample, asked: Columns) -> Columns:
         return Columns(id_column, asked.title and find(asked.title), [find(name) for name in asked.text])
 
     values: dict[str, list[str]] = {}
+    ids = {id_column, "_index", *(name for name in names if plain(name) in _IDS)}
     for record in sample:
         for name, found in record.items():
-            if found and name not in (id_column, "_index") and plain(name) not in _IDS:
+            if found and name not in ids:
                 values.setdefault(name, []).extend(found)
     words = {name: _mean_words(found) for name, found in values.items()}
     title, text = _title_and_text(values, words)
@@ -114,8 +115,7 @@ def _title_and_text(values: Mapping[str, list[str]], words: Mapping[str, float])
     # Beside an e-mail address, a short `name` is a person's. Inside an object, it is that of a status or a project.
     titles = [one for one in titles if _role(one) != "name" or not ("." in one or (has_addresses and words[one] < 3))]
     prose = [name for name in values if _role(name) in _TEXTS or words[name] >= WORDS_OF_PROSE]
-    free = [name for name in dict.fromkeys(titles + prose) if not _is_picked_from_a_list(name, values[name])]
-    if free:
+    if free := {name for name in titles + prose if not _is_picked_from_a_list(name, values[name])}:
         titles, prose = [name for name in titles if name in free], [name for name in prose if name in free]
     # Text past the limit is not read, so the order of the file's columns must not decide which text that is.
     prose.sort(key=_rank)

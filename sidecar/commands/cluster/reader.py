@@ -1,6 +1,7 @@
 """From a file of any of the formats to its records."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 from operator import itemgetter
 from pathlib import PurePath
@@ -12,7 +13,7 @@ from sidecar.commands.cluster.columns import Columns, Sample
 from sidecar.commands.cluster.documents import Documents
 from sidecar.commands.cluster.source import MAX_RECORDS, TOO_MANY, Content, Source
 from sidecar.jsontext import Object, TooDeep
-from sidecar.records import BadInput, Records, counted, some_of
+from sidecar.records import BadInput, Records, counted
 
 FORMATS = ("json", "csv", "text")
 
@@ -57,8 +58,9 @@ def read(file: BinaryIO, name: str, asked: Columns, kind: str | None, encoding: 
     if blank := sum(not hit.title and not hit.snippet for hit in hits):
         said += f" There is no text in {blank:,} of them."
     if passed_over:
-        said += f" Passed over {counted(len(passed_over), 'row')} of titles, units, totals or notes:"
-        said += f" line{'s' * (len(passed_over) > 1)} {some_of(passed_over)}. --all-rows keeps them."
+        where = textwrap.shorten(", ".join(passed_over), 1000, placeholder=" …")
+        said += f" Passed over {counted(len(passed_over), 'line')} of titles, units, totals or notes: {where}."
+        said += " --all-rows keeps them."
     return Reading(Records(ids, hits, content.query), said, content, names)
 
 
