@@ -1,12 +1,16 @@
 """The phrases that set one list of hits apart from another."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from clustering import pipeline
 from clustering.budget import Budget
 from clustering.compiled import Flags, Floats, Ints
+from clustering.text import quantities
+from clustering.text.lexicon import VAGUE, WORD
 from clustering.text.terms import Corpus
 from clustering.topics import blandness, blocking, phrases
 from clustering.topics.phrases import FIRST, LAST, PHRASE, TEXT
@@ -19,6 +23,8 @@ _LOOKED_AT = 3000  # phrases, best first
 _NAMES_FOR_ONE_THING = 3  # more would let one large event fill the list
 _SAME_THING = 0.6  # a phrase names the same thing as another that this share of its holders have,
 _BROADER = 4  # unless the other has more than this many times as many
+_SAME_HITS = 0.8  # with nothing to compare with, the parts of a thing are wanted too
+_CONSTANT = re.compile(r"\b[A-Z][A-Z\d]*+_[A-Z\d_]++\b")
 _PRIME = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -26,6 +32,7 @@ def telling_apart(
     hits: Sequence[str | Hit], others: Sequence[str | Hit], request: pipeline.Request, budget: Budget, count: int
 ) -> dict[str, float]:
     texts, corpus = pipeline.analyse(hits, request, request.blocked_labels, budget)
+    corpus = _with_constants(corpus)
     if (reading := pipeline.read(texts, corpus, budget)) is None:
         return {}
     tuning, copies = pipeline.tuning_for(corpus, request.model), texts.copies
@@ -51,6 +58,7 @@ def telling_apart(
     names = Names(request.vocabulary, corpus, request.model.cut, request.hidden_labels)
     speller, everything = Speller(corpus, names.labels), np.ones(corpus.size, bool)
     labels = dict.fromkeys(list(names.offered(copies))[:count], float(merit.max(initial=1)))
+    spoken = set(corpus.languages)
     taken: Flags = np.zeros((count, corpus.size), np.bool_)
     bounds, sizes, rows = np.searchsorted(phrase, np.arange(len(first) + 1)), np.zeros(count), 0
     for one in np.argsort(-worth, kind="stable")[:_LOOKED_AT].tolist():
@@ -58,13 +66,23 @@ def telling_apart(
             break
         holders = text[bounds[one] : bounds[one + 1]]
         shared = taken[:rows, holders] @ copies[holders]
-        names_so_far = ((shared >= _SAME_THING * held[one]) & (sizes[:rows] <= _BROADER * held[one])).sum()
-        if names_so_far >= _NAMES_FOR_ONE_THING or names.covers(int(first[one]), int(last[one])):
+        if others:
+            same = (shared >= _SAME_THING * held[one]) & (sizes[:rows] <= _BROADER * held[one])
+        else:
+            same = shared >= _SAME_HITS * np.maximum(held[one], sizes[:rows])
+        if same.sum() >= _NAMES_FOR_ONE_THING or names.covers(int(first[one]), int(last[one])):
             continue
-        if label := speller.take(found.spans(one, everything)):
+        if (label := speller.take(found.spans(one, everything))) and not quantities.is_a_date(label, spoken):
             labels[label], taken[rows, holders], sizes[rows] = float(merit[one]), True, held[one]
             rows += 1
     return labels
+
+
+def _with_constants(corpus: Corpus) -> Corpus:
+    """An identifier is seldom a good label, but `ERR_DISK_FULL` may be all that a new kind of error says."""
+    starts = [found.start() for found in _CONSTANT.finditer(corpus.source)] if "_" in corpus.source else []
+    is_constant = np.isin(corpus.tokens.start, starts) & (corpus.role == VAGUE)
+    return replace(corpus, role=np.where(is_constant, WORD, corpus.role))
 
 
 def _excess(held: Floats, hits: int, held_by_others: Floats, others: int) -> Floats:

@@ -1,5 +1,7 @@
 """Numbers with their units, and dates. "32 GB" can name something, but "GB", "mln" and "March 5" cannot."""
 
+import re
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -11,6 +13,7 @@ from clustering.text.lexicon import NUMBER, STOP, VAGUE
 from clustering.text.tokens import DIGIT, LOWER, UPPER, Characters, Tokens, are_among, hashes_of
 
 _IN_ANY_DATE = "am pm utc gmt cet cest bst est edt cst cdt mst pst pdt ist jst"
+_CLIPPED = ("Sept", "Tues", "Thurs")  # as newspapers write them
 _SPACE, _SLASH = map(ord, " /")
 _VOWELS = tuple(map(ord, "aeiouy"))
 
@@ -26,16 +29,29 @@ def read(
     return (tokens, hashes, role) if kept.all() else (Tokens(*(one[kept] for one in tokens)), hashes[kept], role[kept])
 
 
+def is_a_date(label: str, languages: Iterable[Language]) -> bool:
+    """Such as "Monday night" or "mid-March". With another capital it is a name: "Black Friday" is no date."""
+    names = {*_CLIPPED, *(name for language in languages for name in _calendar(language, "wide"))}
+    spellings = {spelling for name in names for spelling in (name, name.capitalize(), name.upper())}
+    words = re.findall(r"\w+", label)
+    return not spellings.isdisjoint(words) and not any(word[0].isupper() for word in words if word not in spellings)
+
+
+@cache
+def _calendar(language: Language, width: str) -> list[str]:
+    """Its names for months and days."""
+    try:
+        locale = Locale(language.code)
+    except UnknownLocaleError:
+        return []
+    names = (name for table in (locale.months, locale.days) for name in table["format"][width].values())
+    return [name for name in names if " " not in name and not name[0].isdigit()]
+
+
 @cache
 def _known(language: Language) -> tuple[Hashes, Hashes]:
     """The hashes of its symbols, and of its names for months and days."""
-    try:
-        locale = Locale(language.code)
-        tables = [table["format"][width] for table in (locale.months, locale.days) for width in ("wide", "abbreviated")]
-    except UnknownLocaleError:
-        tables = []
-    names = [name for table in tables for name in table.values() if " " not in name and not name[0].isdigit()]
-    names.append(_IN_ANY_DATE)
+    names = [*_calendar(language, "wide"), *_calendar(language, "abbreviated"), _IN_ANY_DATE]
     return hashes_of(english().words("units") + language.words("units"), language), hashes_of(names, language)
 
 

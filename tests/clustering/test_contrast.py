@@ -1,5 +1,7 @@
 """`telling_phrases`: what one list of hits says, that another does not."""
 
+import pytest
+
 from clustering import Hit, telling_phrases
 
 TOWNS = ["Leeds", "York", "Bath", "Hull", "Derby", "Truro", "Ely", "Wells"]
@@ -25,3 +27,10 @@ def test_either_list_may_have_nothing_to_read():
     assert telling_phrases([], USUAL) == telling_phrases(["", "the"], []) == telling_phrases(["a kettle"], USUAL) == {}
     assert "flat tyre" in telling_phrases(NEW, [])
     assert "flat tyre" in telling_phrases(NEW, ["", "?"])
+
+
+@pytest.mark.parametrize("date", ["Sept 30", "Monday night", "mid-March", "Thurs", "19 October 1987"])
+def test_a_date_is_no_phrase_but_a_name_with_a_day_in_it_is(date):
+    found = telling_phrases([f"{town}: {date}. Queues on Black Friday." for town in TOWNS], USUAL, count=100)
+    assert "Black Friday" in found
+    assert date not in found

@@ -10,7 +10,7 @@ from sidecar.outcome import Keys
 _FEWEST_LINES, _MOST_LINES = 50, 100  # from which to judge
 _MOST_NEW_WORDS = 0.15  # of their words. In prose and in the names of products, it is 0.25 or more
 _MOST_OFFERED = 30
-_RARE, _NEARLY_ALL = 0.005, 0.8
+_RARE, _COMMON, _NEARLY_ALL = 0.005, 0.01, 0.8  # shares of the sample. A kind that is 2% of the lines is common
 _SAME = 0.8  # two keys say the same if each holds this share of the other's lines
 
 _WORD = re.compile(r"\b[^\W\d]+\b")
@@ -51,22 +51,36 @@ def choose(merits: Mapping[str, float], held: Mapping[tuple[str, str], int], siz
     """`held` has how many of `size` lines hold both of two keys."""
     count = {key: held.get((key, key), 0) for key in merits}
     fit = [key for key in merits if max(2, _RARE * size) <= count[key] <= _NEARLY_ALL * size]
+    words = {key: set(key.casefold().split()) for key in fit}
 
-    def twins(key: str) -> list[str]:
-        return [one for one in fit if held.get((key, one), 0) >= _SAME * max(count[key], count[one])]
+    def share(key: str, other: str) -> float:
+        """Of the first one's lines, those that hold the other."""
+        return held.get((key, other), 0) / count[key]
 
-    def new_lines(key: str) -> int:
-        return max(0, count[key] - sum(held.get((key, one), 0) for one in chosen))
+    twins = {key: [one for one in fit if min(share(key, one), share(one, key)) >= _SAME] for key in fit}
+    # The words of a pattern always stand together, so a kind has several names. What fills a gap in the patterns,
+    # such as a service, has one name, and holds a part of some kind's lines.
+    fillers = [
+        key
+        for key in fit
+        if len(twins[key]) == 1
+        and any(len(twins[one]) > 1 and 0 < share(one, key) < 1 / 2 and share(key, one) < _SAME for one in fit)
+        and not any(share(one, key) >= _SAME and not words[key] <= words[one] for one in fit if len(twins[one]) > 1)
+    ]
+    kinds = [key for key in fit if not any(words[one] <= words[key] for one in fillers)]
 
-    # The words of a pattern always stand together, so a kind has several names. A word that fills a gap has one.
-    chosen = [key for key in pinned if key in fit]
-    rest = set(fit).difference(*map(twins, chosen))
-    covered = sum(count[key] for key in chosen)
-    kinds = {key for key in fit if len(twins(key)) > 1}
-    while rest and len(chosen) < _MOST_OFFERED:
-        best = max(sorted(rest), key=lambda key: (new_lines(key) > count[key] / 2, key in kinds, count[key]))
-        name = max(sorted(rest.intersection(twins(best))), key=lambda key: len(key.split()) ** 2 * merits[key])
-        covered += new_lines(name)
-        chosen.append(name)
-        rest.difference_update(twins(best), twins(name))
+    def rank(key: str) -> tuple[bool, bool, bool, int]:
+        """Kinds first. Then come fillers, and lone words that several kinds share, such as "failed"."""
+        is_kind = key in kinds and count[key] >= _COMMON * size
+        parts = (one for one in kinds if one != key and count[one] >= _COMMON * size and share(one, key) >= _SAME)
+        is_shared = len(twins[key]) == 1 and any(parts)
+        return key in pinned, is_kind and not is_shared, is_kind or key in fillers, count[key]
+
+    chosen: list[str] = []
+    for key in sorted(fit, key=rank, reverse=True):
+        if key in pinned or not any(one in chosen for one in twins[key]):
+            chosen.append(key if key in pinned else max(twins[key], key=lambda one: len(words[one]) ** 2 * merits[one]))
+    chosen = list(dict.fromkeys(chosen))[:_MOST_OFFERED]
+    alone = (count[key] - sum(held.get((key, one), 0) for one in chosen[:at]) for at, key in enumerate(chosen[:10]))
+    covered = sum(max(0, lines) for lines in alone)
     return Keys(tuple(chosen), min(1.0, covered / size), max(map(count.__getitem__, chosen), default=0) / size)

@@ -115,7 +115,9 @@ class LargeSampleSteps:
         if are_log_lines:
             found = replace(found, merits=kinds.with_packages(found.merits, hits.texts))
         types = self.fetcher.lookups.types(call, window, scope.indices, job.deadline)
-        usable = (key for key in found.merits if key in job.settings.vocabulary or works_as_phrase(key))
+        usable = (
+            key for key in found.merits if key in job.settings.vocabulary or works_as_phrase(key.replace("_", ""))
+        )
         keys = list(positions.cheap(usable, types, scope.phrases))[:_CANDIDATES]
         return replace(found, merits={key: found.merits[key] for key in keys})
 
