@@ -69,12 +69,14 @@ def choose(merits: Mapping[str, float], held: Mapping[tuple[str, str], int], siz
     ]
     kinds = [key for key in fit if not any(words[one] <= words[key] for one in fillers)]
 
-    def rank(key: str) -> tuple[bool, bool, bool, int]:
+    def rank(key: str) -> tuple[bool, bool, bool, float]:
         """Kinds first. Then come fillers, and lone words that several kinds share, such as "failed"."""
         is_kind = key in kinds and count[key] >= _COMMON * size
         parts = (one for one in kinds if one != key and count[one] >= _COMMON * size and share(one, key) >= _SAME)
         is_shared = len(twins[key]) == 1 and any(parts)
-        return key in pinned, is_kind and not is_shared, is_kind or key in fillers, count[key]
+        # A part of a kind, such as one user's failed logins, must not push a rare kind off the list.
+        is_part = any(len(twins[one]) > 1 and share(key, one) >= _SAME > share(one, key) for one in kinds)
+        return key in pinned, is_kind and not is_shared, is_kind or key in fillers, count[key] / (2 if is_part else 1)
 
     chosen: list[str] = []
     for key in sorted(fit, key=rank, reverse=True):
