@@ -63,7 +63,6 @@ class Tuning:
     bland_length: float = 5.0  # the units that a word gains when its vector is shorter by a factor of e
     bland_direction: float = 14.0  # and for its cosine to the everyday words
     dull: float = 3.0  # with a profile: the units for each factor of e by which it is less likely to be telling
-    blandest_key: float = 1.25  # by more units than this, it is no key phrase
 
     # How near a phrase is to a text is a sum with these weights (topics/candidates.py).
     near_meaning: float = 1.0  # their cosine by meaning
@@ -112,3 +111,22 @@ FOREIGN = replace(
 
 # A model of the user's. It knows the language, but the scale of its cosines is unknown.
 CUSTOM = replace(FOREIGN, near_meaning=1.0)
+
+
+@dataclass(frozen=True)
+class ProfileTuning:
+    """The weights in the log odds that a term is a poor label (profile/telling.py).
+
+    They are from a logistic fit to model-labelled labels of six collections, checked by leaving out each in turn.
+    """
+
+    base: float = -3.2
+    gathered: float = 0.85  # for the log of how often two of its holders share a heap,
+    repeated: float = 0.9  # of how often a holder says it,
+    in_titles: float = 0.8  # and of how often a title does
+    bound: float = 2.5  # for an end that is always in the middle of something longer
+    unseen: float = -1.0  # the log odds of a term that the sample lacks
+    steps: int = 60  # of each ant, for each document. With twice as many, one heap may swallow the others
+
+
+PROFILE = ProfileTuning()

@@ -6,12 +6,10 @@ from scipy import sparse
 from clustering.algorithms.ant import LINKS, World, sort_into_heaps
 from clustering.budget import Budget
 from clustering.compiled import Floats, Ints
+from clustering.tuning import ENGLISH, PROFILE
 
 DIMENSIONS = 100
-ANTS = 8
 SORTED = 1000  # documents for each ant. An ant's memory grows with the square of this
-STEPS = 60  # for each document. With twice as many, one heap may swallow the others
-NEW_HEAP = 0.02
 
 
 def vectors_of(times: sparse.csr_array) -> Floats:
@@ -34,14 +32,13 @@ def sort(vectors: Floats) -> list[Ints]:
     """
     size, unhurried = len(vectors), Budget(np.inf, np.inf, lambda: 0.0)
     opinions = []
-    for ant in range(ANTS):
-        own = vectors[(np.arange(min(size, SORTED)) + ant * size // ANTS) % size]
+    for ant in range(ENGLISH.ants):
+        own = vectors[(np.arange(min(size, SORTED)) + ant * size // ENGLISH.ants) % size]
         cosines = own @ own.T
         others = cosines[np.triu_indices_from(cosines, 1)]
-        # As in a search, an ant perceives z-scores: "medium" is half a standard deviation above the mean.
-        relation = 0.25 + (cosines - others.mean()) / (2 * others.std() + 1e-6)
-        world = World(LINKS, relation.clip(0, 1).astype(np.float32), np.zeros(0), NEW_HEAP)
-        home = sort_into_heaps(world, STEPS * len(own), ant, unhurried, 1e-7)
+        relation = 0.5 + ((cosines - others.mean()) / (others.std() + 1e-6) - ENGLISH.midpoint) / ENGLISH.width
+        world = World(LINKS, relation.clip(0, 1).astype(np.float32), np.zeros(0), ENGLISH.new_heap)
+        home = sort_into_heaps(world, PROFILE.steps * len(own), ant, unhurried, 1e-7)
         for placed in (own, vectors):
             home = (vectors @ _unit(_members(home) @ placed).T).argmax(axis=1)
         opinions.append(home)

@@ -66,10 +66,10 @@ def describe(chosen: Ints, material: Material) -> Candidates:
     near -= near.mean(axis=1, keepdims=True)
     aboutness = (near * holds).sum(axis=1) / holders
 
-    if material.profile:
-        bland = np.logaddexp(0, material.profile.dullness(first, last, corpus)) * tuning.dull
-    else:
-        bland = blandness.excess(first, last, corpus, material.model, tuning) * np.where(kind == NAME, tuning.flaw, 1)
+    bland = blandness.excess(first, last, corpus, material.model, tuning) * np.where(kind == NAME, tuning.flaw, 1)
+    if material.profile:  # the index knows better than the language at large
+        dullness = material.profile.dullness(first, last, corpus, (holds @ material.copies).clip(1) / material.hits)
+        bland = tuning.flaw * bland + tuning.dull * np.logaddexp(0, dullness)
 
     merit = np.sqrt(phrases.form[chosen] * np.maximum(aboutness, 0) * np.maximum(gathered, 1 / corpus.size))
     merit *= holders / (holders + tuning.chance) * tuning.bland**bland

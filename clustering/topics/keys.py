@@ -2,29 +2,39 @@
 
 import numpy as np
 
-from clustering.topics import candidates, choosing
-from clustering.topics.choosing import NO_PARENT
-from clustering.topics.facet import TOPICS
+from clustering.compiled import Flags
+from clustering.topics import candidates
+from clustering.topics.candidates import Candidates
 from clustering.topics.material import Material
 from clustering.topics.spelling import Speller
+from clustering.vectors.embeddings import EXACT
 
 
 def choose(material: Material, count: int) -> list[str]:
-    corpus, phrases, copies, tuning = material.corpus, material.phrases, material.copies, material.tuning
-    chosen = candidates.commonest(material)
-    if not len(chosen):
-        return list(material.names.offered(material.all_copies))
+    """The vocabulary's names, and then phrases that cover the hits and differ in meaning, the most telling first."""
+    names, phrases = list(material.names.offered(material.all_copies)), material.phrases
+    if not len(chosen := candidates.commonest(material)):
+        return names
     found = candidates.describe(chosen, material)
-    worth = found.merit * (found.bland <= tuning.blandest_key)
+    # A key has no members but its holders, so dull words would win by their cover. Merit must count for more.
+    merit = found.merit**2 * phrases.form[chosen]
 
-    # A choice ends where one more label would draw clicks from better ones. Too few for a facet get the next best.
-    rows = more = choosing.choose(found, found.holds, worth, copies, [], NO_PARENT, count, tuning)
-    while more and len(rows) < min(count, TOPICS):
-        worth[more] = 0
-        more = choosing.choose(
-            found, found.holds, worth, copies, rows, NO_PARENT, min(count, TOPICS) - len(rows), tuning
-        )
-        rows = rows + more
-    speller, everything = Speller(corpus, material.names.labels), np.ones(len(copies), bool)
-    labels = [speller.take(phrases.spans(chosen[row], everything)) for row in rows]
-    return [*material.names.offered(material.all_copies), *filter(None, labels)]
+    speller, everything = Speller(material.corpus, material.names.labels), np.ones(material.corpus.size, bool)
+    labels: dict[str, float] = {}
+    worth, weight, holds = merit.copy(), material.copies.astype(float), found.holds.astype(float)
+    while len(labels) < count and worth.any():
+        row = int((worth * np.sqrt(holds @ weight)).argmax())
+        worth[row] = 0
+        if label := speller.take(phrases.spans(chosen[row], everything)):
+            labels[label] = merit[row]
+            worth[_say_the_same(found, row, material.tuning.same_meaning)] = 0
+            weight[found.holds[row]] /= 2
+    return names + sorted(labels, key=lambda label: -labels[label])
+
+
+def _say_the_same(found: Candidates, row: int, same_meaning: float) -> Flags:
+    """One has all the other's words, or they are synonyms. Those that share a word are alike for that reason alone."""
+    own, sizes = found.terms[row][found.terms[row] >= 0], (found.terms >= 0).sum(axis=1)
+    shared = (found.terms[..., None] == own).any(axis=2).sum(axis=1)
+    synonyms = found.vectors @ found.vectors[row] >= same_meaning * EXACT**2
+    return np.where(shared > 0, shared >= np.minimum(sizes, len(own)), synonyms)

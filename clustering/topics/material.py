@@ -33,8 +33,12 @@ class Material:
 
     @cached_property
     def fewest(self) -> int:
-        """The hits that must say a phrase for it to be a topic: one in a hundred, and in a short list a pair."""
-        return 2 if self.hits < self.tuning.short_list else max(FEWEST_HITS, self.hits // 100)
+        """The hits that must say a phrase for it to be a topic: one in a hundred, and in a short list a pair.
+
+        Where some hits are weak, the others are known to be about the search, and a pair of those is enough too.
+        """
+        is_few = self.hits < self.tuning.short_list * (1 if self.hits == self.all_copies.sum() else 2)
+        return 2 if is_few else max(FEWEST_HITS, self.hits // 100)
 
     @cached_property
     def well_formed(self) -> Flags:

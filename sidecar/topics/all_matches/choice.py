@@ -1,8 +1,10 @@
-"""Chooses the keys to offer: telling ones, that differ from each other and together hold most of the matches."""
+"""Chooses the keys to offer: telling ones, that differ from each other and together hold the matches that matter."""
 
 import unicodedata
 from collections.abc import Container
-from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from sidecar.outcome import Keys
 from sidecar.topics.all_matches.trial import Trial
@@ -13,15 +15,14 @@ _FIRST_PAGE = 10  # what a facet shows by default
 _MOST_OFFERED = 20
 _NEARLY_ALL = 0.8  # far enough under 0.9 that the error of a sample does not matter
 _RARE = 0.01
-_SAME = 0.8  # two keys say the same if this share of the matches that hold either hold both
-_BROAD = 0.45  # a key that more of the matches hold is mostly a word of the genre, such as "patients"
+_SAME = 0.6  # two keys say the same if this share of the matches that hold either hold both
 _JOINERS = "-‐–'’./・"
 
-
-class _Candidate(NamedTuple):
-    key: str
-    holders: frozenset[int]
-    merit: float
+# These were chosen with `bench.live`.
+_RANKS = 12.0  # a candidate's merit falls by e over this many places in the library's order
+_AGAIN = 0.2  # what a match is still worth once a key holds it
+_TOP = 5  # the good hit at this place is worth half as much as the first
+_LIFT = 1.5  # the good hits must hold a key this many times as often as all matches do
 
 
 def works_as_phrase(label: str) -> bool:
@@ -31,47 +32,38 @@ def works_as_phrase(label: str) -> bool:
 
 
 def choose(trial: Trial, pinned: Container[str]) -> Keys:
-    """The trial's keys come best first. Those that are `pinned` need only narrow the matches."""
-    fit = [
-        _Candidate(key, holders, _merit(key, rank, len(holders) / trial.size))
-        for rank, (key, holders) in enumerate(trial.holders.items())
-        if (0 if key in pinned else max(2, _RARE * trial.size)) <= len(holders) <= _NEARLY_ALL * trial.size
-    ]
-    chosen = [one for one in fit if one.key in pinned]
-    rest = [one for one in fit if one.key not in pinned]
-    _fill(chosen, rest, _FIRST_PAGE, trial.size)
+    """The trial's keys come most telling first. Those that are `pinned` need only narrow the matches."""
+    keys = list(trial.holders)
+    tried = np.zeros((len(keys), trial.size), bool)
+    for row, holders in zip(tried, trial.holders.values(), strict=True):
+        row[list(holders)] = True
+    good, drawn = tried[:, : trial.good], tried[:, trial.good :]
+    # The keys are for the good hits, if the search has weak ones. Otherwise every match is about it.
+    holds = good if trial.good else drawn
+    weight = _TOP / (_TOP + np.arange(trial.good)) if trial.good else np.ones(trial.size)
+    share, of_all = holds @ weight / weight.sum(), drawn.sum(axis=1) / max(1, drawn.shape[1])
+    is_pinned = np.array([key in pinned for key in keys], bool)
+
+    merit = np.exp((is_pinned.sum() - np.arange(len(keys))) / _RANKS) * (1 - share)
+    merit *= (holds.sum(axis=1) >= max(2, _RARE * len(weight))) & (np.maximum(share, of_all) <= _NEARLY_ALL)
+    if trial.good:  # a key that any match is as likely to hold describes the index, not the search
+        merit *= np.maximum(0, 1 - _LIFT * of_all / np.maximum(share, 1e-9))
+    first = np.flatnonzero(is_pinned & (of_all <= _NEARLY_ALL)).tolist()
+    chosen = _covering(first, merit * ~is_pinned, holds, weight)
     if not chosen:
         return Keys()
-    covered = frozenset[int]().union(*(one.holders for one in chosen))
-    # A facet shows its largest keys. Spare ones must be smaller than the chosen, or they would push those off the page.
-    smallest = min(len(one.holders) for one in chosen)
-    _fill(chosen, [one for one in rest if len(one.holders) < smallest], _MOST_OFFERED, trial.size)
-    largest = max(len(one.holders) for one in chosen)
-    return Keys(tuple(one.key for one in chosen), len(covered) / trial.size, largest / trial.size)
+    page = holds[chosen[:_FIRST_PAGE]]
+    return Keys(tuple(keys[at] for at in chosen), float(page.any(axis=0).mean()), float(page.mean(axis=1).max()))
 
 
-def _merit(key: str, rank: int, share: float) -> float:
-    """How telling a key is likely to be. Without this, the dullest words would win, since they cover the most."""
-    return (1.3 if " " in key else 1.0) * (0.2 if share > _BROAD else 1.0) / (1 + rank / 20)
-
-
-def _fill(chosen: list[_Candidate], rest: list[_Candidate], count: int, size: int) -> None:
-    while len(chosen) < count:
-        rest = [one for one in rest if not any(_say_the_same(one, other) for other in chosen)]
-        if not rest:
-            return
-        covered = frozenset[int]().union(*(one.holders for one in chosen))
-        chosen.append(max(rest, key=lambda one: _worth(one, covered, size)))
-
-
-def _worth(candidate: _Candidate, covered: frozenset[int], size: int) -> float:
-    """A key is worth the matches that it is first to hold. One that holds most of them hardly narrows a search."""
-    held, new = len(candidate.holders), len(candidate.holders - covered)
-    return candidate.merit * (new + 0.1 * (held - new)) * (1 - held / size)
-
-
-def _say_the_same(one: _Candidate, other: _Candidate) -> bool:
-    """The same matches hold both, or one has all the other's words: "shell" and "hard shell case"."""
-    words, others = set(one.key.casefold().split()), set(other.key.casefold().split())
-    both, either = len(one.holders & other.holders), len(one.holders | other.holders)
-    return words <= others or others <= words or both >= _SAME * either
+def _covering(
+    first: list[int], merit: NDArray[np.float64], holds: NDArray[np.bool_], weight: NDArray[np.float64]
+) -> list[int]:
+    """After the `first`, always the key whose merit, times the worth of the matches that it holds, is greatest."""
+    chosen: list[int] = []
+    while (is_first := len(chosen) < len(first)) or (len(chosen) < _MOST_OFFERED and merit.any()):
+        chosen.append(first[len(chosen)] if is_first else int((merit * (holds @ weight)).argmax()))
+        taken = holds[chosen[-1]]
+        merit = merit * ((holds & taken).sum(axis=1) < _SAME * (holds | taken).sum(axis=1))
+        weight = np.where(taken, _AGAIN * weight, weight)
+    return chosen
