@@ -21,7 +21,8 @@ def is_loose(text: Text) -> bool:
     words = text.words.split()
     demands = {frozenset(id(dsl.split(one.query)[1]) for one in strict if word in one.words) for word in words}
     is_several = len(words) > 1 or bool(_UNSPACED.search(text.words))
-    return is_several and not all(requires(text.queries[0], set(bodies)) for bodies in demands)
+    query = _without_patterns(text.queries[0])
+    return is_several and not all(requires(query, set(bodies)) for bodies in demands)
 
 
 def is_by_words(text: Text) -> bool:
@@ -44,6 +45,14 @@ def is_by_words(text: Text) -> bool:
 def by_words_alone(query: Json, text: Text) -> Object:
     """The query's matches, scored only by its clauses of text. None of those may be inside a join."""
     return {"bool": {"filter": [query], "should": [clause.query for clause in text.clauses]}}
+
+
+def _without_patterns(query: Json) -> Json:
+    """A regular expression beside a word is another way to find that word, as the search page's is inside keywords."""
+    kind, body = dsl.split(query)
+    if kind == "regexp" or (kind == "query_string" and re.fullmatch("/.*/", str(body.get("query")))):
+        return None
+    return {kind: dsl.map_children(kind, body, lambda child, _: _without_patterns(child))} if kind == "bool" else query
 
 
 def _needs_all_its_words(clause: Clause) -> bool:

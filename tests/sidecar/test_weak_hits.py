@@ -4,6 +4,7 @@ import pytest
 
 from clustering import Hit
 from sidecar.outcome import HitId
+from sidecar.search import scoring, text
 from sidecar.search.request import Search
 from sidecar.search.topic_params import TopicParams
 from sidecar.search.window import window_of
@@ -98,3 +99,13 @@ def test_the_hits_far_below_the_first_few_are_weak(scores, good):
 
 def test_the_mark_is_part_of_the_key_of_the_cache():
     assert len({Given([HitId("wiki", "1")], [Hit("Stars", weak=weak)]).digest for weak in (False, True)}) == 2
+
+
+def test_a_word_that_may_also_stand_inside_a_keyword_is_still_required():
+    def anywhere(word):
+        inside = {"query_string": {"query": f"/.*{word}.*/", "fields": ["brand"]}}
+        return {"bool": {"should": [{"match": {"body": word}}, inside]}}
+
+    assert not scoring.is_loose(text.find({"bool": {"must": [anywhere("steel"), anywhere("kettle")]}}))
+    assert scoring.is_loose(text.find({"bool": {"should": [anywhere("steel"), anywhere("kettle")]}}))
+    assert scoring.is_loose(text.find({"bool": {"must": [ANY, anywhere("star")]}}))
