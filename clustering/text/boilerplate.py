@@ -1,6 +1,7 @@
 """Text that hits share because of where they come from: footers, menus, site names, stock headings and quotes."""
 
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,11 +46,11 @@ def find(corpus: Corpus) -> Repeats:
         ends_so[tokens.text[suspect & (tokens.in_title == 0)]] = True
         quoted = suspect | (trailing & ends_so[tokens.text] & (holders >= frames.FEWEST_TEXTS) & long)
         suspect = quoted if len(np.unique(sentence[quoted])) <= MOST_FOOTERS else suspect
-    content = (role == WORD) & ~boilerplate
+    content, size = (role == WORD) & ~boilerplate, np.int64(corpus.size)
 
     def alike_without(ignored: Flags) -> frames.Alike:
-        evidence = content & ~ignored
-        return lambda texts: _alike_anyway(term, tokens.text, evidence, np.bincount(texts, minlength=corpus.size) > 0)
+        pairs = cache(lambda: np.divmod(np.unique((term * size + tokens.text)[content & ~ignored]), size))
+        return lambda texts: _alike_anyway(*pairs(), np.bincount(texts, None, corpus.size) > 0)
 
     if 0 < len(footers := np.unique(sentence[suspect])) <= MOST_FOOTERS:
         alike = alike_without(np.isin(sentence, footers))
@@ -117,19 +118,9 @@ def _mark_runs(term: Ints, gap: Ints, text: Ints, nearly_all: int, boilerplate: 
                 boilerplate[i : i + (RUN if kind == 2 else 1)] = True
 
 
-@kernel
-def _alike_anyway(term: Ints, text: Ints, evidence: Flags, holds: Flags) -> bool:
-    """Whether some texts share more terms with each other than with the rest."""
-    counts, seen = np.zeros((len(term), 2), np.int32), np.full(len(term), -1, np.int32)
-    for i, t in enumerate(term):
-        if evidence[i] and seen[t] != text[i]:
-            counts[t, int(holds[text[i]])] += 1
-            seen[t] = text[i]
-    within = between = 0.0
-    for t in range(len(counts)):
-        outside, inside = counts[t, 0], counts[t, 1]
-        if inside:
-            within += inside * (inside - 1) / (inside + outside)
-            between += inside * outside / (inside + outside)
-    holders = holds.sum()
+def _alike_anyway(term: Ints, text: Ints, holds: Flags) -> bool:
+    """Whether some texts share more terms with each other than with the rest. A text has each of its terms once."""
+    inside, outside = (np.bincount(term, part[text]) for part in (holds, ~holds))
+    share, holders = inside / np.maximum(inside + outside, 1), holds.sum()
+    within, between = (share * (inside - 1)).sum(), (share * outside).sum()
     return bool(within * (len(holds) - holders) >= COHERENCE * between * (holders - 1))

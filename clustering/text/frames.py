@@ -20,7 +20,7 @@ from clustering.text.usage import UNLISTED
 
 FEWEST_TEXTS = 3  # as many as could make it a label
 _LONGEST = 4  # tokens of a name or a heading
-_MOST_PLACES = 10_000  # for each pattern, which keeps a list of nothing but headings within its budget
+_MOST_PLACES, _MOST_NAMES = 10_000, 50  # these keep a list of nothing but names and headings within its budget
 _USUAL = 0.15  # of the texts open with a name, if that is the collection's habit
 _PROSE = 20  # tokens: a text so long names its subject again
 
@@ -121,7 +121,7 @@ def _openers(slots: list[_Slot], corpus: Corpus, alike: Alike, suspect: Flags) -
 
 def _signers(slots: list[_Slot], corpus: Corpus, alike: Alike, suspect: Flags) -> Iterator[_Slot]:
     """A name that the texts hardly speak of. It looks like a person's, or else its texts have nothing in common."""
-    for own, texts in _repeated(slots):
+    for own, texts in _repeated(slots)[:_MOST_NAMES]:
         name = own[0].name
         uncommon = (corpus.words.part[corpus.word[name]] == UNLISTED).mean() >= 0.5 or bool(own[0].found["note"])
         is_person = name.stop - name.start > 1 and uncommon and corpus.tokens.capital[name.start]
@@ -142,7 +142,7 @@ def _headings(slots: list[_Slot], corpus: Corpus) -> Iterator[slice]:
         name, opens = slot.found["name"], slot.name.start == 0 or tokens.text[slot.name.start - 1] != slot.text
         return opens and per_text[slot.text] == 1 and (name.istitle() or (name.isupper() and len(name) <= 5))
 
-    for own, texts in _repeated([slot for slot in slots if not is_title(slot)]):
+    for own, texts in _repeated([slot for slot in slots if not is_title(slot)])[:_MOST_NAMES]:
         name = own[0].name
         starts = corpus.occurrences(corpus.term[name])
         if 2 * tokens.in_title[starts].sum() < len(texts) and QUERY not in corpus.role[name]:
