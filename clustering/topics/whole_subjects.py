@@ -30,7 +30,11 @@ class Subjects(NamedTuple):
 
 def may_name_alone(copies: Ints, tuning: Tuning) -> Flags:
     """The texts whose own phrase can label a subject: those that several hits have, and all of a few dozen."""
-    return (copies > 1) | (len(copies) < 3 * tuning.short_list)
+    return (copies > 1) | _is_few(len(copies), tuning)
+
+
+def _is_few(texts: int, tuning: Tuning) -> bool:
+    return texts < 3 * tuning.short_list
 
 
 def find(material: Material) -> Subjects:
@@ -78,6 +82,8 @@ def _merit(subjects: Subjects, rows: Ints, found: Candidates, material: Material
     if material.hits >= tuning.short_list:
         allowed &= said >= _needed(subjects, material)[:, None]
         allowed &= hits <= tuning.nearly_all * material.hits  # such a topic would narrow nothing
+    if _is_few(material.corpus.size, tuning):  # few texts join by chance, so those that lack the label must be near it
+        allowed &= (2 * said > 1) | ((found.near[rows] * (inside & ~holds)).sum(axis=2) >= 0)
     # If half says one thing and half another, they are two subjects, and neither label is true of the whole.
     counts = holds.astype(np.float32)
     is_half = (held > 1) & (held >= tuning.largest * size)

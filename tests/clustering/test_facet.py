@@ -1,6 +1,7 @@
 """Ordinary searches, which have one subject: topics that name its parts, under true and telling labels."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -214,17 +215,25 @@ def test_a_subject_takes_no_label_that_half_of_it_lacks(run, monkeypatch):
     assert sorted(member_sets(run(hits)), key=min) == [set(range(start, start + 6)) for start in (0, 6, 12)]
 
 
+def test_no_label_lies_over_short_texts_that_are_all_joined_by_their_wording(run):
+    sentences = ["साइकिल की {} खराब है", "{} पर सवाल", "साइकिल की {} कब तक", "नई साइकिल की {} कैसी है", "दुकान से {}"]
+    hits = [sentence.format(word) for word in ["बैटरी", "डिलीवरी", "वारंटी"] for sentence in sentences]
+    topics = run(hits, "साइकिल").topics
+    assert topics
+    assert all(2 * sum(topic.label in hits[i] for i in topic.members) >= len(topic.members) for topic in topics)
+
+
 def test_the_english_model_is_not_believed_on_another_script(run):
-    sentences = [
-        "साइकिल की {} खराब है",
-        "{} पर सवाल",
-        "मेरी साइकिल और उसकी {}",
-        "साइकिल की {} कब तक",
-        "नई साइकिल की {} कैसी है",
-        "दुकान से {} की जानकारी",
-    ]
+    hits = """
+        साइकिल की बैटरी जल्दी खत्म होती है | बैटरी चार्ज नहीं होती | नई बैटरी की कीमत
+        सर्दी में साइकिल की बैटरी कमजोर है | बैटरी गरम हो जाती है | साइकिल की बैटरी कैसे बदलें
+        साइकिल की डिलीवरी में देरी | डिलीवरी कब होगी | गाँव में मुफ्त डिलीवरी
+        साइकिल की डिलीवरी गलत पते पर हुई | डिलीवरी का शुल्क | रविवार को साइकिल की डिलीवरी
+        साइकिल की वारंटी दो साल की है | वारंटी का दावा कैसे करें | वारंटी कार्ड खो गया
+        साइकिल के फ्रेम पर वारंटी | बिना रसीद के वारंटी | साइकिल की वारंटी बढ़ाएँ
+    """
     words = ["बैटरी", "डिलीवरी", "वारंटी"]
-    result = run([sentence.format(word) for word in words for sentence in sentences], "साइकिल")
+    result = run(re.split(r"[|\n]", hits.strip()), "साइकिल")
     found = {topic.label: topic.members for topic in result.topics}
     assert [found.get(word) for word in words] == [tuple(range(start, start + 6)) for start in (0, 6, 12)]
     model = embeddings.load(None)
