@@ -8,7 +8,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.runtime.nrt import rtsys
 from numpy.typing import NDArray
 
 Ints = NDArray[np.signedinteger[Any]]
@@ -35,18 +34,14 @@ def _compile(function: Function, **options: Any) -> Function:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no writable cache folder
         return cast(Function, numba.njit(**options)(function))
-    compiled._cache.load_overload = partial(_load, compiled)
+    compiled._cache.load_overload = partial(_load, compiled, compiled._cache.load_overload)
     return cast(Function, compiled)
 
 
-def _load(compiled: Any, signature: Any, context: Any) -> Any:
-    """As numba's own, but without first setting up its whole compiler. That saves about 0.4 s of each start."""
-    kept = compiled._cache
-    # numba checks only the kernel's own file, but builds in the functions and constants that it takes from others.
-    kept._cache_file._source_stamp = _digest(compiled)
-    rtsys.initialize(context)
-    with kept._guard_against_spurious_io_errors():
-        return kept._load_overload(signature, context)
+def _load(compiled: Any, load: Callable[..., Any], *arguments: Any) -> Any:
+    """numba checks only a kernel's own file, and so would load stale code after an edit to one that it calls."""
+    compiled._cache._cache_file._source_stamp = _digest(compiled)
+    return load(*arguments)
 
 
 @cache

@@ -14,6 +14,7 @@ from clustering.topics.material import Material
 from clustering.topics.phrases import PHRASE, TEXT
 from clustering.topics.spelling import Speller
 from clustering.tuning import Tuning
+from clustering.vectors.embeddings import EXACT
 
 # These bound the time for a long list.
 MOST = 40
@@ -84,10 +85,11 @@ def _merit(subjects: Subjects, rows: Ints, found: Candidates, material: Material
         allowed &= hits <= tuning.nearly_all * material.hits  # such a topic would narrow nothing
     if _is_few(material.corpus.size, tuning):  # few texts join by chance, so those that lack the label must be near it
         allowed &= (2 * said > 1) | ((found.near[rows] * (inside & ~holds)).sum(axis=2) >= 0)
-    # If half says one thing and half another, they are two subjects, and neither label is true of the whole.
-    counts = holds.astype(np.float32)
+    # If half says one thing and half something unrelated, they are two subjects, and neither label fits the whole.
+    counts, meanings = holds.astype(np.float32), found.vectors[rows]
+    unrelated = 2 * meanings @ meanings.transpose(0, 2, 1) < tuning.same_meaning * EXACT**2
     is_half = (held > 1) & (held >= tuning.largest * size)
-    has_other_half = ((counts @ counts.transpose(0, 2, 1) == 0) & is_half[:, None]).any(axis=2)
+    has_other_half = ((counts @ counts.transpose(0, 2, 1) == 0) & unrelated & is_half[:, None]).any(axis=2)
     allowed &= ~has_other_half | (found.kind[rows] == FIGURE)  # a figure takes only its holders anyway
     allowed |= hits >= 2 * size  # many copies of a few texts are a topic, whatever their label
     result: Floats = merit * (allowed & (subjects.shortlists >= 0))
