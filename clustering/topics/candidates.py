@@ -31,12 +31,12 @@ class Candidates(NamedTuple):
     near: Floats  # [candidate, text], against 0 for the average text
 
 
-def commonest(material: Material) -> Ints:
+def commonest(material: Material, largest: float | None = None) -> Ints:
     """The phrases that neither too few nor too many hits hold, ascending. Of a long list's, the likeliest."""
     phrases, (text, phrase, following) = material.phrases, material.phrases.occurrences[[TEXT, PHRASE, NEXT]]
     last_in_text = (following < 0) | (text.take(following) != text)
     hits = np.bincount(phrase, material.copies.take(text) * last_in_text, len(phrases.holders))
-    most = material.tuning.largest_part * material.hits
+    most = (largest or material.tuning.largest_part) * material.hits
     found = np.flatnonzero((hits >= material.fewest) & (hits <= most) & (phrases.holders > 1))
     return np.sort(found[np.argsort(-phrases.form[found] * np.sqrt(hits[found]), kind="stable")[:MOST]])
 

@@ -13,7 +13,8 @@ from clustering.vectors.embeddings import EXACT
 def choose(material: Material, count: int) -> list[str]:
     """The vocabulary's names, and then phrases that cover the hits and differ in meaning, the most telling first."""
     names, phrases = list(material.names.offered(material.all_copies)), material.phrases
-    if not len(chosen := candidates.commonest(material)):
+    # The larger of two kinds of log line may fill most of a list. The caller's counts tell if it is too broad.
+    if not len(chosen := candidates.commonest(material, material.tuning.nearly_all)):
         return names
     found = candidates.describe(chosen, material)
     # A key has no members but its holders, so dull words would win by their cover. Merit must count for more.

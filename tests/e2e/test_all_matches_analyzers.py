@@ -88,3 +88,13 @@ def test_fields_of_peoples_names_give_no_key(sidecar, cluster):
     mappings = {"properties": {name: {"type": "text"} for name in ("body", "assignee", "sender")}}
     with corpus.indexed(cluster, docs, mappings) as index:
         assert counted_and_clicked(sidecar, index, EVERYTHING) == dict.fromkeys(SUBJECTS, 6)
+
+
+def test_both_kinds_of_log_line_have_a_key_and_no_time_has(sidecar, cluster):
+    kinds = {"Failed password for user u{} from 10.0.0.7": 451, "Backup job {} failed: disk quota exceeded": 255}
+    lines = [kind.format(n) for kind, count in kinds.items() for n in range(count)]
+    docs = {str(n): {"body": f"2026-12-27T00:{n % 60:02}:09.{n:03}Z {line}"} for n, line in enumerate(lines)}
+    with corpus.indexed(cluster, docs) as index:
+        found = counted_and_clicked(sidecar, index, {"match": {"body": "failed"}})
+    assert set(found.values()) == {451, 255}
+    assert all(any(key in kind for kind in kinds) for key in found)
