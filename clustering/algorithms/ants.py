@@ -22,4 +22,5 @@ def _calibrate(cosines: Floats, tuning: Tuning) -> Floats:
     """The paper's E. Cosines mean different things in different kinds of text, so it comes from their z-scores."""
     pairs = cosines[np.tri(len(cosines), k=-1, dtype=bool)]
     scores = (cosines - pairs.mean()) / (pairs.std() + 1e-3)
-    return np.clip((scores - tuning.midpoint) / tuning.width + 0.5, 0, 1)
+    relation: Floats = np.clip((scores - tuning.midpoint) / tuning.width + 0.5, 0, 1)
+    return relation

@@ -87,8 +87,7 @@ def _worded(terms: Ints, corpus: Corpus) -> Flags:
     has = np.zeros((len(used) + 1, corpus.size), bool)
     has[row.take(corpus.term), corpus.tokens.text] = True
     has[row[-1]] = True  # the padding
-    worded: Flags = has[rows.reshape(terms.shape).T].all(axis=0)
-    return worded
+    return np.asarray(has[rows.reshape(terms.shape).T].all(axis=0))
 
 
 @kernel

@@ -38,4 +38,5 @@ def _say_the_same(found: Candidates, row: int, same_meaning: float) -> Flags:
     own, sizes = found.terms[row][found.terms[row] >= 0], (found.terms >= 0).sum(axis=1)
     shared = (found.terms[..., None] == own).any(axis=2).sum(axis=1)
     synonyms = found.vectors @ found.vectors[row] >= same_meaning * EXACT**2
-    return np.where(shared > 0, shared >= np.minimum(sizes, len(own)), synonyms)
+    same: Flags = np.where(shared > 0, shared >= np.minimum(sizes, len(own)), synonyms)
+    return same

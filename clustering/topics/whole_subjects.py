@@ -56,7 +56,7 @@ def label(subjects: Subjects, found: Candidates, material: Material, speller: Sp
     """The subjects that stay whole."""
     rows = np.searchsorted(found.phrase, subjects.shortlists)
     merit = _merit(subjects, rows, found, material)
-    in_any, whole = subjects.texts.any(axis=0), []
+    in_any, whole = np.asarray(subjects.texts.any(axis=0)), []
     for subject, its_rows, its_merit in zip(subjects.texts, rows, merit, strict=True):
         for row in its_rows[np.argsort(-its_merit, kind="stable")[: np.count_nonzero(its_merit)]].tolist():
             spans = material.phrases.spans(found.phrase[row], subject)
