@@ -7,11 +7,12 @@ import itertools
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, unquote_plus
 
 from sidecar import jsontext
 from sidecar.errors import ApiError, BadRequest, TooLarge
 from sidecar.facet import mentions
+from sidecar.proxy import params
 from sidecar.proxy.body import MAX_INSPECTED, Body, Inflater, Payload
 from sidecar.proxy.call import Call
 from sidecar.search.selection import ALL_FIELD, FIELD, FIELDS
@@ -23,13 +24,22 @@ _ONLY_IN_SEARCHES = f"[{FIELD}] and [{ALL_FIELD}] are virtual fields that work o
 
 
 def check_url(call: Call) -> None:
-    # OpenSearch also ends a parameter at a semicolon.
-    for name, value in (*parse_qsl(call.query), *parse_qsl(call.query.replace(";", "&"))):
-        names_it = name in ("df", "sort", "docvalue_fields") and mentions.find({"fields": value.split(",")})
-        if names_it or (name == "q" and mentions.in_query_string(value)):
+    """Judges the parameters both as we split them and as OpenSearch does."""
+    query = call.query.encode("latin-1").decode(errors="replace")
+    theirs = [(unquote_plus(name), unquote_plus(value)) for name, value in params.as_opensearch_splits(query)]
+    for name, value in (*parse_qsl(query), *theirs):
+        if _is_unhandled_use(call, name, value):
             raise BadRequest(
                 f"[{FIELD}] and [{ALL_FIELD}] cannot be used in the parameter [{name}]; use a [term] query in the body"
             )
+
+
+def _is_unhandled_use(call: Call, name: str, value: str) -> bool:
+    if name == "source":  # the one that we see is read as the body
+        return value != call.params.get("source") and mentions.may_name_it(value.encode())
+    if name == "q":
+        return mentions.in_query_string(value)
+    return name in ("df", "sort", "docvalue_fields") and bool(mentions.find({"fields": value.split(",")}))
 
 
 def screen_query(call: Call, body: Body, *, writes: bool) -> Payload:

@@ -29,7 +29,9 @@ _DATA = {
 _SUFFIXED = rf"{FIELD}(\.\w+)*+"
 _NAME = re.compile(rf"{FIELD}($|[.^:])")
 # In a script, or in a search template that is given as a string.
-_IN_SOURCE = re.compile(rf"""\bdoc\s*(\[\s*['"]|\.){FIELD}\b|"{_SUFFIXED}"\s*:|"field"\s*:\s*"{_SUFFIXED}\"""")
+_IN_SOURCE = re.compile(
+    rf"""\bdoc\s*(\[\s*['"]|\.){FIELD}\b|"{_SUFFIXED}"\s*:|"field"\s*:\s*"{_SUFFIXED}"|(?<![\w.]){FIELD}\.all:"""
+)
 _PHRASE_OR_ESCAPE = re.compile(r'\\u([0-9a-fA-F]{4})|\\(.)|"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _IN_QUERY_STRING = re.compile(rf"(?<![\w.]){_SUFFIXED}\s*:")
 _ESCAPED_LETTER = re.compile(rb"\\(?:u00|x|U000000)([5-7][0-9a-fA-F])|\\\r?\n[ \t]*")

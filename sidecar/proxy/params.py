@@ -42,6 +42,12 @@ def name_of(pair: str) -> str:
     return unquote_plus(pair.partition("=")[0])
 
 
+def as_opensearch_splits(query: str) -> list[tuple[str, str]]:
+    """Names and values, still escaped. It ends at `#`, `;` separates as `&` does, and `=` before a name is skipped."""
+    pairs = (pair.lstrip("=").partition("=") for pair in re.split("[&;]", query.partition("#")[0]))
+    return [(name, value) for name, _, value in pairs if name]
+
+
 def foreign_in(query: str) -> list[str]:
     """Each `name=value` of a query string that is foreign, in order and byte for byte."""
     found = []

@@ -282,7 +282,9 @@ WRITES = {
     "q": ("?q=NOT+_topics:x", None, {}),
     "q after a semicolon": ("?refresh=true;q=-%5C_topics:x", None, {}),
     "exists in q": ("?q=NOT+_exists_:_topics", None, {}),
+    "q after an equals sign": ("?=q=NOT+_topics:x", None, {}),
     "source": ("?source_content_type=application/json&source=" + NOT_CARS.replace(" ", ""), None, {}),
+    "source after a semicolon": ("?source_content_type=application/json;source=" + NOT_CARS.replace(" ", ""), None, {}),
 }
 
 
@@ -292,6 +294,12 @@ def test_no_write_by_topic_reaches_the_cluster(gated, gate, form):
     for path in ("/absent/_delete_by_query", "/absent/_doc/_update_by_query/", "/_reindex"):
         assert error_of(gated.post(path + params, body=body, headers=headers))[0] == 400
     assert gate.seen == []
+
+
+def test_a_search_that_only_the_cluster_would_find_in_the_url_is_refused(sidecar, web):
+    path = f"/{web}/_search?source_content_type=application/json;source="
+    assert error_of(sidecar.get(path + NOT_CARS.replace(" ", "")))[0] == 400
+    assert sidecar.get(path + '{"size":1}').status == 200
 
 
 def test_other_routes_that_take_a_query_refuse_it(sidecar, web):

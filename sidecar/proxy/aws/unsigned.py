@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from sidecar.errors import BadRequest
 from sidecar.proxy.call import Call
+from sidecar.proxy.params import as_opensearch_splits
 
 _ALLOWED_IN_A_PATH = "%!$&'()*+,;=:@"
 _ESCAPE = re.compile("%(%|[0-9a-fA-F]{2})?")
@@ -18,7 +19,7 @@ _ESCAPE = re.compile("%(%|[0-9a-fA-F]{2})?")
 def ready_to_sign(call: Call) -> Call:
     """The same request in strict form, without a signature of the caller's own. A second call changes nothing."""
     path = "/".join(quote(step, _ALLOWED_IN_A_PATH, _encoding(step, "%")) for step in call.path.split("/"))
-    query = _strict_query(call.query)
+    query = "&".join(f"{_strict(name)}={_strict(value)}" for name, value in as_opensearch_splits(call.query))
     dropped = [name for name, value in call.headers if name.startswith("x-amz-") or _is_signature(name, value)]
     return replace(call, target=f"{path}?{query}" if query else path).with_headers(dict.fromkeys(dropped))
 
@@ -26,12 +27,6 @@ def ready_to_sign(call: Call) -> Call:
 def _is_signature(name: str, value: str) -> bool:
     """Other kinds of Authorization stay until the call is signed, as `share_by` may tell callers apart by them."""
     return name == "authorization" and value.startswith("AWS4-")
-
-
-def _strict_query(query: str) -> str:
-    """Read as OpenSearch reads it: it ends at `#`, `;` separates as `&` does, and `=` before a name is passed over."""
-    pairs = (pair.lstrip("=").partition("=") for pair in re.split("[&;]", query.partition("#")[0]))
-    return "&".join(f"{_strict(name)}={_strict(value)}" for name, _, value in pairs if name)
 
 
 def _strict(text: str) -> str:
