@@ -209,6 +209,15 @@ def test_a_click_and_its_page_turns_are_one_click(recording, web):
     assert recording.summary() == [("topic_selected", ALL, ["engine"])]
 
 
+def test_a_key_that_does_not_narrow_the_hits_is_no_click(recording):
+    but_engine = {"bool": {"must": JAGUAR, "must_not": key("engine")}}
+    recording.search({"query": but_engine, "post_filter": key("prey")})
+    recording.search({"query": {"boosting": {"positive": JAGUAR, "negative": key("engine"), "negative_boost": 0.5}}})
+    recording.search({"query": JAGUAR, "aggs": {"chart": {"filter": key("engine")}}})
+    recording.search({"query": {"bool": {"must_not": {"bool": {"must_not": key("jungle")}}}}})
+    assert recording.summary() == [("topic_selected", ALL, ["prey"]), ("topic_selected", ALL, ["jungle"])]
+
+
 def test_the_items_of_one_msearch_that_do_the_same_make_one_event(recording, web):
     item = {"query": JAGUAR, "aggs": KEYS, "post_filter": {"terms": {ALL: ["prey", "engine"]}}}
     failing = {"query": narrowed(key("lost")), "sort": "unmapped"}

@@ -7,12 +7,12 @@ from sidecar import log, metrics
 from sidecar.facet import ordering
 from sidecar.facet.aggregations import reading
 from sidecar.facet.resolution import Resolution
-from sidecar.jsontext import Json, Object
+from sidecar.jsontext import Json, Object, listed
 from sidecar.routes.events import file, ubi
 from sidecar.routes.events.ubi import Event
-from sidecar.search import dsl
+from sidecar.search import dsl, selection
 from sidecar.search.request import Search
-from sidecar.search.selection import ALL_FIELD, FIELD
+from sidecar.search.selection import FIELDS, Selection
 from sidecar.settings import Settings
 
 _COUNTERS = {"topics_shown": metrics.TOPICS_SHOWN, "topic_selected": metrics.TOPICS_SELECTED}
@@ -23,7 +23,7 @@ def export_zeros(settings: Settings) -> None:
     """So that a rate sees the first event of each kind."""
     for pattern in settings.indices or "*":
         metrics.TOPICS_SHOWN.labels("topics", pattern)
-        for counter, field in itertools.product(_COUNTERS.values(), (FIELD, ALL_FIELD)):
+        for counter, field in itertools.product(_COUNTERS.values(), FIELDS):
             counter.labels(field, pattern)
 
 
@@ -59,9 +59,10 @@ def _events(answer: Resolution, aggregations: Object) -> Iterator[Event]:
     if plan.passes_untouched:
         return
     indices, words = answer.indices, plan.words
-    for field, use in ((FIELD, plan.top), (ALL_FIELD, plan.all)):
-        if use.selected_keys:
-            yield Event("topic_selected", indices, field, tuple(sorted(use.selected_keys)), words)
+    clicks = list(_clicks(plan.search.body)) if plan.top.selections or plan.all.selections else []
+    for field in FIELDS:
+        if clicked := {key for one in clicks if one.field == field for key in one.keys or ()}:
+            yield Event("topic_selected", indices, field, tuple(sorted(clicked)), words)
     shown: dict[str, dict[str, None]] = {}
     for field, key in _bucket_keys(plan.search.body, aggregations):
         shown.setdefault(field, {})[key] = None
@@ -69,6 +70,21 @@ def _events(answer: Resolution, aggregations: Object) -> Iterator[Event]:
         shown["topics"] = dict.fromkeys(topic.label for topic in answer.outcome.topics)
     for field, keys in shown.items():
         yield Event("topics_shown", indices, field, tuple(keys), words)
+
+
+def _clicks(body: Object) -> Iterator[Selection]:
+    """The selections that narrow the hits to their keys: not those that exclude, only weigh, or are only counted."""
+
+    def visit(query: Json, *, is_excluded: bool) -> Iterator[Selection]:
+        kind, inner = dsl.split(query)
+        if not is_excluded and (chosen := selection.read(kind, inner)):
+            yield chosen
+        for child, role in dsl.children(kind, inner):
+            if role is not dsl.Role.WEIGHS:
+                yield from visit(child, is_excluded=is_excluded != (role is dsl.Role.EXCLUDES))
+
+    for query in (body.get("query"), body.get("post_filter"), *({"knn": one} for one in listed(body.get("knn")))):
+        yield from visit(query, is_excluded=False)
 
 
 def _bucket_keys(holder: Json, results: Object) -> Iterator[tuple[str, str]]:
