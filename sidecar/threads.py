@@ -41,6 +41,11 @@ class Helpers:
     def __init__(self, name: str) -> None:
         self._threads = Threads(_HELPERS, name)
 
+    def begin(self, task: Callable[[], T]) -> Callable[[], T]:
+        """A function to call once for the result. It runs the task itself if no helper has come free by then."""
+        future, _ = self._threads.start(task)
+        return lambda: task() if future.cancel() else future.result()
+
     def each(self, task: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
         """The results, in order. The calling thread works too, so it never waits for a helper to come free."""
         left = deque(enumerate(items))

@@ -93,6 +93,10 @@ class Call:
                 kept.append((name, value))
         return hashlib.sha256(ascii([kept, foreign_in(self.query)]).encode()).digest()
 
+    def key_for(self, question: bytes) -> bytes:
+        """Under which to remember an answer that only this caller may get."""
+        return hashlib.sha256(self.identity + question).digest()
+
     def header(self, name: str) -> str:
         return ", ".join(value for key, value in self.headers if key == name)
 

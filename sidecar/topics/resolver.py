@@ -40,7 +40,7 @@ class Resolver:
         scopes = self._scopes(call, plans, started)
         all_matches = [self._without_keys(plan, scope) for plan, scope in zip(plans, scopes, strict=True)]
         pending = self._scheduler.start(call, list(map(_narrowed, plans, all_matches)), started)
-        offers = Offers(self._scheduler, self._memory, call, started)
+        offers = Offers(self._scheduler, self._memory, self._helpers, call, started)
         with_real_facets = {one.search.indices for one in plans if any(scopes) and other_facets.are_in(one.search.body)}
         resolutions: list[Callable[[], Resolution]] = []
         for plan, scope, values, top in zip(plans, scopes, all_matches, pending, strict=True):
@@ -73,7 +73,7 @@ class Resolver:
                 if plans[at].all.selections and not plans[at].top.selections:
                     until = patiently
                 try:
-                    scopes[at] = look_up(self._scheduler.lookups, call, window, self._settings, until)
+                    scopes[at] = look_up(self._scheduler.steps.lookups, call, window, self._settings, until)
                 except Exception as error:
                     scopes[at] = Outcome.of(error, self._settings.algorithm)
 

@@ -1,6 +1,5 @@
 """Runs the work on a request's windows in the background, and waits for it no longer than the budget."""
 
-import hashlib
 import threading
 import time
 from collections import defaultdict
@@ -15,18 +14,14 @@ from cachetools import TTLCache
 from clustering import Hit
 from sidecar import jsontext, metrics
 from sidecar.facet.plan import Plan
-from sidecar.jsontext import Json
 from sidecar.outcome import HitId, Outcome, Trouble, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
-from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.threads import Threads
 from sidecar.topics.admission.job import Job
 from sidecar.topics.admission.line import Line, Task, Ticket
-from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.hits import Given
-from sidecar.topics.large_sample.steps import Comparison, with_sample_size
 from sidecar.topics.window_steps import WindowSteps
 
 _THREADS = 24  # more than there are places, as a thread hands its place on before it is free
@@ -53,8 +48,8 @@ class Pending:
 class Scheduler:
     def __init__(self, settings: Settings, upstream: Upstream) -> None:
         self._settings = settings
-        self._steps = WindowSteps(settings, upstream)
-        self.lookups, self.upstream = self._steps.lookups, upstream
+        self.steps = WindowSteps(settings, upstream)
+        self.upstream = upstream
         self._line = Line(settings.queue, Threads(_THREADS, "topics"))
         self._lock = threading.Lock()
         self._under_way: WeakValueDictionary[bytes, Ticket] = WeakValueDictionary()
@@ -75,37 +70,24 @@ class Scheduler:
             window, keys = windows[key], selected.get(key, set())
             settings = window.options.over(self._settings.for_indices(window.indices) or self._settings)
             job = Job(settings, started, key in selected and number < _URGENT_IN_A_REQUEST, {started: call})
-            work = _key(call, window, [key in selected, job.urgent, sorted(keys)])
-            task: Task = partial(self._steps.find, call, window, keys)
+            work = call.key_for(window.key + jsontext.dumps([key in selected, job.urgent, sorted(keys)]))
+            task: Task = partial(self.steps.find, call, window, keys)
             if "pit" in window.body:
                 task = partial(self._keep, work, task)
             pending[key] = self._share(work, Ticket(job, task, frozenset(window.indices), number, key in selected))
         return [pending[plan.window.key] if plan.window else None for plan in plans]
 
-    def start_keys(self, call: Call, window: Window, scope: Scope, started: float) -> Pending:
-        """Begin to choose the keys of `_topics.all`. No selection needs them, so they can always be shed."""
-        job = Job(scope.settings, started, urgent=False, callers={started: call})
-        task = partial(self._watched, ("keys", scope.indices), partial(self._steps.find_keys, call, window, scope))
-        return self._share(_key(call, window, "keys"), Ticket(job, task, frozenset(scope.indices)))
-
-    def start_rising(self, call: Call, comparison: Comparison, scope: Scope, started: float) -> Pending:
-        """The same for `significant_terms`."""
-        job = Job(with_sample_size(scope.settings), started, urgent=False, callers={started: call})
-        find = partial(self._steps.large_sample.find_rises, call, comparison, scope)
-        ticket = Ticket(job, partial(self._watched, ("rising", scope.indices), find), frozenset(scope.indices))
-        return self._share(hashlib.sha256(call.identity + comparison.key).digest(), ticket)
-
-    def start_kinds(self, call: Call, window: Window, scope: Scope, started: float) -> Pending:
-        """The same for a long facet on log lines."""
-        job = Job(with_sample_size(scope.settings), started, urgent=False, callers={started: call})
-        find = partial(self._steps.large_sample.find_kinds, call, window, scope)
-        ticket = Ticket(job, partial(self._watched, ("kinds", scope.indices), find), frozenset(scope.indices))
-        return self._share(_key(call, window, "kinds"), ticket)
+    def start_keys(
+        self, call: Call, question: bytes, kind: str, indices: tuple[str, ...], job: Job, task: Task
+    ) -> Pending:
+        """Begin to choose keys of `_topics.all`. Equal `question`s share the work. Each `kind` has its breakers."""
+        ticket = Ticket(job, partial(self._watched, (kind, indices), task), frozenset(indices))
+        return self._share(call.key_for(question), ticket)
 
     def cluster(self, ids: Sequence[HitId], texts: Sequence[Hit], query: str, settings: Settings) -> Outcome:
         """The topics of hits that the caller already has."""
         job = Job(settings.model_copy(update={"window": len(ids)}), time.monotonic(), urgent=False)
-        ticket = Ticket(job, partial(self._steps.cluster, Given(ids, texts), query), lane=None, is_needed=True)
+        ticket = Ticket(job, partial(self.steps.cluster, Given(ids, texts), query), lane=None, is_needed=True)
         self._line.join(ticket)
         outcome = self._pending(job, ticket).outcome()
         return outcome if outcome.is_usable else replace(outcome, hits=ids, other=range(len(ids)))
@@ -130,7 +112,7 @@ class Scheduler:
         return Pending(job, ticket.future, partial(self._line.wait, ticket, job.give_up))
 
     def _watched(self, key: Hashable, task: Task, job: Job) -> Outcome:
-        with self._steps.breakers.watch(key, job):
+        with self.steps.breakers.watch(key, job):
             return task(job)
 
     def _keep(self, key: bytes, task: Task, job: Job) -> Outcome:
@@ -139,7 +121,3 @@ class Scheduler:
             with self._lock:
                 self._lasting[key] = outcome
         return outcome
-
-
-def _key(call: Call, window: Window, question: Json) -> bytes:
-    return hashlib.sha256(call.identity + window.key + jsontext.dumps(question)).digest()

@@ -194,6 +194,25 @@ def test_the_background_is_remembered_for_the_same_filter_only(gated, gate, shop
     assert sizes[0] == sizes[1] > sizes[2]
 
 
+def test_under_global_the_background_is_remembered_for_the_same_fields_only(gated, cluster):
+    """The search's query then plays no part, except that it names the fields."""
+    in_bodies = {f"more-{n}": {"title": "Note", "body": "It was a battery fire.", "day": 1} for n in range(5)}
+    week = {"global": {}, "aggs": {"week": {"filter": WEEK, "aggs": {"r": rising()}}}}
+    with corpus.indexed(cluster, complaints() | in_bodies, MAPPINGS, number_of_shards=1) as index:
+        for field, count in (("title", 30), ("body", 35)):
+            result = ask(gated, index, week, {"match": {field: "fire"}})["week"]["r"]
+            assert (keys(result)[0], result["buckets"][0]["bg_count"]) == ("battery fire", count)
+
+
+def test_listed_keys_are_counted_while_another_facet_uses_up_the_budget(gated, gate, shop):
+    gate.fault = lambda seen: b"random_score" in seen.body and seen.hang()
+    aggs = {"usual": {"terms": {"field": ALL}}, "r": rising(include=["flat tyre"])}
+    body = {"size": 0, "query": WEEK, "aggs": aggs}
+    results = gated.json(f"/{shop}/_search?topics.budget=2", body, headers={"X-User": uuid.uuid4().hex})["aggregations"]
+    assert results["usual"]["meta"]["topics"]["status"] == "failed"
+    assert (keys(results["r"]), results["r"]["meta"]["topics"]["status"]) == (["flat tyre"], "complete")
+
+
 @pytest.mark.parametrize("fails", [b'"fields":["', b"adjacency_matrix", b'"filters":['])
 def test_when_a_call_of_ours_fails_the_search_is_answered_without_keys(gated, gate, cluster, shop, fails):
     gate.fault = lambda seen: b'"stats"' in seen.body and fails in seen.body and seen.answer(500, {})

@@ -3,7 +3,6 @@
 A `question` is the key of their window, and of all else that decides them.
 """
 
-import hashlib
 import threading
 
 from cachetools import TTLCache
@@ -22,7 +21,7 @@ class KeyMemory:
 
     def recall(self, call: Call, question: bytes) -> Outcome | None:
         with self._lock:
-            outcome = self._outcomes.get(_key(call, question))
+            outcome = self._outcomes.get(call.key_for(question))
         metrics.REUSE.labels("hit" if outcome else "miss").inc()
         return outcome
 
@@ -30,8 +29,4 @@ class KeyMemory:
         has_news = outcome.keys.offered or outcome.background.size  # that nothing rose is worth remembering too
         if self._outcomes.ttl and outcome.status == "complete" and has_news:
             with self._lock:
-                self._outcomes[_key(call, question)] = outcome
-
-
-def _key(call: Call, question: bytes) -> bytes:
-    return hashlib.sha256(call.identity + question).digest()
+                self._outcomes[call.key_for(question)] = outcome

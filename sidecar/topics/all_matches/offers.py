@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from typing import TypeVar
 
 from sidecar.facet.resolution import Resolution
 from sidecar.facet.rewrite import rewrite
@@ -11,14 +12,16 @@ from sidecar.outcome import Counts, Outcome
 from sidecar.proxy.call import Call
 from sidecar.search.request import Search
 from sidecar.search.window import Window, all_matches_of
-from sidecar.topics.admission.job import deadline
+from sidecar.threads import Helpers
+from sidecar.topics.admission.job import Job, deadline
 from sidecar.topics.all_matches.memory import KeyMemory
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.large_sample.counts import Counter
-from sidecar.topics.large_sample.steps import Comparison
-from sidecar.topics.scheduler import Pending, Scheduler
+from sidecar.topics.large_sample.steps import Comparison, with_sample_size
+from sidecar.topics.scheduler import Scheduler
 
 Awaited = Callable[[], Outcome]  # waits no longer than the budget, and never raises
+Of = TypeVar("Of", Window, Comparison)  # what keys are chosen from
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Offers:
 
     scheduler: Scheduler
     memory: KeyMemory
+    helpers: Helpers
     call: Call
     started: float
     _begun: dict[bytes, Awaited] = field(default_factory=dict)
@@ -42,35 +46,41 @@ class Offers:
             chosen = cache(partial(self._with_rare_kinds, chosen, matches, scope))
         assert so_far.all_matches
         given = sorted({*so_far.all_matches.ticked, *(source.listed or ())})
-        return (
-            cache(lambda: self._beside(chosen, comparison.background, given, scope)) if comparison and given else chosen
-        )
+        if not (comparison and given):
+            return chosen
+        # These keys are never shed, so their background is counted outside the scheduler. That begins at once, as
+        # waiting for another facet's keys may use up the budget.
+        counter = Counter(self.scheduler.upstream, self.call, scope.phrases, deadline(scope.settings, self.started))
+        counted = self.helpers.begin(partial(counter.count_all, comparison.background, given))
+        return cache(partial(_with_counts, chosen, counted, scope))
 
     def _chosen(self, source: Source, scope: Scope, matches: Window, comparison: Comparison | None) -> Awaited:
         if source.listed is not None:
             return lambda: Outcome("complete", scope.settings.algorithm)
+        steps = self.scheduler.steps
         if comparison:
-            return self._once(
-                comparison.key, lambda: self.scheduler.start_rising(self.call, comparison, scope, self.started)
-            )
-        return self._once(matches.key, lambda: self.scheduler.start_keys(self.call, matches, scope, self.started))
+            return self._once("rising", steps.large_sample.find_rises, comparison, scope)
+        return self._once("keys", steps.find_keys, matches, scope)
 
     def _with_rare_kinds(self, chosen: Awaited, matches: Window, scope: Scope) -> Outcome:
         """A long facet on log lines is read as a list of all that happens, which takes a larger sample."""
         if not (usual := chosen()).is_of_log_lines:
             return usual
-        begin = partial(self.scheduler.start_kinds, self.call, matches, scope, self.started)
-        kinds = self._once(matches.key + b"kinds", begin)()
+        kinds = self._once("kinds", self.scheduler.steps.large_sample.find_kinds, matches, scope)()
         if kinds.is_usable:
             return kinds if kinds.keys.offered else usual
         return replace(usual, status="capped", reason=f"rare kinds of line may be missing: {kinds.reason}")
 
-    def _once(self, question: bytes, begin: Callable[[], Pending]) -> Awaited:
+    def _once(self, kind: str, find: Callable[[Call, Of, Scope, Job], Outcome], of: Of, scope: Scope) -> Awaited:
+        question = kind.encode() + of.key + scope.key
         if question not in self._begun:
             if remembered := self.memory.recall(self.call, question):
                 self._begun[question] = lambda: remembered
             else:
-                pending = begin()
+                settings = scope.settings if kind == "keys" else with_sample_size(scope.settings)
+                job = Job(settings, self.started, urgent=False, callers={self.started: self.call})
+                task = partial(find, self.call, of, scope)
+                pending = self.scheduler.start_keys(self.call, question, kind, scope.indices, job, task)
                 self._begun[question] = cache(lambda: self._kept(question, pending.outcome()))
         return self._begun[question]
 
@@ -78,16 +88,14 @@ class Offers:
         self.memory.keep(self.call, question, outcome)
         return outcome
 
-    def _beside(self, chosen: Awaited, background: Window, given: list[str], scope: Scope) -> Outcome:
-        """The keys that the request gives are never shed, so the request's own thread counts their background."""
-        counter = Counter(self.scheduler.upstream, self.call, scope.phrases, deadline(scope.settings, self.started))
-        try:
-            fresh = counter.count_all(background, given)
-        except Exception as error:
-            return Outcome.of(error, scope.settings.algorithm)
-        outcome = chosen()
-        counts = Counts(fresh.size, {**outcome.background.counts, **fresh.counts})
-        return replace(outcome, background=counts)
+
+def _with_counts(chosen: Awaited, counted: Callable[[], Counts], scope: Scope) -> Outcome:
+    try:
+        fresh = counted()
+    except Exception as error:
+        return Outcome.of(error, scope.settings.algorithm)
+    outcome = chosen()
+    return replace(outcome, background=Counts(fresh.size, {**outcome.background.counts, **fresh.counts}))
 
 
 def _window(search: Search, so_far: Resolution) -> Window:

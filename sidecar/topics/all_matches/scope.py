@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sidecar import jsontext
 from sidecar.facet.queries import FieldGroup, Phrases
 from sidecar.outcome import OutsideIndices, Trouble
 from sidecar.proxy.call import Call
@@ -17,6 +18,11 @@ class Scope:
     indices: tuple[str, ...]
     settings: Settings  # for these indices and this request
     phrases: Phrases
+
+    @property
+    def key(self) -> bytes:
+        """A window's key does not imply this: under `global` it lacks the search's query, which names the fields."""
+        return jsontext.dumps(self.phrases.groups)
 
 
 def look_up(lookups: Lookups, call: Call, window: Window, general: Settings, deadline: float) -> Scope:

@@ -1,6 +1,5 @@
 """What must be known before a window can be fetched. Answers are remembered briefly, for the caller who got them."""
 
-import hashlib
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
@@ -59,7 +58,7 @@ class Lookups:
             return {}  # the caller may search and yet not read mappings
 
     def _recall(self, call: Call, target: str, body: Object | None, deadline: float, read: Callable[[Json], T]) -> T:
-        key = hashlib.sha256(call.identity + jsontext.dumps([target, body])).digest()
+        key = call.key_for(jsontext.dumps([target, body]))
         with self._lock:
             answer: T | _Forbidden | None = self._remembered.get(key)
         if not answer:
