@@ -1,31 +1,29 @@
 """The one path of a search: parse, plan, window, cluster, rewrite, forward, attach."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 
 import flask
 
-from sidecar import jsontext, log
-from sidecar.errors import ApiError
-from sidecar.facet import guard, mentions
-from sidecar.facet.plan import Plan, TopicsKey, plan
+from sidecar import jsontext
+from sidecar.facet import guard
+from sidecar.facet.plan import Plan, TopicsKey
 from sidecar.facet.resolution import Resolution
 from sidecar.outcome import Outcome, Trouble
-from sidecar.proxy import clients, params, responses
+from sidecar.proxy import params, responses
 from sidecar.proxy.body import Body, Payload
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Reply, Upstream
-from sidecar.routes import attach, facet_failures, report, rollout
+from sidecar.routes import attach, facet_failures, planning, report
 from sidecar.routes.events import recorder
+from sidecar.routes.planning import Planned
 from sidecar.routes.stopwatch import Stopwatch
 from sidecar.routes.templates import Templates, as_search
-from sidecar.search import request, topic_params
+from sidecar.search import topic_params
 from sidecar.search.endpoints import Route
-from sidecar.search.request import Batch
 from sidecar.settings import Settings
-from sidecar.topics.admission.job import deadline
 from sidecar.topics.resolver import Resolver
 from sidecar.topics.scheduler import Scheduler
 
@@ -50,18 +48,6 @@ class Exchange:
 
 
 @dataclass(frozen=True)
-class _Planned:
-    """The request to send on, and a plan for each of its searches. One that cannot be read has no plans."""
-
-    call: Call
-    body: Body
-    batch: Batch = field(default_factory=lambda: Batch(()))
-    plans: Sequence[Plan] = ()
-    failed: Mapping[int, str] = field(default_factory=dict)  # why a template that asked for topics gets none
-    replaces_a_template: bool = False
-
-
-@dataclass(frozen=True)
 class SearchHandler:
     settings: Settings
     upstream: Upstream
@@ -77,7 +63,10 @@ class SearchHandler:
         guard.check_url(call)
         if body.too_large:
             return Exchange(self._send(call.without_params(params.is_ours), guard.screen_large_search(body)))
-        planned = self._plan_template(call, route, body, started) if route.renders_to else self._plan(call, route, body)
+        if route.renders_to:
+            planned = planning.of_template(call, route, body, self.settings, self.templates, started)
+        else:
+            planned = planning.of_search(call, route, body, self.settings)
         planned = replace(planned, call=planned.call.without_params(params.is_ours))
         if all(one.passes_untouched for one in planned.plans) and not planned.failed:
             return Exchange(self._send(planned.call, planned.body.payload()))
@@ -91,57 +80,7 @@ class SearchHandler:
             return replace(exchange, content=as_search.with_status(planned.call, exchange.reply, exchange.content))
         return exchange
 
-    def _plan(self, call: Call, route: Route, body: Body) -> _Planned:
-        content = _json_content(call, body)
-        if content is None:
-            return _Planned(call, body)
-        may_use_field = mentions.may_name_it(content)
-        try:
-            batch = request.parse(route, call.params, content)
-            json_reply, strict = call.wants_json, clients.breaks_on_unknown_keys(call)
-            plans = [
-                plan(s, self.settings, may_use_field=may_use_field, json_reply=json_reply, strict_client=strict)
-                for s in batch.searches
-            ]
-            return _Planned(call, body, batch, [rollout.applied(one, call, self.settings) for one in plans])
-        except jsontext.TooDeep:
-            guard.check_deep_search(content)
-        except Exception as error:
-            if may_use_field or isinstance(error, ApiError):
-                raise
-            log.failure("search not planned", error)  # a fault of ours never costs a search
-        return _Planned(call, body)
-
-    def _plan_template(self, call: Call, route: Route, body: Body, started: float) -> _Planned:
-        """Plans the rendered search. The cluster still gets the template, unless the search uses a virtual field."""
-        assert route.renders_to
-        route, content, rendered = replace(route, kind=route.renders_to), _json_content(call, body), None
-        if content:
-            try:
-                limits = deadline(self.settings, started), self.settings.upstream_timeout
-                rendered = self.templates.render(call, route, content, *limits)
-            except jsontext.TooDeep:
-                guard.check_deep_search(content)
-        if rendered is None:
-            guard.screen_query(call, body, writes=False)
-            return _Planned(call, body)
-
-        planned = self._plan(rendered.call, route, Body.of(rendered.content))
-        failures = rendered.failures if planned.plans else {}
-        plans = [Plan(one.search) if at in failures else one for at, one in enumerate(planned.plans)]
-        if rendered.may_drop_a_selection and len(failures) == len(plans):  # nothing is left to send
-            raise next(error for error in rendered.failures.values() if error.status == 503)
-        if rendered.may_drop_a_selection or any(one.rewrites for one in plans):
-            # The request goes as plain searches, so an item that was not rendered is refused in its place.
-            plans = [replace(one, refusal=failures.get(at, one.refusal)) for at, one in enumerate(plans)]
-            return replace(planned, plans=plans, replaces_a_template=True)
-        if rendered.is_rejected:
-            guard.screen_query(call, body, writes=False)
-        is_asked = topic_params.parse(call.params).topics in ("true", "")
-        failed = {at: error.reason for at, error in failures.items() if is_asked}
-        return _Planned(call, body, planned.batch, plans, failed)
-
-    def _with_topics(self, planned: _Planned, started: float) -> Exchange:
+    def _with_topics(self, planned: Planned, started: float) -> Exchange:
         call, batch, plans = planned.call, planned.batch, planned.plans
         resolve = self.resolver.start(call, plans, started)
         for at, reason in planned.failed.items():
@@ -157,6 +96,13 @@ class SearchHandler:
                 report.searches([one], stopwatch.added())
                 raise one.refusal
         exchange = self._forward(planned, early, stopwatch)
+        if planned.replaces_a_template and batch.is_multi and call.wants_json and exchange.reply.status == 400:
+            exchange = Exchange(exchange.reply, exchange.whole())
+            with stopwatch.paused():
+                invalid = self.templates.invalid(call, batch, self.settings.upstream_timeout)
+            if invalid:
+                early |= {at: Resolution(Plan(plans[at].search, refusal=why), None) for at, why in invalid.items()}
+                exchange = self._forward(planned, early, stopwatch)
         if lighter := facet_failures.without_keys(early, exchange.content, is_multi=batch.is_multi):
             early |= lighter
             exchange = self._forward(planned, early, stopwatch)
@@ -181,7 +127,7 @@ class SearchHandler:
                 edited = stopwatch.to_the_caller(edited, at_the_end.pop_all().close)
             return Exchange(reply, edited)
 
-    def _forward(self, planned: _Planned, early: Mapping[int, Resolution], stopwatch: Stopwatch) -> Exchange:
+    def _forward(self, planned: Planned, early: Mapping[int, Resolution], stopwatch: Stopwatch) -> Exchange:
         """The reply, with its body if we may have to read that."""
         outgoing = _outgoing(planned, {at: one.body() for at, one in early.items()})
         has_facets = any(one.has_facets for one in planned.plans)
@@ -197,14 +143,7 @@ class SearchHandler:
         return self.upstream.send(call, payload, "search", self.settings.upstream_timeout)
 
 
-def _json_content(call: Call, body: Body) -> bytes | None:
-    """The search's JSON, from the body or from `?source=`. None if it is in another format."""
-    if body.content == b"" and "source" in call.params:
-        return call.params["source"].encode() if "json" in call.params.get("source_content_type", "") else None
-    return body.content if not body.content or "json" in call.header("content-type").lower() else None
-
-
-def _outgoing(planned: _Planned, bodies: Mapping[int, jsontext.Object]) -> tuple[Call, Payload]:
+def _outgoing(planned: Planned, bodies: Mapping[int, jsontext.Object]) -> tuple[Call, Payload]:
     """`bodies` holds the rewritten searches, by their position in the request."""
     call = responses.for_editing(planned.call)
     if attach.needs_whole_reply(call, planned.batch, planned.plans):

@@ -53,6 +53,11 @@ class Batch:
     def is_multi(self) -> bool:
         return self.lines is not None
 
+    def items(self) -> list[bytes]:
+        """Each search of an `_msearch`, as a request of its own."""
+        lines = self.lines or ()
+        return [b"%b\n%b\n" % (lines[at - 1].strip() or b"{}", lines[at]) for at in self.positions]
+
     def encode(self, bodies: Mapping[int, Object]) -> bytes:
         """The request's body, with the searches at the positions in `bodies` replaced."""
         if self.lines is None:

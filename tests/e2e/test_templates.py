@@ -98,6 +98,23 @@ def test_msearch_answers_each_item(sidecar, web, topics, template, with_a_facet)
         assert counts(found["aggregations"]["t"]) == {key: len(hits) for key, hits in topics.items()}
 
 
+def test_an_invalid_query_fails_only_its_own_item(sidecar, cluster, web):
+    def items(server, clause):
+        sources = [{"query": {"mach": {}}}, {"query": narrowed(clause)}, {"query": narrowed(clause), "sise": 1}]
+        body = lines(*(line for source in sources for line in ({}, {"source": source})))
+        replies = server.post(f"/{web}/_msearch/template", body=body, headers=NDJSON).json()["responses"]
+        return [(one["error"]["type"], one["error"]["reason"]) if "error" in one else ids(one) for one in replies]
+
+    assert items(sidecar, key("engine")) == items(cluster, phrase("engine"))
+
+
+def test_a_query_string_that_selects_is_refused_if_the_caller_may_not_render(gated, gate, web):
+    gate.fault = lambda seen: "_render" in seen.path and seen.answer(403, {})
+    source = json.dumps({"query": narrowed({"query_string": {"query": f'{ALL}:"engine"'}})})
+    reply = gated.post(f"/{web}/_search/template", {"source": source}, headers={"Authorization": uuid.uuid4().hex})
+    assert error_of(reply)[0] == 400
+
+
 def test_a_bad_template_gets_the_clusters_own_answer(sidecar, cluster, web):
     for body in ({"id": "absent"}, {"source": "{{#a}}"}, {"source": "[]"}, {"what": 1}):
         ours, theirs = (server.post(f"/{web}/_search/template", body) for server in (sidecar, cluster))

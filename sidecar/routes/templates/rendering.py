@@ -14,10 +14,11 @@ from sidecar.jsontext import Object
 from sidecar.outcome import Trouble, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
-from sidecar.routes.templates import as_search
+from sidecar.routes.templates import as_search, invalid_items
 from sidecar.routes.templates.unrendered import SOURCE_KEYS, Unrendered
 from sidecar.search import request
 from sidecar.search.endpoints import Route
+from sidecar.search.request import Batch
 from sidecar.search.selection import ALL_FIELD
 from sidecar.threads import Helpers
 from sidecar.topics.calls import own_calls
@@ -64,6 +65,13 @@ class Templates:
         plain = as_search.call(call, {} if batch.is_multi else bodies[0])
         is_rejected = len(_unavailable(outputs)) < sum(isinstance(output, Trouble) for output in outputs.values())
         return Rendered(plain, batch.encode(bodies) if bodies else b"", failures, may_drop_a_selection, is_rejected)
+
+    def invalid(self, msearch: Call, batch: Batch, timeout: float) -> dict[int, ApiError]:
+        """By their numbers, the rendered items for which the cluster refuses a whole `_msearch`."""
+        errors = self._helpers.each(
+            lambda item: invalid_items.error_in(self._upstream, msearch, item, timeout), batch.items()
+        )
+        return {number: error for number, error in enumerate(errors) if error}
 
     def _make_up_for_failures(self, call: Call, outputs: Outputs, deadline: float) -> bool:
         """Renders the late templates again if that saves a search. True if one that still fails may select."""
