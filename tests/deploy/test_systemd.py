@@ -33,6 +33,11 @@ def test_the_sandbox_is_tight(unit):
     run("systemd-analyze", "security", "--offline=true", "--threshold=20", unit)  # an exposure of 2.0 out of 10
 
 
+def test_the_suggested_file_for_events_is_where_the_service_may_write(unit):
+    [folder] = re.findall(r"^LogsDirectory=(.+)", unit.read_text(), re.MULTILINE)
+    assert f'events = "/var/log/{folder}/' in (DEPLOY / "systemd" / "antfacets.toml").read_text()
+
+
 def test_the_command_tells_systemd_when_it_serves_and_reloads_and_stops_cleanly(unit, tmp_path):
     [command] = re.findall(r"^ExecStart=(.+)", unit.read_text(), re.MULTILINE)
     port, address = free_port(), str(tmp_path / "notify")
