@@ -60,7 +60,9 @@ class Table:
     def frequent_words(self) -> list[str]:
         """The dullest first."""
         signs = self._signs[: len(self._words)]
-        frequent = np.argsort(-signs[:, _SHARE], kind="stable")[:_FREQUENT]
+        stop_words = (languages.named(self._language) or languages.english()).stop_words
+        is_shown = np.array([word not in stop_words and not word[0].isdigit() for word in self._words], bool)
+        frequent = np.flatnonzero(is_shown)[np.argsort(-signs[is_shown, _SHARE], kind="stable")[:_FREQUENT]]
         dull = signs[frequent, _DULL] + PROFILE.bound * (signs[frequent, _LED] + signs[frequent, _FOLLOWED])
         return [self._words[at] for at in frequent[np.argsort(-dull, kind="stable")]]
 

@@ -102,23 +102,28 @@ def test_no_key_is_nearly_everywhere_or_rare_or_the_same_as_another():
     assert keys == (("kettle", "lid"), 0.4, 0.25)
 
 
-def test_no_key_has_all_the_words_of_another():
-    holders = {"shell case": range(100), "Shell": range(140), "hard shell case": range(50), "shellac": range(200, 240)}
-    assert chosen(**holders).offered == ("shell case", "shellac")
-
-
 def test_a_name_of_the_vocabulary_is_kept_unless_nearly_all_hold_it():
     assert chosen(["Rare", "All"], kettle=range(100), Rare=range(1), All=range(390)).offered == ("Rare", "kettle")
 
 
-def test_a_key_that_half_of_the_matches_hold_is_offered_only_if_there_are_too_few_others():
-    parts = {f"part{n}": range(40 * n, 40 * n + 40) for n in range(10)}
-    assert "patients" not in chosen(patients=range(0, 400, 2), **parts).offered
-    assert "patients" in chosen(patients=range(0, 400, 2), lid=range(40)).offered
+def test_a_telling_key_comes_before_a_dull_one_that_covers_more():
+    parts = {f"part{n}": range(10 * n, 10 * n + 40) for n in range(0, 36, 2)}
+    unheld = {f"unheld{n}": () for n in range(20)}
+    assert chosen(**parts, **unheld, patients=range(0, 400, 2)).offered.index("patients") >= 10
 
 
-def test_spare_keys_are_smaller_than_the_first_ten():
-    apart = {f"part{n}": range(30 * n, 30 * n + 30) for n in range(10)}
-    keys = chosen(**apart, across=range(0, 300, 5), small=range(10))
-    sizes = {**dict.fromkeys(apart, 30), "across": 60, "small": 10}
-    assert max(map(sizes.get, keys.offered[10:])) < min(map(sizes.get, keys.offered[:10]))
+def test_a_key_for_matches_that_have_none_comes_before_one_for_those_that_have():
+    assert chosen(kettle=range(100), spout=range(50), toaster=range(100, 140)).offered == ("kettle", "toaster", "spout")
+
+
+def test_keys_are_for_the_good_hits_and_not_for_what_any_match_holds():
+    drawn = range(20, 320)
+    holders = {
+        "index": {*range(0, 20, 3), *drawn[:120]},
+        "noise": set(drawn[:100]),
+        "late": {18, 19},
+        "early": {0, 1},
+        "once": {2},
+    }
+    trial = Trial(320, {key: frozenset(held) for key, held in holders.items()}, good=20)
+    assert choice.choose(trial, ()).offered == ("early", "late")
