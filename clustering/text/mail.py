@@ -33,8 +33,9 @@ _OPENING = re.compile(
 )
 # The patterns are slow beside a search for a plain string, and every match of theirs holds one of these.
 _VERBS = ("wrote:", "crit:", "crit :", "schrieb", "schreef", "escribi", "scritto:", "escreveu:")
-_CLOSINGS = (*in_any("regards").split("|"), *in_any("thanks").split("|"), "Sent from")
-SIGNS = (*_VERBS, *_CLOSINGS, "--", "message:", ">", "From:", "Von:", "De :", "De:")
+_HEADERS = (*_VERBS, "---", "message:", "From:", "Von:", "De :", "De:")
+_CLOSINGS = (*in_any("regards").split("|"), *in_any("thanks").split("|"), "Sent from", "\n--")
+SIGNS = (*_HEADERS, *_CLOSINGS, ">")
 _SENTENCE = re.compile(r"[^.!?\n]++[.!?]*+")
 _SHORTEST_QUOTE = 20  # characters; a shorter sentence may be the same by chance
 
@@ -75,14 +76,14 @@ def _split(text: str, start: int, end: int) -> tuple[str, str]:
         text, rest = _QUOTED_LINE.sub("", text[:start] + text[end:]), "\n".join(line.lstrip("> ") for line in lines)
     elif end:
         text, rest = text[:start], _HEADER_FIELDS.sub("", text[end:])
-    if signature := _SIGNATURE.search(text):
+    if any(map(text.__contains__, _CLOSINGS)) and (signature := _SIGNATURE.search(text)):
         text, rest = text[: signature.start()], f"{text[signature.end() :]}\n{rest}"
     return text, rest
 
 
 def _header(text: str) -> tuple[int, int, bool]:
     """Where the first quote's header starts and ends, and whether only a mail program would write it so."""
-    for found in islice(_HEADER.finditer(text), _MOST_TRIES):
+    for found in islice(_HEADER.finditer(text), _MOST_TRIES) if any(map(text.__contains__, _HEADERS)) else ():
         if not found["verb"]:
             if not found["fields"] or _MAIL_FIELD.search(text, found.start(), found.end() + _LONGEST_HEADER):
                 return *found.span(), True
