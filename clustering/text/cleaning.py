@@ -16,7 +16,7 @@ from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
 from clustering.values import MAX_CHARS, Hit
 
 # A sign of markup, of mail or of untidy text, and the rest of its value. A NUL stands between values.
-_SIGN = "|".join([*map(re2.escape, (*markup.SIGNS, *mail.SIGNS)), "  ", r"[^\0 -~¯-˿]"])
+_SIGN = "|".join([*map(re2.escape, (*markup.SIGNS, *mail.SIGNS)), "  ", r"[^\0\n -~¯-˿]|\n[\n ]| \n"])
 _SIGNS = re2.compile(rf"(?:{_SIGN})[^\0]*".encode())
 _UNREAD = re.compile("\xad\n?|[®™\u200b]")  # a soft hyphen, the marks that would part "Apple® iPhone®", and no space
 

@@ -51,7 +51,8 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
 
     A body that is nothing but a quote keeps the quote.
     """
-    headers = {value: _header(value) for value in suspects if any(map(value.__contains__, SIGNS))}
+    signs = list(filter("\0".join(suspects).__contains__, SIGNS))  # most lists have none
+    headers = {value: _header(value) for value in suspects if any(map(value.__contains__, signs))}
     # "On 5 March, Jo wrote:" may be prose, but not if what follows it is in other hits too.
     after = {value: _key(value[end:])[:_SHORTEST_QUOTE] for value, (_, end, _) in headers.items()}
     quotes = Counter(after[value] for value, (_, end, _) in headers.items() if end)
