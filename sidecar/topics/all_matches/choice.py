@@ -19,7 +19,7 @@ _SAME = 0.6  # two keys say the same if this share of the matches that hold eith
 _JOINERS = "-‐–'’./・"
 
 # These were chosen with `bench.live`.
-_RANKS = 12.0  # a candidate's merit falls by e over this many places in the library's order
+_RANKS = 11.0  # a candidate's merit falls by e over this many places in the library's order
 _AGAIN = 0.2  # what a match is still worth once a key holds it
 _TOP = 5  # the good hit at this place is worth half as much as the first
 _LIFT = 1.5  # the good hits must hold a key this many times as often as all matches do
