@@ -29,7 +29,7 @@ def choose(material: Material, count: int) -> list[str]:
         if label := speller.take(phrases.spans(chosen[row], everything)):
             labels[label] = merit[row]
             worth[_say_the_same(found, row, material.tuning.same_meaning)] = 0
-            weight[found.holds[row]] /= 2
+            weight[found.holds[row]] /= 4  # so a second key for the same hits is worth half
     return names + sorted(labels, key=lambda label: -labels[label])
 
 
