@@ -10,8 +10,8 @@ from sidecar.search.request import Search
 
 # These have one bucket, with all or some of their parent's documents.
 _ONE_BUCKET = {"global", "filter", "sampler", "diversified_sampler", "missing", "nested", "reverse_nested"}
-# Of a search's body, what also applies under `global`.
-FOR_EVERY_DOCUMENT = ("pit", "derived", "runtime_mappings", "search_pipeline", "_source")
+# Of a search's body, what also applies under `global`. A search pipeline may fail without `ext` or `_source`.
+FOR_EVERY_DOCUMENT = ("pit", "derived", "runtime_mappings", "search_pipeline", "ext", "_source")
 
 
 @dataclass(frozen=True)

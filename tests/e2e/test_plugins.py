@@ -7,7 +7,7 @@ from functools import reduce
 import pytest
 
 from tests.support import corpus
-from tests.support.all_matches import counted_and_clicked, facet, key, phrase, total
+from tests.support.all_matches import KEYS, counted_and_clicked, facet, key, phrase, total
 from tests.support.searches import JAGUAR, counts, lines, without
 
 RERANK = {"rerank": {"query_context": {"query_text": "jaguar"}}}
@@ -48,6 +48,15 @@ def test_a_reranker_gets_only_the_hits_of_the_search_itself(gated, gate, big, co
     gate.fault = reranker(reranked := [])
     assert_has_keys(facet(gated, big, ext={"rerank": {"query_context": context}}, headers=new_caller()))
     assert sum(reranked) == 10
+
+
+def test_calls_that_leave_the_query_out_still_give_the_reranker_its_context(gated, gate, big):
+    gate.fault = reranker([])
+    rising = {"significant_terms": KEYS["t"]["terms"]}
+    body = {"query": JAGUAR, "ext": RERANK, "aggs": {"r": rising, "all": {"global": {}, "aggs": KEYS}}}
+    results = gated.json(f"/{big}/_search", body, headers=new_caller())["aggregations"]
+    assert_has_keys(results["all"]["t"])
+    assert results["r"]["meta"]["topics"] == {"status": "complete"}
 
 
 def test_a_reranker_that_fails_without_hits_gets_some(gated, gate, cluster):
