@@ -22,7 +22,7 @@ def keys(holder: Json, results: Object) -> Iterator[str]:
         if not isinstance(result, dict) or reading.field_of(aggregation):
             continue
         has_more = are_in(aggregation)
-        for bucket in _buckets(result):
+        for bucket in buckets_of(result):
             if "terms" in aggregation:
                 yield str(bucket.get("key_as_string", bucket.get("key"))).casefold()
             yield from keys(aggregation, bucket) if has_more else ()
@@ -33,7 +33,7 @@ def is_single_bucket(result: Object) -> bool:
     return result.get("buckets") is None or ("doc_count" in result and "bg_count" not in result)
 
 
-def _buckets(result: Object) -> list[Object]:
+def buckets_of(result: Object) -> list[Object]:
     if is_single_bucket(result):
         return [result]
     return list(result["buckets"].values()) if isinstance(result["buckets"], dict) else result["buckets"]

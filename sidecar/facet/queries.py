@@ -9,6 +9,8 @@ from sidecar.jsontext import Json, Object
 from sidecar.outcome import HitId
 from sidecar.vocabulary import Vocabulary
 
+MOST_CLAUSES = 600  # for keys, of the 1,024 that the cluster allows in a query. The rest are for the caller's own
+
 
 def for_hits(hits: Iterable[HitId], name: Json = None) -> Object:
     """Match these hits. One `ids` per index stays far below the limit of 1,024 clauses."""
@@ -43,6 +45,10 @@ class Phrases:
 
     groups: Sequence[FieldGroup]
     vocabulary: Vocabulary
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for group in self.groups for name in group.names))
 
     def for_keys(self, keys: Iterable[str], name: Json = None) -> Object:
         phrases = dict.fromkeys(phrase for key in keys for phrase in self._phrases_of(key))

@@ -22,7 +22,7 @@ class Resolution:
     plan: Plan
     outcome: Outcome | None  # of the top hits
     all_matches: AllMatches | None = None
-    uncounted: Outcome | None = None  # why its facets go without their keys
+    uncounted: Outcome | None = None  # why a facet on `_topics` counts only its selected keys
 
     @cached_property
     def values(self) -> ByField:
@@ -44,7 +44,7 @@ class Resolution:
 
     @property
     def indices(self) -> tuple[str, ...]:
-        """Those of a point in time are known only by now."""
+        """The indices searched. A point in time names none, so they come from the outcome of its lookup."""
         outcomes = (self.outcome, self.all_matches and self.all_matches.outcome)
         return next((one.indices for one in outcomes if one and one.indices), self.plan.search.indices)
 

@@ -22,7 +22,7 @@ def searches(answers: Sequence[Resolution], added: float) -> None:
 
 def _offers(answer: Resolution) -> dict[str, Outcome]:
     """The outcomes that a search wanted. A selection on `_topics.all` wants none, unless that is why it is refused."""
-    if answer.plan.withheld and not answer.refusal:  # or they would hide the share of the others' topics that fail
+    if answer.plan.withheld and not answer.refusal:  # counted, these would dilute the rate of failed topics
         return {}
     wanted = {
         "topics": answer.outcome if answer.has_key else None,

@@ -58,7 +58,7 @@ class WindowSteps:
         settings = job.settings
         count_profile(settings)
         if not scope.phrases.groups:
-            return Outcome("skipped", settings.algorithm, "the indices have no text field to search")
+            return Outcome("skipped", settings.algorithm, trial.NO_TEXT_FIELD)
         with in_the_cluster():
             sample = Sampler(self._fetcher, call, scope.indices, settings, job.deadline).take(window)
             hits, types = sample.hits, self.lookups.types(call, window, scope.indices, job.deadline)
@@ -76,8 +76,8 @@ class WindowSteps:
 
         if not candidates:
             return _with_advice(replace(found, keys=Keys()), settings)
-        searched = (name for group in scope.phrases.groups for name in group.names)
-        if positions.only_for_words(types, searched) or spellings.finds_no_phrases(tried := attempt(candidates)):
+        needs_words = positions.only_for_words(types, scope.phrases.fields)
+        if needs_words or spellings.finds_no_phrases(tried := attempt(candidates)):
             tried = attempt(spellings.as_words(candidates, hits.words, language, settings))
         if not any(tried.holders.values()):
             return Outcome("skipped", settings.algorithm, trial.NO_KEY_IS_FOUND)

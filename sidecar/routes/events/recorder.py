@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from sidecar import log, metrics
-from sidecar.facet import ordering
+from sidecar.facet import ordering, other_facets
 from sidecar.facet.aggregations import reading
 from sidecar.facet.resolution import Resolution
 from sidecar.jsontext import Json, Object, listed
@@ -93,12 +93,10 @@ def _bucket_keys(holder: Json, results: Object) -> Iterator[tuple[str, str]]:
         result = results.get(ordering.result_key(results, name))
         if not isinstance(result, dict):
             continue
-        buckets = result.get("buckets", [result])
-        buckets = list(buckets.values()) if isinstance(buckets, dict) else buckets
         if (field := reading.field_of(asked)) and _offers_a_first_page(asked, result):
             for key in (bucket["key"] for bucket in result.get("buckets", ())):
                 yield field, next(iter(key.values())) if isinstance(key, dict) else key  # as `composite` has it
-        for bucket in buckets if dsl.sub_aggregations(asked) else ():
+        for bucket in other_facets.buckets_of(result) if dsl.sub_aggregations(asked) else ():
             if isinstance(bucket, dict) and bucket.get("doc_count") != 0:  # a histogram may have thousands of those
                 yield from _bucket_keys(asked, bucket)
 

@@ -18,7 +18,7 @@ def only_for_words(types: Types, searched: Iterable[str]) -> list[str]:
 
 def cheap(keys: Iterable[str], types: Types, phrases: Phrases) -> list[str]:
     """The keys that may be offered. A name of the vocabulary is judged by its phrases."""
-    if not only_for_words(types, (name for group in phrases.groups for name in group.names)):
+    if not only_for_words(types, phrases.fields):
         return list(keys)
     return [key for key in keys if all(map(is_one_word, phrases.vocabulary.get(key, (key,))))]
 

@@ -19,7 +19,7 @@ from sidecar.topics.calls.window_query import WindowQuery
 from sidecar.topics.hits import Fetched
 from sidecar.topics.snippets.fetch import Fetcher
 
-_DRAWN = 400  # a share is then known to within 5 points, however many documents match
+_DRAWN = 400  # the share that holds a key is then known to within 5 points, however many documents match
 _DRAWN_BESIDE_GOOD_HITS = 300
 # Top hits give the more telling keys, but only a sample finds those that most of the matches hold.
 _TOP_SHARE = 0.4  # as many top hits as this share of the sample

@@ -6,15 +6,15 @@ The window's snippets cannot say: a click searches whole documents, with the ind
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sidecar.facet.queries import Phrases
+from sidecar.facet.queries import MOST_CLAUSES, Phrases
 from sidecar.outcome import HitId
 from sidecar.topics.all_matches.sample import Sample
 from sidecar.topics.calls.window_query import TooManyClauses
 
+NO_TEXT_FIELD = "the indices have no text field to search"
 NO_KEY_IS_FOUND = "the fields cannot be searched for the phrases in their text: name others in the setting `fields`"
 
 _CLAUSE_LIMIT = 1000  # the cluster allows 1,024 in a query
-_MOST_CLAUSES = 600  # in a batch. The rest are for the caller's query, which a search pipeline may need
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def _batches(keys: Sequence[str], phrases: Phrases) -> Iterator[list[str]]:
     batch: list[str] = []
     clauses = 0
     for key in (key for key in keys if phrases.clauses(key) <= _CLAUSE_LIMIT):
-        if batch and clauses + phrases.clauses(key) > _MOST_CLAUSES:
+        if batch and clauses + phrases.clauses(key) > MOST_CLAUSES:
             yield batch
             batch, clauses = [], 0
         batch.append(key)

@@ -66,7 +66,7 @@ class Lookups:
             try:
                 answer = read(parse(ask(self._upstream, lookup, body, "lookup", deadline)))
             except Rejected as error:
-                if error.cluster_status != 403:  # a caller's rights last, and a missing index may not
+                if error.cluster_status != 403:  # a 403 is remembered. A 404 is not: the index may appear at once
                     raise
                 answer = _Forbidden(error.content)
             with self._lock:

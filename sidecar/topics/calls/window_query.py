@@ -1,11 +1,8 @@
 """Sends the searches that read a window, each in a form that the cluster and the index accept."""
 
 import re
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-
-from cachetools import TTLCache
 
 from sidecar import jsontext, metrics
 from sidecar.facet.queries import for_hits
@@ -16,20 +13,12 @@ from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.topics.calls import past_reranker
+from sidecar.topics.calls.forms import CAP_NAMES, Forms, refuses_cap
 from sidecar.topics.calls.own_calls import Rejected, ask, parse, path
 
 STATS_GROUP = "antfacets"  # `_stats/search?groups=antfacets` gives what the windows cost
 
-_REMEMBER_SECONDS = 60
 _TRIES = 8
-# Uncapped, highlighting long documents is slow, and a field of over a million characters fails the search.
-# OpenSearch and Elasticsearch each refuse the other's name for the cap. Old versions have neither.
-_CAP_NAMES: tuple[str | None, ...] = ("max_analyzer_offset", "max_analyzed_offset", None)
-_SIZE_LIMIT = re.compile(rb"Result window is too large[^[]*\[(\d+)\] but was \[(\d+)\]")
-_INNER_LIMIT = re.compile(rb"Inner result window is too large.{0,200}?equal to: \[(\d+)\]")
-_OFFSET_LIMIT = re.compile(rb"(?:has exceeded|max_analyzed_offset\] limit) \[(\d+)\]")
-# Elasticsearch before 7.10 has no `fields`, which comes to the same.
-_NO_SOURCE = re.compile(rb"_source is disabled|START_ARRAY in \[fields\]|\[fields\] is no longer supported")
 _TOO_MANY_CLAUSES = re.compile(rb"too_many_(?:nested_)?clauses")
 _BYTES_FOR_AN_ID = 10_000  # with the names of the queries that it matches
 _NEEDED_BY_ANY_QUERY = ("pit", "derived", "runtime_mappings", "_source")
@@ -44,37 +33,6 @@ class NoSource(Exception):
 
 class TooManyClauses(Rejected):
     """The query passed the cluster's limit, once its words were analyzed."""
-
-
-@dataclass(frozen=True)
-class _Form:
-    """The limits of some indices, as the cluster's refusals have shown them."""
-
-    max_size: int | None = None  # index.max_result_window
-    max_offset: int | None = None  # index.highlight.max_analyzed_offset
-    max_inner_hits: int | None = None  # index.max_inner_result_window
-    lacks_source: bool = False
-    pipeline_reads_source: bool = False
-    pipeline_reads_query: bool = False
-    pipeline_collapses: bool = False
-    reranker_needs_hits: bool = False
-
-
-class Forms:
-    """Remembers the limits of each index for a while, so that the next window query is not refused first."""
-
-    def __init__(self) -> None:
-        self.cap_name = _CAP_NAMES[0]
-        self._known: TTLCache[object, _Form] = TTLCache(1024, _REMEMBER_SECONDS)
-        self._lock = threading.Lock()
-
-    def get(self, key: object) -> _Form:
-        with self._lock:
-            return self._known.get(key, _Form())
-
-    def put(self, key: object, form: _Form) -> None:
-        with self._lock:
-            self._known[key] = form
 
 
 @dataclass(frozen=True)
@@ -147,17 +105,17 @@ class WindowQuery:
         """`beside` has more clauses for the `bool` query that holds the `ids`."""
         needs_plain_hits = not self._is_reranked or beside.get("should")  # an aggregation has no inner hits
         send = self._ask if needs_plain_hits else self._ask_past_reranker
-        cap_names = sorted(_CAP_NAMES, key=lambda name: name != self._forms.cap_name)
+        cap_names = sorted(CAP_NAMES, key=lambda name: name != self._forms.cap_name)
         for tries_left in reversed(range(_TRIES)):
             if self._form.lacks_source and "fields" in asked:
                 raise NoSource
-            body = self._within_limits(self._body(asked, ids, beside), cap_names[0])
+            body = self._form.fitted(self._body(asked, ids, beside), self._settings.highlight_chars, cap_names[0])
             try:
                 reply = send(body, limit, purpose)
             except TooManyClauses:
                 raise
             except Rejected as error:
-                if tries_left and len(cap_names) > 1 and "highlight" in body and _refuses(error, cap_names[0]):
+                if tries_left and len(cap_names) > 1 and "highlight" in body and refuses_cap(error, cap_names[0]):
                     cap_names.pop(0)
                 elif not tries_left or not (self._learn(error.content) or self._guess(error, body, ids)):
                     raise
@@ -214,36 +172,13 @@ class WindowQuery:
         kept = {key: body[key] for key in (*_NEEDED_BY_ANY_QUERY, *asked, "stats") if key in body}
         return {**kept, "query": chosen, "size": len(ids), "track_total_hits": False}
 
-    def _within_limits(self, body: Object, cap_name: str | None) -> Object:
-        """Each highlight of ours says how far to read, and no `inner_hits` asks for more than the index allows."""
-        chars = min(filter(None, (self._settings.highlight_chars, self._form.max_offset)))
-        most = self._form.max_inner_hits
-
-        def visit(node: Json, key: str = "") -> Json:
-            if not isinstance(node, dict):
-                return [visit(one) for one in node] if isinstance(node, list) else node
-            if "highlight_query" in node:
-                return node | {cap_name: chars} if cap_name else node
-            limited = {"size": most} if key == "inner_hits" and most is not None else {}
-            return {name: visit(one, name) for name, one in node.items()} | limited
-
-        return dict(visit(body)) if "highlight" in body or most is not None else body
-
     def _learn(self, refusal: bytes) -> bool:
-        """Take up a limit that the refusal states. False if it tells nothing new."""
-        before = self._form
-        if found := _SIZE_LIMIT.search(refusal):  # a pipeline may have asked for a multiple of our size
-            self._form = replace(before, max_size=max(1, self.size * int(found[1]) // int(found[2])))
-        elif found := _INNER_LIMIT.search(refusal):
-            self._form = replace(before, max_inner_hits=int(found[1]))
-        elif b"max_analyzed_offset" in refusal and (found := _OFFSET_LIMIT.search(refusal)):
-            self._form = replace(before, max_offset=max(1, int(found[1]) - 1))
-        elif _NO_SOURCE.search(refusal):
-            self._form = replace(before, lacks_source=True)
+        """False if the refusal tells nothing new."""
+        before, self._form = self._form, self._form.after(refusal, self.size)
         return self._form != before
 
     def _guess(self, error: Rejected, body: Object, ids: Sequence[HitId] | None) -> bool:
-        """An index's default pipeline cannot be seen, and may fail for want of what we left out."""
+        """An index's default pipeline cannot be seen, and may need the source or the query. False if both were sent."""
         if body["_source"] is False and error.kind == "illegal_argument_exception":
             self._form = replace(self._form, pipeline_reads_source=True)
         elif ids is not None and "post_filter" not in body and error.cluster_status in (400, 500):
@@ -269,15 +204,6 @@ class WindowQuery:
         total = reply.get("hits", {}).get("total")
         counts_hits = isinstance(total, dict) and self._window.body.keys().isdisjoint(("collapse", "retriever", "rank"))
         return min(total["value"], self.size) if counts_hits else 0
-
-
-def _refuses(error: Rejected, cap_name: str | None) -> bool:
-    """Whether the cluster wants another name for the cap, or wants one at all."""
-    if cap_name is None:
-        return error.cluster_status == 400 and b"max_analyze" in error.content
-    return (
-        error.cluster_status == 400 and cap_name.encode() in error.content and not _OFFSET_LIMIT.search(error.content)
-    )
 
 
 def _hits(reply: Json) -> dict[HitId, Object]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sidecar.facet.queries import Phrases, for_hits
+from sidecar.facet.queries import MOST_CLAUSES, Phrases, for_hits
 from sidecar.facet.source import FOR_EVERY_DOCUMENT
 from sidecar.jsontext import Json, Object
 from sidecar.outcome import Counts, HitId, Trouble
@@ -16,7 +16,6 @@ from sidecar.topics.calls.window_query import STATS_GROUP, why_incomplete
 # A `filters` aggregation tries every key on every document, so it is cheap only on so many of a shard's documents.
 MANY = 50_000
 
-_MOST_CLAUSES = 600  # of the cluster's 1,024. The rest are for the caller's query
 _EVERYTHING: Object = {"match_all": {}}
 
 
@@ -34,12 +33,12 @@ class Counter:
         return self._count(window, window.body, keys, other)
 
     def count_first(self, background: Window, keys: Sequence[str]) -> Counts:
-        """In each shard's first `MANY` documents. So it is exact if its size is less than that."""
+        """In each shard's first `MANY` documents. So the counts are exact if their `size` is under `MANY`."""
         return self._count(background, {**background.body, "terminate_after": MANY}, keys)[0]
 
     def count_all(self, background: Window, keys: Sequence[str]) -> Counts:
         """Exact, and quick for rare keys: only the documents that hold one of them are visited."""
-        if sum(map(self.phrases.clauses, keys)) > _MOST_CLAUSES:
+        if sum(map(self.phrases.clauses, keys)) > MOST_CLAUSES:
             return self.count(background, keys)[0]
         holders = {"bool": {"filter": [background.body.get("query", _EVERYTHING), self.phrases.for_keys(keys)]}}
         counted, _ = self._count(background, {**background.body, "query": holders}, keys)

@@ -18,7 +18,7 @@ from sidecar.topics.all_matches import positions
 from sidecar.topics.all_matches.choice import works_as_phrase
 from sidecar.topics.all_matches.sample import may_work_unshuffled, shuffled
 from sidecar.topics.all_matches.scope import Scope
-from sidecar.topics.all_matches.trial import NO_KEY_IS_FOUND
+from sidecar.topics.all_matches.trial import NO_KEY_IS_FOUND, NO_TEXT_FIELD
 from sidecar.topics.calls.own_calls import Rejected
 from sidecar.topics.clusterer import Clusterer, count_profile
 from sidecar.topics.hits import Fetched, Given
@@ -70,7 +70,7 @@ class LargeSampleSteps:
         comparison = comparison.as_asked_of(settings)
         matches, background = comparison.matches, comparison.background
         if not scope.phrases.groups:
-            return Outcome("skipped", settings.algorithm, "the indices have no text field to search")
+            return Outcome("skipped", settings.algorithm, NO_TEXT_FIELD)
 
         capped = replace(background, body={**background.body, "terminate_after": _DRAWN_FROM})
         hits, usual = (self._sample(call, window, scope, job) for window in (matches, capped))
@@ -123,8 +123,7 @@ class LargeSampleSteps:
 
     def _sample(self, call: Call, window: Window, scope: Scope, job: Job) -> Fetched:
         """The start of each text, whatever was searched for, so that both samples are read alike."""
-        names = tuple(dict.fromkeys(name for group in scope.phrases.groups for name in group.names))
-        settings = job.settings.model_copy(update={"fields": job.settings.fields or names})
+        settings = job.settings.model_copy(update={"fields": job.settings.fields or scope.phrases.fields})
 
         def read(hits: Window) -> Fetched:
             with in_the_cluster():

@@ -15,8 +15,9 @@ from sidecar.search.text import Text
 from sidecar.search.window import Window
 from sidecar.settings import Settings
 from sidecar.topics import fields, weak_hits
+from sidecar.topics.calls.forms import Forms
 from sidecar.topics.calls.lookups import Lookups
-from sidecar.topics.calls.window_query import Forms, WindowQuery
+from sidecar.topics.calls.window_query import WindowQuery
 from sidecar.topics.hits import Fetched
 from sidecar.topics.snippets.passages import PASSAGE_CHARS, as_hit
 from sidecar.topics.snippets.reader import SnippetReader
