@@ -242,11 +242,10 @@ def test_the_english_model_is_not_believed_on_another_script(run):
     assert np.triu(vectors @ vectors.T, 1).max() < 0.3
 
 
-def test_key_phrases_are_held_literally_and_the_best_come_first(algorithm):
+def test_key_phrases_are_held_literally_and_cover_the_hits(algorithm):
     hits, parts = medical()
-    phrases = [phrase.lower() for phrase in key_phrases(hits, "pain", algorithm=algorithm, count=12, clock=float)]
-    assert set(phrases[:8]) == set(parts)
-    assert len(phrases) <= 12
+    phrases = [phrase.lower() for phrase in key_phrases(hits, "pain", algorithm=algorithm, count=8, clock=float)]
+    assert sorted(phrases) == sorted(parts)
     assert all(sum(phrase in f"{hit.title} {hit.snippet}".lower() for hit in hits) >= 3 for phrase in phrases)
     assert key_phrases([], "pain") == key_phrases(["pain"] * 5, "pain") == []
 
