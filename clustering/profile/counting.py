@@ -11,7 +11,7 @@ from scipy import sparse
 from clustering.compiled import Hashes, Ints
 from clustering.text import cleaning, languages, lexicon, terms
 from clustering.text.lexicon import LINK
-from clustering.text.tokens import SPACE
+from clustering.text.tokens import SPACE, text_of
 from clustering.values import MAX_CHARS, SAMPLE_CHARS, SAMPLE_HITS, Hit
 
 FEWEST_HOLDERS = 3  # a rarer term could give away what one document says
@@ -96,7 +96,7 @@ def _read(
     if corpus is None or not len(corpus.term):
         nothing = np.zeros(0, np.int32)
         return _Stream(nothing, np.zeros(0, np.uint64), nothing, nothing, nothing)
-    tokens, lower = corpus.tokens, str(corpus.characters)
+    tokens, lower = corpus.tokens, text_of(corpus.characters.points)
     content = corpus.role < LINK
     joined = (tokens.gap <= SPACE) & np.roll(content, 1)
     spelling = np.zeros(len(corpus.words.stem), np.int32)

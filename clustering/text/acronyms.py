@@ -1,8 +1,8 @@
 """An acronym is read as the words that it stands for, so that "FCRA" and "Fair Credit Reporting Act" are one phrase."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate
 
 import numpy as np
 
@@ -10,10 +10,13 @@ from clustering.compiled import Ints
 from clustering.text.frames import FEWEST_TEXTS
 from clustering.text.lexicon import LINK, QUERY, STOP
 from clustering.text.terms import Corpus
-from clustering.text.tokens import INSIDE, SPACE, UPPER, Tokens
+from clustering.text.tokens import INSIDE, SPACE, UPPER, Tokens, code_points, text_of
 
 _LONGEST = 5  # words, as many as a label can have
-_MOST = 40  # acronyms, the commonest
+_MOST = 40  # acronyms, the commonest; it bounds the time for a list that is all in capitals
+_TELLING = 3  # initials; fewer often fit by chance
+_LEAD = 2  # a meaning must be more than this many times as common as its rivals together
+_LETTER_BITS = 5  # enough to tell a to z apart
 
 
 def spell_out(corpus: Corpus) -> Corpus:
@@ -30,11 +33,11 @@ def spell_out(corpus: Corpus) -> Corpus:
     written, first = np.repeat(np.arange(len(count)), count), np.cumsum(count) - count
     read_as, asked = written.copy(), corpus.phrases
     for uses, places, length in meanings:
-        words = places[0] + np.arange(length)
-        read_as[first[uses][:, None] + np.arange(length)] = words
+        words = slice(places[0], places[0] + length)
+        read_as[first[uses][:, None] + np.arange(length)] = range(words.start, words.stop)
         alone = [len(terms) == 1 and terms[0] in corpus.term[uses] for _, terms, _ in asked]
         asked = [(one[0], corpus.term[words], role[words]) if it else one for one, it in zip(asked, alone, strict=True)]
-    tokens = Tokens(*(column[written] for column in corpus.tokens))
+    tokens = Tokens(*(column.take(written) for column in corpus.tokens))
     tokens.gap[1:][written[1:] == written[:-1]] = INSIDE
     word, term = corpus.word[read_as], corpus.term[read_as]
     return replace(
@@ -45,39 +48,60 @@ def spell_out(corpus: Corpus) -> Corpus:
 def _meanings(corpus: Corpus) -> list[tuple[Ints, Ints, int]]:
     """For each acronym that has one meaning here: its tokens, where its words start, and how many they are."""
     tokens, (points, kinds), role = corpus.tokens, corpus.characters, corpus.role
-    found = np.flatnonzero((kinds[tokens.start] == UPPER) & (kinds[tokens.start + 1] == UPPER) & (role < LINK))
+    found = np.flatnonzero(tokens.capital & (role < LINK) & (tokens.end - tokens.start <= _LONGEST + 1))
+    found = found[(kinds[tokens.start[found]] == UPPER) & (kinds[tokens.start[found] + 1] == UPPER)]
     uses: dict[str, list[int]] = {}
     for at, start, end in zip(found.tolist(), tokens.start[found].tolist(), tokens.end[found].tolist(), strict=True):
-        if end - start <= _LONGEST + 1:
-            uses.setdefault(corpus.source[start:end].removesuffix("s"), []).append(at)
+        uses.setdefault(corpus.source[start:end].removesuffix("s"), []).append(at)
     if not (uses := {name.lower(): own for name, own in uses.items() if len(own) > 1 and name.isupper()}):
         return []
-    # Two initials often fit by chance, so they must be the query's, or stand before the acronym in brackets.
+    names = sorted(uses, key=lambda name: -len(uses[name]))[:_MOST]
+    # Two initials must be the query's, or stand before the acronym in brackets.
     defined, sure = found[points[tokens.start[found] - 1] == ord("(")], role == QUERY
     sure[defined - 1] = sure[defined - 2] = True
-    letters, everywhere = np.where(role == STOP, ord(" "), points[tokens.start]), np.arange(len(role))
-    places = everywhere[sure], everywhere, everywhere[role != LINK]  # "DOJ" has a letter for "of", and "FBI" has none
-    initials = [(at, letters[at].astype("<u4").tobytes().decode("utf-32-le", "replace")) for at in places]
-    meanings = []
-    for name, own in sorted(uses.items(), key=lambda item: -len(item[1]))[:_MOST]:
-        searched = initials[1:] if len(name) > 2 else initials[:1]
-        fits = ((at, accumulate(len(part) + len(name) for part in text.split(name)[:-1])) for at, text in searched)
-        runs = {(at[end - len(name)], at[end - 1] + 1) for at, ends in fits for end in ends}
-        if runs and (words := _meaning(corpus, set(own), sorted(runs))):
-            meanings.append((np.array(own), corpus.occurrences(np.array(words)), len(words)))
-    return meanings
+    short, long = {name for name in names if len(name) < _TELLING}, {name for name in names if len(name) >= _TELLING}
+    letters, clause = np.where(role == STOP, ord(" "), points.take(tokens.start)), np.cumsum(tokens.gap > SPACE)
+    runs: dict[str, set[tuple[int, int]]] = defaultdict(set)
+    # "DOJ" has a letter for "of", and "FBI" has none.
+    for wanted, read in ((short, sure), (long, role <= STOP), (long, role != LINK)):
+        for name, first, last in _runs(wanted, np.flatnonzero(read), letters, clause) if wanted else ():
+            if last - first < _LONGEST and role[first] < LINK and role[last] < LINK:
+                runs[name].add((first, last + 1))
+    meant = ((name, _meaning(corpus, set(uses[name]), sorted(runs[name]))) for name in names if name in runs)
+    return [(np.array(uses[name]), corpus.occurrences(words), len(words)) for name, words in meant if words]
+
+
+def _runs(names: set[str], places: Ints, letters: Ints, clause: Ints) -> Iterator[tuple[str, int, int]]:
+    """Where the initials at some places spell a name within a clause: the name, and its first and last token."""
+    initials, lengths = letters[places].astype(np.int32), set(map(len, names))
+    # A table of the names' beginnings rules out nearly all places at once.
+    width = min(_TELLING, *lengths)
+    begins = np.zeros(1 << _LETTER_BITS * width, bool)
+    begins[_beginnings(code_points("".join(name[:width] for name in names)), width)[::width]] = True
+    likely, text = np.flatnonzero(begins.take(_beginnings(initials, width))), text_of(initials)
+    for at in likely[clause[places[likely]] == clause[places[likely + width - 1]]].tolist():
+        for name in names.intersection([text[at : at + length] for length in lengths]):
+            if clause[first := places.item(at)] == clause[last := places.item(at + len(name) - 1)]:
+                yield name, first, last
+
+
+def _beginnings(letters: Ints, width: int) -> Ints:
+    """A small number for each `width` letters in a row."""
+    numbers = low = letters & (1 << _LETTER_BITS) - 1
+    for offset in range(1, width):
+        numbers = numbers[:-1] << _LETTER_BITS | low[offset:]
+    return numbers
 
 
 def _meaning(corpus: Corpus, uses: set[int], runs: list[tuple[int, int]]) -> tuple[int, ...] | None:
     """The terms of the run that the hits give as its meaning, or else of the query, or of a common phrase."""
-    tokens, defined, counts = corpus.tokens, Counter[tuple[int, ...]](), Counter[tuple[int, ...]]()
+    defined: dict[tuple[int, ...], int] = defaultdict(int)
+    counts = defined.copy()
     for first, end in runs:
-        if end - first > _LONGEST or not uses.isdisjoint(range(first, end)):
-            continue
-        roles, words = corpus.role[first:end].tolist(), tuple(corpus.term[first:end].tolist())
-        if max(roles[0], roles[-1]) < LINK and max(tokens.gap[first + 1 : end].tolist()) <= SPACE:
-            if end in uses and corpus.source[tokens.start[end] - 1] == "(":
+        if uses.isdisjoint(range(first, end)):
+            words, is_asked = tuple(corpus.term[first:end].tolist()), min(corpus.role[first:end].tolist()) >= QUERY
+            if end in uses and corpus.source[corpus.tokens.start[end] - 1] == "(":
                 defined[words] += 1
-            counts[words] += FEWEST_TEXTS if min(roles) >= QUERY else len(words) > 2
-    likely = defined or Counter({words: count for words, count in counts.items() if count >= FEWEST_TEXTS})
-    return next((words for words, count in likely.most_common(1) if count > 2 * (likely.total() - count)), None)
+            counts[words] += FEWEST_TEXTS if is_asked else len(words) >= _TELLING
+    likely = defined or {words: count for words, count in counts.items() if count >= FEWEST_TEXTS}
+    return next((words for words, count in likely.items() if count > _LEAD * (sum(likely.values()) - count)), None)

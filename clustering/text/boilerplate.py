@@ -17,6 +17,8 @@ RUN = 4  # tokens, for boilerplate that is neither a sentence nor at the edge of
 LONG_SENTENCE = 8  # tokens; one so long is the same sentence with another date or number in it
 FOOTER_SHARE = 0.05  # of the texts; a rarer footer does little harm
 MOST_FOOTERS = 50  # with more, the texts are simply made of stock sentences, and testing each would be slow
+ONE_LANGUAGE = 0.9  # of the texts; the rest are then strays, or texts that fooled the detector
+LONG_LIST = 20  # texts; among so many, one may lack the boilerplate, as when it was cut short
 COHERENCE = 1.5  # texts that are this much more alike than others, a sentence aside, share it for its subject
 
 
@@ -33,8 +35,8 @@ def find(corpus: Corpus) -> Repeats:
     starts, sentence, holders = _sentences(term, role, tokens.gap, tokens.text)
     repeated, title_tail, trailing = _describe(starts, holders, corpus)
     most = max(Counter(corpus.languages).values())  # the odd hit in another language has the footer with other stems
-    most = most if most >= 0.9 * corpus.size else corpus.size
-    nearly_all = max(FEWEST_TEXTS, most - (most >= 20))
+    most = most if most >= ONE_LANGUAGE * corpus.size else corpus.size
+    nearly_all = max(FEWEST_TEXTS, most - (most >= LONG_LIST))
     boilerplate = holders >= nearly_all
     if ((spread(term, tokens.text).take(term) >= nearly_all) & (role < QUERY)).any():
         _mark_runs(term, tokens.gap, tokens.text, nearly_all, boilerplate)
@@ -45,20 +47,26 @@ def find(corpus: Corpus) -> Repeats:
         ends_so = np.zeros(corpus.size, bool)
         ends_so[tokens.text[suspect & (tokens.in_title == 0)]] = True
         quoted = suspect | (trailing & ends_so[tokens.text] & (holders >= frames.FEWEST_TEXTS) & long)
-        suspect = quoted if len(np.unique(sentence[quoted])) <= MOST_FOOTERS else suspect
+        suspect = quoted if len(_distinct(sentence[quoted])) <= MOST_FOOTERS else suspect
     content, size = (role == WORD) & ~boilerplate, np.int64(corpus.size)
 
     def alike_without(ignored: Flags) -> frames.Alike:
-        pairs = cache(lambda: np.divmod(np.unique((term * size + tokens.text)[content & ~ignored]), size))
+        pairs = cache(lambda: np.divmod(_distinct((term * size + tokens.text)[content & ~ignored]), size))
         return lambda texts: _alike_anyway(*pairs(), np.bincount(texts, None, corpus.size) > 0)
 
-    if 0 < len(footers := np.unique(sentence[suspect])) <= MOST_FOOTERS:
+    if 0 < len(footers := _distinct(sentence[suspect])) <= MOST_FOOTERS:
         alike = alike_without(np.isin(sentence, footers))
         for own in (sentence == footer for footer in footers):
             if not alike(tokens.text[own].tolist()):
                 boilerplate |= own
     boilerplate |= frames.find(corpus, alike_without)
     return Repeats(boilerplate, repeated, title_tail)
+
+
+def _distinct(numbers: Ints) -> Ints:
+    """As `np.unique`, at a tenth of its cost."""
+    numbers = np.sort(numbers)
+    return np.concatenate((numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]]))
 
 
 @kernel
@@ -86,17 +94,17 @@ def _describe(starts: Ints, holders: Ints, corpus: Corpus) -> tuple[Ints, Flags,
 
     They may fill it only if they are several and there is a title, as when a search matched nothing but a quote.
     """
-    first, tokens = starts[:-1], corpus.tokens
+    first, tokens = starts[:-1].astype(np.intp), corpus.tokens
     shared, later, in_title = holders[first] > 1, tokens.gap[first] == SENTENCE, tokens.in_title[first] > 0
     repeated = np.add.reduceat(corpus.role == WORD, first, dtype=np.int32) * shared
     title_tail = in_title & later & ~np.logical_or.reduceat(corpus.role == QUERY, first)
     last = np.append(~later[1:], True)
-    below_title = np.roll(in_title, 1) & ~in_title & (np.roll(tokens.text[first], 1) == tokens.text[first])
+    below_title = np.append(False, in_title[:-1] & ~in_title[1:] & (np.diff(tokens.text[first]) == 0))
     fits = shared & (later | (below_title & ~last))
     misfits = np.cumsum(~fits)
     trailing = fits & (misfits == misfits[last][np.cumsum(~later) - 1])
-    sentence = np.repeat(np.arange(len(first)), np.diff(starts))
-    return repeated[sentence], title_tail[sentence], trailing[sentence]
+    lengths = starts[1:] - first
+    return repeated.repeat(lengths), title_tail.repeat(lengths), trailing.repeat(lengths)
 
 
 @kernel

@@ -9,10 +9,11 @@ from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
 # Not "pre- and postoperative" or "Wasser- und Kaffeekocher".
 _CUT = re.compile(r"-(?<=[^\W\d_]-)[ \n](?!(?:and|or|to|und|oder|bzw|en|of|och|og|et|ou)\b)([a-zß-öø-žа-яё]++)")
 _HEAD = re.compile(r"[^\W\d_]*+")
-_SEPARATORS = f"{string.punctuation}{END_OF_VALUE}{END_OF_TITLE}".encode()
+_SEPARATORS = f"{string.punctuation}{string.whitespace}{END_OF_VALUE}{END_OF_TITLE}".encode()
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
-_LONGEST_HEAD = 40
-_LONGEST_ENDING = 4
+_LONGEST_HEAD = 40  # letters, more than nearly any word has
+_LONGEST_ENDING = 4  # letters, as in "-tion"; a longer tail that no text has may well be a word
+_FEW = 16  # words, for which a search each is quicker than splitting all the texts
 _MOST_CUTS = 25  # in a text, which has no more lines than that
 
 
@@ -24,7 +25,8 @@ def mend(texts: list[str]) -> list[str]:
     wanted = {word.encode() for head, tail in halves for word in (tail, head + tail)}
     # As bytes, since translating a string is ten times as slow once one character of it is not ASCII.
     uncut = ((_CUT.sub(" ", text) if at in cuts else text).lower() for at, text in enumerate(texts))
-    words = wanted.intersection(" ".join(uncut).encode(errors="replace").translate(_TO_SPACES).split())
+    spaced = f" {' '.join(uncut)} ".encode(errors="replace").translate(_TO_SPACES)
+    words = wanted.intersection(spaced.split() if len(wanted) > _FEW else (w for w in wanted if b" %b " % w in spaced))
 
     def mended(cut: re.Match[str]) -> str:
         head, tail = _halves(cut)

@@ -63,7 +63,7 @@ def clean(text: str) -> str:
 
 def _clean_all(fields: list[list[str]]) -> tuple[list[list[str]], list[str]]:
     """The fields with each value cleaned, and those of the values that had anything to look into."""
-    values = [mail.subject(value.strip()) for field in fields for value in field]
+    values = mail.subjects([value.strip() for field in fields for value in field])
     holders = _with_signs(values)
     for at in holders:
         values[at] = clean(values[at])
@@ -73,8 +73,8 @@ def _clean_all(fields: list[list[str]]) -> tuple[list[list[str]], list[str]]:
 
 def _with_signs(values: list[str]) -> list[int]:
     """Most values need no cleaning, and one search through them all is far quicker than a search in each."""
-    encoded = [value.encode(errors="replace") for value in values]
-    joined, ends = b"\0".join(encoded), list(accumulate(len(one) + 1 for one in encoded))
+    encoded = [value.encode("utf8", "replace") for value in values]
+    joined, ends = b"\0".join(encoded), list(accumulate([len(one) + 1 for one in encoded]))
     return sorted({bisect(ends, found.start()) for found in _SIGNS.finditer(joined)})
 
 

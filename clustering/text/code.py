@@ -20,6 +20,7 @@ _SHAPES = (
     r"\b[\dxX-]*[xX]{2}[\dxX-]*\b|[\w-]*\d{7}[\w-]*|\b[a-z]+0\d+\b",  # XXXX, INC0012345, mw01
     r"\b(?:0x)?[\da-fA-F]{7,}(?:-[\da-fA-F]+)*\b|\bh\d\.",  # a hash, and Jira's "h3."
 )
+_DELETE = 127  # the first character after those that ASCII prints
 _OPTIONS = re2.Options()
 _OPTIONS.longest_match = True
 _CODE = re2.compile("|".join(_SHAPES).encode(), _OPTIONS)
@@ -29,9 +30,11 @@ def find(characters: Characters, tokens: Tokens) -> Flags:
     """Whether each token is such a thing, or part of one."""
     points, kinds = characters
     # One byte for each character, so that the positions stay. Any other letter is a "z".
-    others = np.where(kinds <= MARK, ord("z"), ord("\n"))
-    plain = np.where((points >= ord(" ")) & (points <= ord("~")), points, others) - 32 * (kinds == UPPER)
+    plain = np.minimum(points, _DELETE).astype(np.uint8)
+    others = np.flatnonzero((plain < ord(" ")) | (plain == _DELETE))
+    plain[others] = np.where(kinds[others] <= MARK, ord("z"), ord("\n"))
+    plain -= (kinds == UPPER) * np.uint8(ord("a") - ord("A"))
     inside = np.zeros(len(points), bool)
-    for found in _CODE.finditer(plain.astype(np.uint8).tobytes()):
+    for found in _CODE.finditer(plain.tobytes()):
         inside[slice(*found.span())] = not found[0].isalpha() or found[0][:1] in b"xX"  # "defaced" is no hash
-    return inside[tokens.end - 1]
+    return inside.take(tokens.end - 1)

@@ -7,7 +7,9 @@ from clustering.text.lexicon import LINK, NUMBER, QUERY, VAGUE, WORD
 from clustering.text.tokens import BOUND, HYPHEN, NOTHING, SENTENCE, SPACE, Tokens
 from clustering.text.usage import ADVERB, BEFORE_VERB, LATIN, VERB
 
-_NEARLY_ALWAYS = 0.8
+_MOSTLY = 0.5  # of a pair's uses have the capitals or the hyphen; writers are careless with both
+_NEARLY_ALWAYS = 0.8  # of a word's uses are in the pair, if nothing but habit binds it
+_HABIT = 3  # uses; two may be chance, or one text that repeats itself
 
 
 def bind(tokens: Tokens, term: Ints, stem: Hashes, role: Ints, part: Ints, listed: Flags, telling: Flags) -> None:
@@ -16,32 +18,44 @@ def bind(tokens: Tokens, term: Ints, stem: Hashes, role: Ints, part: Ints, liste
     For each token, `listed` is whether it is a stop word of its language, and `telling` whether a capital means a name.
     """
     gap, capital = tokens.gap, tokens.capital > 0
-    chain = np.cumsum(gap != HYPHEN)
-    role[listed & (np.bincount(chain, role < LINK) > 0)[chain]] = VAGUE  # few-shot, out-of-pocket
+    joined = gap == HYPHEN
+    chained = np.flatnonzero(joined | np.append(joined[1:], False))
+    role[chained[listed[chained] & _any_in_run(~joined[chained], role[chained] < LINK)]] = VAGUE  # out-of-pocket
 
     is_word = ((role == WORD) | (role == QUERY)) & ~listed
     is_weak = listed | (role == VAGUE) | (role == NUMBER)
     right = np.flatnonzero((gap[1:] <= SPACE) & ((is_word[1:] & is_weak[:-1]) | (is_weak[1:] & is_word[:-1]))) + 1
     word, other = right - is_word[right - 1], right - is_word[right]
-    pair = intern(stem[right - 1] * np.uint64(3) + stem[right])[0]
-    uses, times = np.bincount(term)[term[word]], np.bincount(pair)[pair]
+    pair = intern(stem[right - 1] * np.uint64(3) + stem[right])[0].astype(np.intp)
+    its_term, times = term[word].astype(np.intp), np.bincount(pair)[pair]
+    uses, is_number = np.bincount(term)[its_term], (role[other] == NUMBER) & (word < other)
+    with_numbers = np.bincount(its_term, is_number)[its_term]
+    # Most pairs are written once, and need no closer look.
+    again = np.flatnonzero(times > 1)
+    columns = right, word, other, pair, times, uses, is_number, with_numbers
+    right, word, other, pair, times, uses, is_number, with_numbers = (column[again] for column in columns)
 
     def share(evidence: Flags) -> Floats:
         return np.bincount(pair, evidence)[pair] / times
 
-    sentence, short = np.cumsum(gap >= SENTENCE), tokens.end[other] - tokens.start[other] == 1
-    telling = telling[other] & (np.bincount(sentence, is_word & ~capital) > 0)[sentence[other]]  # Not In Such A Title
+    telling = telling[other] & _any_in_run(gap >= SENTENCE, is_word & ~capital)[other]  # Not In Such A Title
+    short = tokens.end[other] - tokens.start[other] == 1
     leads = capital[word] | ((other < word) & (part[other] == ADVERB))  # Down syndrome
     capitals = capital[other] & np.where(short, part[other] != BEFORE_VERB, leads)  # "vitamin A", but not "I"
-    named = (share(capitals) >= 0.5) & (share(capitals & telling & (gap[other] < SENTENCE)) > 0)
+    named = (share(capitals) >= _MOSTLY) & (share(capitals & telling & (gap[other] < SENTENCE)) > 0)
     latin = (part[word] == LATIN) & (other < word)
-    written_so = (named | latin | (share(gap[right] == HYPHEN) >= 0.5)) & (2 * times >= uses)
-    usual = (role[other] == VAGUE) & (part[other] != VERB) & (times >= _NEARLY_ALWAYS * uses) & (times > 2)
+    written_so = (named | latin | (share(gap[right] == HYPHEN) >= _MOSTLY)) & (times >= _MOSTLY * uses)
+    usual = (role[other] == VAGUE) & (part[other] != VERB) & (times >= _NEARLY_ALWAYS * uses) & (times >= _HABIT)
     usual &= (other < word) | (gap[right] != NOTHING)  # a Chinese verb follows a noun as closely as a suffix does
-    is_number = (role[other] == NUMBER) & (word < other)
-    numbered = (np.bincount(term[word], is_number)[term[word]] >= _NEARLY_ALWAYS * uses) & (
-        (share(capital[word]) > 0) | (times == uses)
-    )
-    bound = (times > 1) & np.where(role[other] == NUMBER, is_number & numbered, written_so | usual)
+    numbered = is_number & (with_numbers >= _NEARLY_ALWAYS * uses) & ((share(capital[word]) > 0) | (times == uses))
+    bound = np.where(role[other] == NUMBER, numbered, written_so | usual)
     gap[right[bound]] = BOUND
     role[other[bound]] = np.minimum(role[other[bound]], VAGUE)
+
+
+def _any_in_run(starts: Flags, flags: Flags) -> Flags:
+    """For each item, whether any in its run has the flag. The first item starts a run."""
+    first = np.flatnonzero(starts)
+    return (
+        np.logical_or.reduceat(flags, first).repeat(np.append(first[1:], len(flags)) - first) if len(first) else flags
+    )

@@ -23,6 +23,7 @@ _LONGEST = 4  # tokens of a name or a heading
 _MOST_PLACES, _MOST_NAMES = 10_000, 50  # these keep a list of nothing but names and headings within its budget
 _USUAL = 0.15  # of the texts open with a name, if that is the collection's habit
 _PROSE = 20  # tokens: a text so long names its subject again
+_LONGEST_ACRONYM = 5  # letters; a longer word in capitals is a heading, as "METHODS" is
 
 _WORD = r"[\p{Lu}\p{Lo}][\p{L}\p{M}'’/-]{0,24}+"
 _NAME = rf"{_WORD}(?:\.? (?:\p{{Ll}}{{1,3}} )?{_WORD}){{0,2}}"
@@ -58,17 +59,19 @@ def find(corpus: Corpus, alike_without: Callable[[Flags], Alike]) -> Flags:
     clause = np.cumsum(tokens.gap > SPACE)
     near_end = (np.append(clause[_LONGEST:], np.full(_LONGEST, -1))[: len(clause)] != clause) & (tokens.in_title == 0)
     starts = (tokens.gap >= SENTENCE) & (tokens.in_title == 0)
-    content, new_line = corpus.role < QUERY, corpus.characters.points[tokens.start - 1] == ord("\n")
+    content, new_line = corpus.role < QUERY, corpus.characters.points.take(tokens.start - 1) == ord("\n")
 
     def recurring(places: Flags) -> Flags:
-        often: Flags = np.bincount(corpus.term, places)[corpus.term] >= FEWEST_TEXTS
-        return places & often
+        at, often = np.flatnonzero(places), np.zeros_like(places)
+        often[at] = np.bincount(corpus.term[at])[corpus.term[at]] >= FEWEST_TEXTS
+        return often
 
     openers = _slots(_OPENER, near_end & ((tokens.gap == FIELD) | new_line), corpus)
     signers = _slots(_SIGNER, recurring(near_end & starts & content), corpus)
     times = Counter(slot.found[0] for slot in signers)
     signers = [slot for slot in signers if times[slot.found[0]] > 1]  # a job title is the same each time
-    headings = _slots(_HEADING, recurring((near_end | starts & content) & (tokens.capital > 0)), corpus)
+    capitals = recurring((near_end | starts & content) & (tokens.capital > 0))
+    headings = _slots(_HEADING, capitals & _before_a_mark(corpus), corpus)
     for slot in openers + signers:
         suspect[slot.tokens] = True
     alike = alike_without(suspect)
@@ -79,8 +82,20 @@ def find(corpus: Corpus, alike_without: Callable[[Flags], Alike]) -> Flags:
         framed[slot.tokens] = True
     for heading in _headings([one for one in headings if starts[one.name.start] or not one.found["note"]], corpus):
         framed[heading] = True
-    # A text that is nothing but a frame is read.
-    return framed & (np.bincount(tokens.text, ~framed) > 0)[tokens.text]
+    if framed.any():  # a text that is nothing but a frame is read
+        framed &= (np.bincount(tokens.text, ~framed) > 0).take(tokens.text)
+    return framed
+
+
+def _before_a_mark(corpus: Corpus) -> Flags:
+    """Whether each token is among the last few words before something that can end a `_HEADING`."""
+    points, word = corpus.characters.points, np.cumsum(corpus.tokens.gap >= SPACE)
+    is_mark = (points == ord(":")) | (points == ord("：")) | (points == ord("\n")) | (points == ord("*"))
+    is_mark[:-2] |= (points[1:-1] == ord("1")) & (points[2:] == ord("."))
+    last = word[np.searchsorted(corpus.tokens.start, np.flatnonzero(is_mark).astype(np.int32), "right") - 1]
+    near = np.zeros(word[-1] + 1, bool)
+    near[np.maximum(last[:, None] - np.arange(_LONGEST), 0)] = True
+    return near.take(word)
 
 
 def _slots(pattern: regex.Pattern[str], places: Flags, corpus: Corpus) -> list[_Slot]:
@@ -88,9 +103,9 @@ def _slots(pattern: regex.Pattern[str], places: Flags, corpus: Corpus) -> list[_
     tokens = corpus.tokens
     matches = map(pattern.match, repeat(corpus.source), tokens.start[places][:_MOST_PLACES].tolist())
     found = list({one.end(): one for one in reversed(list(filter(None, matches)))}.values())
-    bounds = np.searchsorted(tokens.start, [(*one.span(), *one.span("name")) for one in found]).tolist()
+    bounds = tokens.start.searchsorted(np.array([one.span() + one.span("name") for one in found], np.int32)).tolist()
     return [
-        _Slot(int(tokens.text[start]), slice(start, end), slice(first, last), one)
+        _Slot(tokens.text.item(start), slice(start, end), slice(first, last), one)
         for one, (start, end, first, last) in zip(found, bounds, strict=True)
         if first < last
     ]
@@ -140,7 +155,11 @@ def _headings(slots: list[_Slot], corpus: Corpus) -> Iterator[slice]:
 
     def is_title(slot: _Slot) -> bool:  # "Smeg: a review", in a text with no title and no other heading
         name, opens = slot.found["name"], slot.name.start == 0 or tokens.text[slot.name.start - 1] != slot.text
-        return opens and per_text[slot.text] == 1 and (name.istitle() or (name.isupper() and len(name) <= 5))
+        return (
+            opens
+            and per_text[slot.text] == 1
+            and (name.istitle() or (name.isupper() and len(name) <= _LONGEST_ACRONYM))
+        )
 
     for own, texts in _repeated([slot for slot in slots if not is_title(slot)])[:_MOST_NAMES]:
         name = own[0].name

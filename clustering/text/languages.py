@@ -30,7 +30,8 @@ _STOP_LIST_CODES = {"iw": "he", "no": "nb"}
 
 _RULES: dict[str, dict[str, str]] = tomllib.loads((files("clustering.text") / "languages.toml").read_text("utf8"))
 _BY_SCRIPT = {"CYRILLIC": "ru", "ARABIC": "ar", "CJK": "zh", "HANGUL": "ko"}  # when all else fails
-_SAMPLE_CHARS = 120
+_SAMPLE_CHARS = 120  # the detector gains little from more, and takes longer
+_MANY = 1 / 5  # of the texts; short ones often lack the words that only English has
 _FOREIGN_LETTER = re.compile("[\xc0-\u1fff\u3000-\ud7ff]")
 _SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how|my|which|are|it) ")
 _ACCENTS = re.compile("[\u0300-\u0305\u0307-\u036f\u064b-\u0652\u0640]")  # not the breve, which makes й a letter
@@ -114,7 +115,7 @@ def _plainly_english(texts: Sequence[str]) -> list[bool]:
     """
     latin = [text.isascii() or not _FOREIGN_LETTER.search(text) for text in texts]
     sure = [plain and bool(_SURELY_ENGLISH.search(text)) for plain, text in zip(latin, texts, strict=True)]
-    if 5 * sum(sure) < len(texts):
+    if sum(sure) < _MANY * len(texts):
         return sure
     lacks_foreign = _foreign_stop_words().isdisjoint
     return [

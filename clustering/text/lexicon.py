@@ -34,6 +34,7 @@ _DOTTED = re.compile(r"\w\.[a-z]{2}")
 _DOTTED_NAME = re.compile(r"(?!www\.)\w+\.(?:js|net|io|ai|com|org)|[\w.]+(?:exception|error)")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|er|e|ème)")
 _WORDS_PER_SLICE = 2000
+_TRIES = 6  # with fewer, some words of every list keep pushing each other out, and each costs a new analysis
 _ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("facts", "i2", 4), ("pieces", "i4", MOST_PIECES)], align=True)
 _ROLE, _FREQUENCY, _PART, _SUFFIX = range(4)  # the facts
 
@@ -50,7 +51,7 @@ class Entries(NamedTuple):
 
 
 class Lexicon:
-    """A word's hash picks its slot. If another word has that, it takes the next one, replacing whatever was there.
+    """A word's hash picks its slot. It takes the first free one from there, or else replaces the last that it tries.
 
     Unlike a dictionary it looks up a whole list at once, so Python only ever touches new words.
     """
@@ -66,9 +67,13 @@ class Lexicon:
         """`keys` are hashes of lower-case words with their languages. `spell` gives those at some positions."""
         slots = (keys % np.uint64(SLOTS)).astype(np.intp)
         with self._lock:
-            holder = self._table[slots, 0]
-            slots ^= (holder != keys) & (holder != 0)
-            rows = self._table.take(slots, axis=0)
+            rows, moved = self._table.take(slots, axis=0), np.arange(len(keys))
+            for _ in range(1, _TRIES):
+                holder = rows[:, 0].take(moved)
+                if not len(moved := moved[(holder != keys[moved]) & (holder != 0)]):
+                    break
+                slots[moved] = (slots[moved] + 1) % SLOTS
+                rows[moved] = self._table.take(slots[moved], axis=0)
         entries = rows.view(_ENTRY)[:, 0]
         new = (entries["key"] != keys).nonzero()[0]
         for start in range(0, len(new), _WORDS_PER_SLICE):

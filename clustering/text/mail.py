@@ -40,10 +40,10 @@ _SENTENCE = re.compile(r"[^.!?\n]++[.!?]*+")
 _SHORTEST_QUOTE = 20  # characters; a shorter sentence may be the same by chance
 
 
-def subject(value: str) -> str:
-    """Less "Re:" or a greeting."""
-    prefix = _OPENING.match(value)
-    return value[prefix.end() :] if prefix else value
+def subjects(values: list[str]) -> list[str]:
+    """Each less "Re:" or a greeting."""
+    prefixes = map(_OPENING.match, values)
+    return [value[prefix.end() :] if prefix else value for value, prefix in zip(values, prefixes, strict=True)]
 
 
 def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[str]]:
@@ -51,7 +51,8 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
 
     A body that is nothing but a quote keeps the quote.
     """
-    signs = list(filter("\0".join(suspects).__contains__, SIGNS))  # most lists have none
+    if not (signs := list(filter("\0".join(suspects).__contains__, SIGNS))):  # most lists have none
+        return bodies
     headers = {value: _header(value) for value in suspects if any(map(value.__contains__, signs))}
     # "On 5 March, Jo wrote:" may be prose, but not if what follows it is in other hits too.
     after = {value: _key(value[end:])[:_SHORTEST_QUOTE] for value, (_, end, _) in headers.items()}

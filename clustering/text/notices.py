@@ -5,8 +5,8 @@ from collections import Counter
 
 from clustering.text.languages import in_any
 
-_LONGEST = 120  # characters
-_FEWEST = 3
+_LONGEST = 120  # characters: a notice is one line, with its time and sender
+_FEWEST = 3  # as many as could make it a label
 # A mark in the place of a message, which may follow its time and sender. WhatsApp's on an iPhone is invisible.
 _PLACEHOLDER = re.compile(r"(?:^|: )(?:<[^\W\d][^<>=/\n]{2,50}>|[(\[][^\W\d_][\w ]{1,30}[)\]]|\u200e[^\n]{3,80})\Z")
 _WORDING = re.compile(rf"\b(?:{in_any('notice')})")

@@ -13,7 +13,7 @@ from clustering.compiled import Flags, Hashes, Ints, intern
 from clustering.text import code, compounds, lexicon, quantities, segments
 from clustering.text.languages import Language
 from clustering.text.lexicon import LINK, LONGEST_WORD, QUERY, STOP, Cut, Entries
-from clustering.text.tokens import Characters, Tokens, are_among, hashes_of, tokenise
+from clustering.text.tokens import Characters, Tokens, are_among, hashes_of, text_of, tokenise
 from clustering.text.usage import RARE
 from clustering.values import MAX_CHARS
 
@@ -46,7 +46,7 @@ class Corpus:
         """As `term`, but that "allergy" and "allergic" share a number. That suits grouping, though not labels."""
         return intern(self.words.family)[0].take(self.word)
 
-    def occurrences(self, terms: Ints) -> Ints:
+    def occurrences(self, terms: Sequence[int] | Ints) -> Ints:
         """The tokens at which a run of terms starts."""
         starts = np.flatnonzero(self.term[: max(0, len(self.term) - len(terms) + 1)] == terms[0])
         for offset, term in enumerate(terms[1:], 1):
@@ -82,7 +82,7 @@ def analyse(
     word, first = intern(hashes)
 
     def spell(new: Ints) -> tuple[list[str], list[Language]]:
-        places, lower = first[new], str(characters)
+        places, lower = first[new], text_of(characters.points)
         starts = tokens.start[places]
         ends = np.minimum(tokens.end[places], starts + LONGEST_WORD + 1)
         spellings = [lower[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
@@ -108,16 +108,16 @@ def analyse(
         main = [language for language, _ in Counter(languages).most_common(_MOST_LANGUAGES)]
         role[_in_other_language(own.text, word, hashes[first], main)] = STOP
     if end:
-        german = np.array([language.code == "de" for language in languages])[own.text]  # every noun has a capital
-        common = ((words.role >= LINK) & (words.frequency > RARE))[word]
-        listed = common & (by_place[:end] < LINK) & (given[1, term] == 0)
+        german = np.array([language.code == "de" for language in languages]).take(own.text)  # all nouns have capitals
+        common = ((words.role >= LINK) & (words.frequency > RARE)).take(word)
+        listed = common & (by_place[:end] < LINK) & (given[1].take(term) == 0)
         compounds.bind(own, term, words.stem.take(word), role, words.part.take(word), listed, ~german)
     return Corpus(len(texts), source, languages, own, word, word, term, role, words, asked, characters)
 
 
 def _in_other_language(text: Ints, word: Ints, hashes: Hashes, languages: list[Language]) -> Ints:
     """The stop words of the list's other languages, in texts that mix them. One proves nothing: "war" is German too."""
-    at = np.flatnonzero(are_among(hashes, _foreign_stop_words(frozenset(languages)))[word])
+    at = np.flatnonzero(are_among(hashes, _foreign_stop_words(frozenset(languages))).take(word))
     distinct = np.unique(text[at].astype(np.int64) * len(hashes) + word[at]) // len(hashes)
     return at[np.bincount(distinct)[text[at]] > 1]
 

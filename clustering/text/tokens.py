@@ -43,9 +43,6 @@ class Characters(NamedTuple):
     points: Ints  # those of tokens are in lower case
     kinds: Ints  # as they were written
 
-    def __str__(self) -> str:
-        return codecs.utf_32_le_decode(self.points.data, "surrogatepass")[0]
-
 
 class Tokens(NamedTuple):
     start: Ints
@@ -88,6 +85,10 @@ def are_among(hashes: Hashes, known: Hashes) -> Flags:
 
 def code_points(text: str) -> Ints:
     return np.array([text]).view(np.int32)[: len(text)]
+
+
+def text_of(points: Ints) -> str:
+    return codecs.utf_32_le_decode(points.data, "surrogatepass")[0]
 
 
 @cache

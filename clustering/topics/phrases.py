@@ -47,8 +47,8 @@ def find(corpus: Corpus, repeats: Repeats, earliest: Ints, alone: Flags, tuning:
 def _parts(corpus: Corpus) -> Ints:
     """Each token's part of speech. German gives every noun a capital, and only nouns."""
     tokens, part = corpus.tokens, corpus.words.part.take(corpus.word)
-    german = np.array([language.code == "de" for language in corpus.languages])[tokens.text]
-    if german.any():
+    if any(language.code == "de" for language in set(corpus.languages)):
+        german = np.array([language.code == "de" for language in corpus.languages])[tokens.text]
         small = np.bincount(corpus.word, german & (tokens.capital == 0) & (corpus.role == WORD))
         part[german & (2 * small > np.bincount(corpus.word))[corpus.word]] = ADJECTIVE
     return part

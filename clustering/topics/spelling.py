@@ -36,13 +36,14 @@ class Speller:
         self._corpus, tokens = corpus, corpus.tokens
         in_sentence = (tokens.gap < SENTENCE) & (tokens.in_title == 0)
         self._writing = tokens.start, tokens.end, in_sentence, corpus.characters.points, corpus.characters.kinds
+        self._in_acronym = corpus.written != corpus.word
         self._texts = set(map(_letters, taken))
         self._terms: set[frozenset[int]] = set()
 
     def take(self, spans: Spans) -> str | None:
         """The phrase as a label, or None if the result has it already. "Jaguar cars" and "Car" are the same label."""
         corpus = self._corpus
-        spans = _in_base_form(_spelled_out(spans, corpus), corpus)
+        spans = _in_base_form(_spelled_out(spans, self._in_acronym, corpus.tokens.text), corpus)
         first, last, start, end = _usual_spelling(spans.first, spans.last, spans.form, *self._writing)
         roles = zip(corpus.term[first : last + 1].tolist(), corpus.role[first : last + 1].tolist(), strict=True)
         terms = frozenset([term for term, role in roles if role < QUERY])
@@ -54,12 +55,12 @@ class Speller:
         return label
 
 
-def _spelled_out(spans: Spans, corpus: Corpus) -> Spans:
+def _spelled_out(spans: Spans, in_acronym: Flags, text: Ints) -> Spans:
     """A reader may not know an acronym, so its words are preferred if at least half as many texts have them."""
-    short, texts = corpus.written[spans.first] != corpus.word[spans.first], corpus.tokens.text[spans.first]
-    short |= corpus.written[spans.last] != corpus.word[spans.last]
-    if not short.any():
+    short = in_acronym.take(spans.first) | in_acronym.take(spans.last)
+    if not np.count_nonzero(short):
         return spans
+    texts = text[spans.first]
     kept = short if len(set(texts[short])) > 2 * len(set(texts[~short])) else ~short
     return Spans(spans.first[kept], spans.last[kept], spans.form[kept])
 
