@@ -60,7 +60,7 @@ def _meanings(corpus: Corpus) -> list[tuple[Ints, Ints, int]]:
     defined, sure = found[points[tokens.start[found] - 1] == ord("(")], role == QUERY
     sure[defined - 1] = sure[defined - 2] = True
     short, long = {name for name in names if len(name) < _TELLING}, {name for name in names if len(name) >= _TELLING}
-    letters, clause = np.where(role == STOP, ord(" "), points.take(tokens.start)), np.cumsum(tokens.gap > SPACE)
+    letters, clause = np.where(role == STOP, ord(" "), points.take(tokens.start)), (tokens.gap > SPACE).cumsum(0, int)
     runs: dict[str, set[tuple[int, int]]] = defaultdict(set)
     # "DOJ" has a letter for "of", and "FBI" has none.
     for wanted, read in ((short, sure), (long, role <= STOP), (long, role != LINK)):

@@ -23,6 +23,7 @@ _LONGEST = 4  # tokens of a name or a heading
 _MOST_PLACES, _MOST_NAMES = 10_000, 50  # these keep a list of nothing but names and headings within its budget
 _USUAL = 0.15  # of the texts open with a name, if that is the collection's habit
 _PROSE = 20  # tokens: a text so long names its subject again
+_RARE = 0.5  # of a person's names are no words of the language; one may be, as in "Jo Baker"
 _LONGEST_ACRONYM = 5  # letters; a longer word in capitals is a heading, as "METHODS" is
 
 _WORD = r"[\p{Lu}\p{Lo}][\p{L}\p{M}'’/-]{0,24}+"
@@ -138,7 +139,7 @@ def _signers(slots: list[_Slot], corpus: Corpus, alike: Alike, suspect: Flags) -
     """A name that the texts hardly speak of. It looks like a person's, or else its texts have nothing in common."""
     for own, texts in _repeated(slots)[:_MOST_NAMES]:
         name = own[0].name
-        uncommon = (corpus.words.part[corpus.word[name]] == UNLISTED).mean() >= 0.5 or bool(own[0].found["note"])
+        uncommon = (corpus.words.part[corpus.word[name]] == UNLISTED).mean() >= _RARE or bool(own[0].found["note"])
         is_person = name.stop - name.start > 1 and uncommon and corpus.tokens.capital[name.start]
         if not _is_spoken_of(own, corpus, suspect) and (is_person or not alike(texts)):
             yield from own

@@ -31,6 +31,7 @@ _STOP_LIST_CODES = {"iw": "he", "no": "nb"}
 _RULES: dict[str, dict[str, str]] = tomllib.loads((files("clustering.text") / "languages.toml").read_text("utf8"))
 _BY_SCRIPT = {"CYRILLIC": "ru", "ARABIC": "ar", "CJK": "zh", "HANGUL": "ko"}  # when all else fails
 _SAMPLE_CHARS = 120  # the detector gains little from more, and takes longer
+_OPENING, _POOLED = 40, 50  # characters that show a text's script, and texts whose openings show a list's language
 _MANY = 1 / 5  # of the texts; short ones often lack the words that only English has
 _FOREIGN_LETTER = re.compile("[\xc0-\u1fff\u3000-\ud7ff]")
 _SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how|my|which|are|it) ")
@@ -102,7 +103,9 @@ def detect(texts: Sequence[str], hints: Sequence[str | None], default: str | Non
         votes = Counter((script, language) for script, language in zip(scripts, found, strict=True) if language)
         commonest = {script: language for (script, language), _ in reversed(votes.most_common())}
         for script in sorted(set(scripts) - set(commonest)):
-            together = " ".join([text[:40] for text, its in zip(texts, scripts, strict=True) if its == script][:50])
+            together = " ".join(
+                [text[:_OPENING] for text, its in zip(texts, scripts, strict=True) if its == script][:_POOLED]
+            )
             commonest[script] = _detect(together, len(together)) or _language(_BY_SCRIPT.get(script, "en"))
         return [language or commonest[script] for language, script in zip(found, scripts, strict=True)]
     return [language for language in found if language]
@@ -144,7 +147,7 @@ def _detect(text: str, chars: int = _SAMPLE_CHARS) -> Language | None:
 def _script(text: str) -> str:
     if text.isascii():
         return "LATIN"
-    letter = max(filter(str.isalpha, text[:40]), default="a")
+    letter = max(filter(str.isalpha, text[:_OPENING]), default="a")
     return unicodedata.name(letter, "").partition(" ")[0]
 
 

@@ -19,7 +19,7 @@ _MAIL_FIELD = re.compile(r"\w@\w|(?:Subject|Betreff|Objet|Asunto) ?:")  # a flig
 _BEFORE_VERB = re.compile(r"(?s:.*)\b(?P<date>(?:On|Le|Am|El|Il|Em|Op) (?:[^\d\n]{0,20}+\d|\w{3,6}day\b))")
 _OF_MAIL = re.compile(r"\d:\d\d|\w@\w|>")
 _BEFORE_MAIL = re.compile(r"\b1(?:[0-8]\d|9[0-7])\d\b")  # a year
-_LONGEST_HEADER = 200
+_LONGEST_HEADER = 200  # characters: a date, a name and an address
 _MOST_TRIES = 3  # keeps a text that is full of "wrote:" quick
 _HEADER_FIELDS = re.compile(rf"^ ?{_FIELD}[^\n]*+\n", re.M)
 _QUOTED_LINE = re.compile(r"^(?<!<\n)>[> ]*+(?![,.)=\d]).*", re.M)

@@ -14,6 +14,8 @@ from clustering.text.tokens import DIGIT, LOWER, UPPER, Characters, Tokens, are_
 
 _IN_ANY_DATE = "am pm utc gmt cet cest bst est edt cst cdt mst pst pdt ist jst"
 _CLIPPED = ("Sept", "Tues", "Thurs")  # as newspapers write them
+_BESIDE = 2  # characters between the parts of a date, as in "Mar. 5"
+_SURELY_CUT, _LONGEST_UNIT = 3, 5  # letters: "min" needs no other sign of being a unit, and longer ones are words
 _SPACE, _SLASH = map(ord, " /")
 _VOWELS = tuple(map(ord, "aeiouy"))
 
@@ -65,8 +67,8 @@ def _read(
     measuring = False  # whether the token before is a number, or a unit after one: 5 mln dlrs, 2 mg/kg
     for i in range(len(start)):
         uses[word[i]] += 1
-        after_number = i > 0 and kinds[start[i - 1]] == DIGIT and start[i] - end[i - 1] <= 2
-        before_number = i + 1 < len(start) and kinds[start[i + 1]] == DIGIT and start[i + 1] - end[i] <= 2
+        after_number = i > 0 and kinds[start[i - 1]] == DIGIT and start[i] - end[i - 1] <= _BESIDE
+        before_number = i + 1 < len(start) and kinds[start[i + 1]] == DIGIT and start[i + 1] - end[i] <= _BESIDE
         if (after_number or before_number) and date[word[i]]:
             role[i] = STOP
             in_date[word[i]] += 1
@@ -106,9 +108,9 @@ def _is_number(kinds: Ints, start: int, end: int) -> bool:
 @step
 def _could_be_unit(points: Ints, kinds: Ints, start: int, end: int) -> bool:
     """Whether a word looks cut short, as "min", "dlrs" and the "mmol" of mmol/l do, and "cats" does not."""
-    if kinds[start] != LOWER or end - start > 5:
+    if kinds[start] != LOWER or end - start > _LONGEST_UNIT:
         return False
     spoken = False
     for i in range(start, end):
         spoken |= points[i] in _VOWELS or points[i] > 127
-    return bool(end - start <= 3 or not spoken or points[end] == _SLASH)
+    return bool(end - start <= _SURELY_CUT or not spoken or points[end] == _SLASH)
