@@ -171,7 +171,7 @@ def test_a_percent_sign_that_the_cluster_would_refuse_is_refused(signing, door, 
 def test_credentials_are_renewed_and_no_search_waits_for_that(cluster, web, tmp_path):
     given, asked, config = tmp_path / "given.json", tmp_path / "asked", tmp_path / "config"
     config.write_text(
-        f"[default]\ncredential_process = sh -c 'touch {asked}; until cat {given} 2>/dev/null; do sleep 0.1; done'"
+        f"[default]\ncredential_process = sh -c 'until cat {given} 2>/dev/null; do touch {asked}; sleep 0.1; done'"
     )
 
     def give(key):
@@ -190,7 +190,6 @@ def test_credentials_are_renewed_and_no_search_waits_for_that(cluster, web, tmp_
         gate.fault = aws.front_door("aoss")
         assert sidecar.get("/_antfacets/ready").status == 200
         given.unlink()
-        asked.unlink()
         try:
             eventually(asked.exists)  # and it hangs
             assert key_in_use() == aws.FIRST_KEY

@@ -192,7 +192,7 @@ def test_topics_hold_still_under_filters_on_facet_fields(cluster, web, topics):
         ({"query": {"script": {"script": "doc['_topics'].size() > 0"}}}, "script"),
         ({"query": {"terms": {"_topics": [str(n) for n in range(257)]}}}, "256"),
         ({"aggs": {"n": {"cardinality": {"field": "_topics"}}}}, "cardinality"),
-        ({"aggs": {"n": {"composite": {"sources": [{"t": {"terms": {"field": "_topics"}}}]}}}}, "terms"),
+        ({"aggs": {"n": {"composite": {"sources": [{"t": {"terms": {"field": "_topics"}}}]}}}}, "composite"),
         ({"aggs": {"n": {"nested": {"path": "notes"}, "aggs": FACET}}}, "nested"),
         ({"aggs": {**FACET, "n": {"avg_bucket": {"buckets_path": "t>_count"}}}}, "avg_bucket"),
         ({"aggs": {"t": {"terms": {"field": "_topics", "script": "_value"}}}}, "script"),

@@ -47,7 +47,8 @@ class Keys:
         if not values.phrases:
             return Offer(outcome)
         labels = positions.cheap((topic.label for topic in top.topics[:SHOWN]), self._target.types, values.phrases)
-        asked = [*outcome.keys.offered, *labels]
+        offered = outcome.keys.offered[:SHOWN]  # a facet takes the best keys, not the largest
+        asked = [*offered, *labels]
         each = {"filters": [{"match_all": {}}, *(values.phrases.for_keys([one]) for one in asked)]}
         search, best = {**planned.all_matches.body, "size": 0}, {"best": {"filter": for_hits(top.hits[:_BEST])}}
         answer = client.ask(path, {**search, "aggs": {"each": {"filters": each, "aggs": best}}})
@@ -57,7 +58,7 @@ class Keys:
             (one["doc_count"], one["best"]["doc_count"]) for one in answer.body["aggregations"]["each"]["buckets"]
         )
         held = dict(zip(asked, rest, strict=True))
-        size, shown = matches[0], sorted(outcome.keys.offered, key=lambda key: (-held[key][0], key))[:SHOWN]
+        size, shown = matches[0], sorted(offered, key=lambda key: (-held[key][0], key))
         # Only a search with many weak matches, as a question has, can get keys that are about something else.
         is_noisy = scoring.is_loose(planned.all_matches.text) and size > 10 * _BEST
         stray = [key for key in shown if is_noisy and held[key][1] < max(2, _LIFT * _BEST * held[key][0] / size)]
