@@ -109,7 +109,7 @@ FOREIGN = replace(
     near_meaning=0.3,
     adoption_bar=0.36,
     same_meaning=0.95,
-    whole_needed=0.05,
+    whole_needed=0.04,
     whole_alike=0.0,
 )
 

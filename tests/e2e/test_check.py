@@ -198,12 +198,12 @@ def test_keys_that_describe_the_index_and_not_the_question(cluster):
 
         def stray(query):
             keys = "clay porcelain lathe welding sewing plumbing baking cycling painting brewing"
-            pinned = ", ".join(f"{key} = '{key}'" for key in keys.split())
+            pinned = ", ".join(f"{key} = '{key}'" for key in (*keys.split(), *workshop.DULL))
             output = run(cluster.url, "--index", name, "--query", query, "--vocabulary", pinned)
             return output.partition("keys that are not about the search in _topics.all:")[2].partition("\n")[0]
 
         named = stray("how kiln glaze")
-        assert ("welding" in named, "clay" in named) == (True, False)
+        assert ("zorvex" in named, "clay" in named) == (True, False)
         assert not stray("how")
 
 
