@@ -41,10 +41,10 @@ def prepare_all(model: str | None) -> None:
 
 def _rehearse(algorithm: str, model: str | None) -> embeddings.Model:
     loaded = embeddings.load(model)
-    # Boilerplate, footers and rival names each have a kernel that only they reach. English would import nltk.
+    # Boilerplate, acronyms and rival names each have a kernel that only they reach. English would import nltk.
     subjects = (("vin rouge", "fr"), ("vin blanc", "fr"), ("schnelle Autos", "de"), ("kleine Autos", "de"))
     sample = [
-        Hit("Tex", f"{subject}, {n}. {'ab'[n % 2] * 3}", language) for subject, language in subjects for n in range(10)
+        Hit("TEX", f"{subject}, {n}. {'ab'[n % 2] * 3}", language) for subject, language in subjects for n in range(10)
     ]
     request = pipeline.Request("", algorithm, None, loaded)
     pipeline.cluster(sample, request, Budget(2.0, math.inf, time.monotonic))

@@ -15,15 +15,20 @@ def join(heaps: Ints, smoothed: Floats, by_terms: Floats, tuning: Tuning) -> Int
     small = heaps.astype(np.int16)
     votes = (small[:, :, None] == small[:, None]).sum(axis=0, dtype=np.int16) / np.float32(len(heaps))
     bonds = smoothed + np.float32(tuning.bond_votes) * votes - np.float32(tuning.bond_list) * smoothed.mean()
-    return renumber(_join(_consensus(votes), bonds, by_terms, tuning.record))
+    leaders = np.argsort(-(votes * votes).sum(axis=1), kind="stable")
+    return renumber(_join(_consensus(votes, leaders), bonds, by_terms, tuning.record))
 
 
-def _consensus(votes: Floats) -> Ints:
+@kernel
+def _consensus(votes: Floats, leaders: Ints) -> Ints:
     """The text that the opinions agree on most gathers all that most of them put with it; then so for the rest."""
-    home, agreed, heaps = np.full(len(votes), -1, np.int32), 2 * votes > 1, 0
-    for leader in np.argsort(-(votes * votes).sum(axis=1), kind="stable").tolist():
+    home, heaps = np.full(len(votes), -1, np.int32), 0
+    for leader in leaders:
         if home[leader] < 0:
-            home[agreed[leader] & (home < 0)], heaps = heaps, heaps + 1
+            for text in range(len(home)):
+                if home[text] < 0 and 2 * votes[leader, text] > 1:
+                    home[text] = heaps
+            heaps += 1
     return home
 
 

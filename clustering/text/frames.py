@@ -6,7 +6,6 @@ as "Graz – " does. The same words in running text always stay.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -102,8 +101,10 @@ def _before_a_mark(corpus: Corpus) -> Flags:
 def _slots(pattern: regex.Pattern[str], places: Flags, corpus: Corpus) -> list[_Slot]:
     """A pattern's matches at some tokens. Of those that end together, the longest."""
     tokens = corpus.tokens
-    matches = map(pattern.match, repeat(corpus.source), tokens.start[places][:_MOST_PLACES].tolist())
-    found = list({one.end(): one for one in reversed(list(filter(None, matches)))}.values())
+    starts = tokens.start[places][:_MOST_PLACES].tolist()
+    # Unless told not to be concurrent, `regex` gives up the GIL for each of these brief tries.
+    matches = [pattern.match(corpus.source, start, None, False) for start in starts]
+    found = list({one.end(): one for one in reversed(matches) if one}.values())
     bounds = tokens.start.searchsorted(np.array([one.span() + one.span("name") for one in found], np.int32)).tolist()
     return [
         _Slot(tokens.text.item(start), slice(start, end), slice(first, last), one)

@@ -62,13 +62,15 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
         is_mail = sure or (end and quotes[after[value]] > 1)
         if (own := _split(value, start, end) if is_mail else _split(value, 0, 0))[0] != value:
             split[value] = own
-    parts = [[split.get(value, (value, "")) for value in body] for body in bodies] if split else []
+    if not split:
+        return bodies
+    parts = [[split.get(value, (value, "")) for value in body] for body in bodies]
     # A fragment from the middle of a quote has no header, but other hits show that it is quoted.
     quoted = Counter(
-        key for body in parts for key in {_key(one) for _, rest in body for one in _SENTENCE.findall(rest)}
+        key for body in parts for key in {_key(one) for _, rest in body if rest for one in _SENTENCE.findall(rest)}
     )
     known = {sentence for sentence, hits in quoted.items() if hits > 1 and len(sentence) >= _SHORTEST_QUOTE}
-    return [_own_words(body, known) for body in parts] or bodies
+    return [_own_words(body, known) for body in parts]
 
 
 def _split(text: str, start: int, end: int) -> tuple[str, str]:

@@ -38,10 +38,13 @@ class Model:
     def sums(self, pieces: Ints, word: Ints, weight: Floats, row: Ints, rows: int) -> Floats:
         """[row, dimension]: weighted sums of word vectors. `word`, `weight` and `row` have an entry for each summand.
 
-        `pieces` is [word, piece], and a word's vector is the sum of its pieces'.
+        `pieces` is [word, piece], and a word's vector is the sum of its pieces'. If `weight` has several rows, so has
+        the result: each vector is then read from memory once for all of them.
         """
-        summands = word.astype(np.int32, copy=False), weight.astype(np.float32, copy=False), row.astype(np.int32)
-        return _sums(self.table, self.scales, pieces, *summands, rows)
+        weights = np.atleast_2d(weight.astype(np.float32, copy=False))
+        sums = np.zeros((len(weights), rows, self.table.shape[1]), np.float32)
+        _add(self.table, self.scales, pieces, word.astype(np.int32, copy=False), weights, row.astype(np.int32), sums)
+        return sums if weight.ndim > 1 else sums[0]
 
 
 @lru_cache(maxsize=4)
@@ -55,18 +58,17 @@ def load(name: str | None) -> Model:
         raise ValueError(f"cannot load the model {name!r}: {error}") from error
 
 
-@kernel
-def _sums(table: Ints, scales: Floats, pieces: Ints, word: Ints, weight: Floats, row: Ints, rows: int) -> Floats:
-    sums = np.zeros((rows, table.shape[1]), np.float32)
+@step
+def _add(table: Ints, scales: Floats, pieces: Ints, word: Ints, weights: Floats, row: Ints, sums: Floats) -> None:
     for i in range(len(word)):
-        total = sums[row[i]]
-        for piece in pieces[word[i]]:
-            if piece < 0 or weight[i] == 0:
-                break
-            values, scale = table[piece], weight[i] * scales[piece]
-            for d in range(len(total)):
-                total[d] += scale * np.float32(values[d])
-    return sums
+        for way in range(len(weights)):
+            total, weight = sums[way, row[i]], weights[way, i]
+            for piece in pieces[word[i]]:
+                if piece < 0 or weight == 0:
+                    break
+                values, scale = table[piece], weight * scales[piece]
+                for d in range(len(total)):
+                    total[d] += scale * np.float32(values[d])
 
 
 @kernel

@@ -23,6 +23,7 @@ class Similarity:
     centred: Floats  # the same, less a part of what all texts mean
     gists: Floats  # what it means to someone who skims it, and so takes in the first words most
     readable: Flags  # whether a text has any content word
+    total: Floats  # of `vectors`
 
     def cosines(self, texts: Ints, rows: int, meaning_share: float) -> tuple[Floats, Floats]:
         """[row, text], of the first `rows` of some texts to all of them: both cosines blended, and that by terms."""
@@ -38,34 +39,34 @@ class Similarity:
         sums = (groups.astype(np.float32) @ self.vectors).astype(float) / EXACT
         size, square = groups.sum(axis=1), (sums * sums).sum(axis=1)
         inside = np.where(size > 1, (square - size) / np.maximum(1, size * (size - 1)), 1)
-        outside = (sums @ self.vectors.sum(axis=0) / EXACT - square) / np.maximum(1, size * (groups.shape[1] - size))
+        outside = (sums @ self.total / EXACT - square) / np.maximum(1, size * (groups.shape[1] - size))
         return inside, outside
 
 
 def measure(corpus: Corpus, model: Model, repeats: Repeats, tuning: Tuning) -> Similarity:
-    tokens, role = corpus.tokens, corpus.role
+    tokens, role, family = corpus.tokens, corpus.role, corpus.family
     readable = np.bincount(tokens.text[(role == WORD) & ~repeats.boilerplate], minlength=corpus.size) > 0
     if corpus.size >= tuning.short_list:  # a word that nearly all texts hold joins none, like the query's
-        everywhere = spread(corpus.family, tokens.text) > tuning.nearly_all * corpus.size
-        role = np.where(everywhere.take(corpus.family), np.maximum(role, QUERY), role)
+        everywhere = spread(family, tokens.text) > tuning.nearly_all * corpus.size
+        role = np.where(everywhere.take(family), np.maximum(role, QUERY), role)
 
     weight = ((role < LINK) & ~repeats.boilerplate).astype(np.float32)
-    weight[(tokens.in_title | tokens.capital) > 0] *= tuning.stress
-    weight[(role == VAGUE) | repeats.title_tail] *= tuning.aside
+    weight[np.flatnonzero((tokens.in_title | tokens.capital) > 0)] *= tuning.stress
+    weight[np.flatnonzero((role == VAGUE) | repeats.title_tail)] *= tuning.aside
     weight *= np.maximum(repeats.repeated, 1, dtype=np.float32) ** -tuning.repeat_damping
 
     chinese = any(language.code == "zh" for language in set(corpus.languages))
     spelling = code_points(corpus.source if chinese else ""), tokens.start, tokens.end
-    token, feature, value = _features(corpus.family, role, tokens.gap, weight, *spelling, tuning.character_weight)
+    token, feature, value = _features(family, role, tokens.gap, weight, *spelling, tuning.character_weight)
     text = tokens.text.take(token)
     holders = spread(feature, text)
     rarity = np.log1p(corpus.size / np.arange(1, corpus.size + 1)) ** tuning.rarity
     terms, meant = _term_vectors(text, feature, value, holders, rarity, tuning.unshared)
     word, place = corpus.word.take(token), token - np.searchsorted(tokens.text, np.arange(corpus.size)).take(text)
-    vectors = to_exact_length(model.sums(corpus.words.pieces, word, meant, text, corpus.size))
     skimmed = np.maximum(value, 0) / (1 + place / tuning.opening)
-    gists = to_exact_length(model.sums(corpus.words.pieces, word, skimmed, text, corpus.size))
-    return Similarity(terms, vectors, _centred(vectors, corpus, model, tuning), gists, readable)
+    both = model.sums(corpus.words.pieces, word, np.array((meant, skimmed), np.float32), text, corpus.size)
+    vectors, gists = map(to_exact_length, both)
+    return Similarity(terms, vectors, _centred(vectors, corpus, model, tuning), gists, readable, vectors.sum(axis=0))
 
 
 def _centred(vectors: Floats, corpus: Corpus, model: Model, tuning: Tuning) -> Floats:

@@ -65,14 +65,18 @@ def doubts(keys: Sequence[str], hits: Sequence[str | Hit], language: Language) -
     joined = "\0".join(texts)
     lower = joined.replace("İ", "i").lower()  # which keeps the length
     ends = np.cumsum([len(text) + 1 for text in texts])
-    found = {}
+    holders = {}
     for key in keys:
         places = defaultdict(list)
         for start, written in _like(key, joined, lower, language):
             places[written].append(start)
         if len(places.get(key, ())) < (1 - _MUCH) * sum(map(len, places.values())):
-            holders = {written: set(ends.searchsorted(starts).tolist()) for written, starts in places.items()}
-            found[key] = _doubt(key, holders, language)
+            holders[key] = {written: set(ends.searchsorted(starts).tolist()) for written, starts in places.items()}
+    # Stemming costs about as much for one word as for all.
+    phrases = (f"{key} {_bare(key, written)}" for key, own in holders.items() for written in own)
+    words = list(set(" ".join(phrases).lower().split()))
+    stems = dict(zip(words, lexicon.stems(words, [language] * len(words)).tolist(), strict=True))
+    found = {key: _doubt(key, own, stems, language) for key, own in holders.items()}
     return {key: doubt for key, doubt in found.items() if any(doubt)}
 
 
@@ -119,12 +123,12 @@ def _stems(word: str, language: Language) -> list[str]:
     return language.stem([word]) + (Stemmer.Stemmer("porter", 0).stemWords([word]) if language.code == "en" else [])
 
 
-def _doubt(key: str, holders: dict[str, set[int]], language: Language) -> Doubt:
+def _doubt(key: str, holders: dict[str, set[int]], stems: dict[str, int], language: Language) -> Doubt:
     same: dict[str, set[int]] = defaultdict(set)
     rivals: dict[str, set[int]] = defaultdict(set)
     spelled = {written.lower(): written for written in sorted(holders, key=lambda one: len(holders[one]))}
     for written, texts in holders.items():
-        if _is_same(key, written, language):
+        if _is_same(key, written, stems, language):
             same[written.lower()] |= texts
         elif " " not in key and set(_stems(key.lower(), language)) & set(_stems(written.lower(), language)):
             rivals[written.lower()] |= texts
@@ -138,20 +142,24 @@ def _doubt(key: str, holders: dict[str, set[int]], language: Language) -> Doubt:
     )
 
 
-def _is_same(key: str, written: str, language: Language) -> bool:
+def _is_same(key: str, written: str, stems: dict[str, int], language: Language) -> bool:
     """Whether it is the key in another inflection, or with an article or particle."""
-    is_word = usage.parts_of_speech([key.lower()], language) != [usage.UNLISTED]
-    is_acronym = key.isupper() and (is_word or key.lower() in language.stop_words)  # "AIDS" is not "aids"
+    is_acronym = key.isupper() and (  # "AIDS" is not "aids"
+        key.lower() in language.stop_words or usage.parts_of_speech([key.lower()], language) != [usage.UNLISTED]
+    )
     if written.lower() == key.lower() and not is_acronym:
         return True
     if _KOREAN.search(key):
         return written.startswith(key) and len(written) <= len(key) + _LONGEST_PARTICLE
-    bare = written if set(key) & set("'’") else _ENDING.sub("", re.sub(r"^\w{1,5}['’](?=\w{3})", "", written))
+    bare = _bare(key, written)
     if is_acronym:
         return bare.removesuffix("s") == key
-    words = f"{key} {bare}".lower().split()
-    ours, theirs = np.array_split(lexicon.stems(words, [language] * len(words)), 2)
-    return bool(np.array_equal(ours, theirs))
+    return [stems[word] for word in key.lower().split()] == [stems[word] for word in bare.lower().split()]
+
+
+def _bare(key: str, written: str) -> str:
+    """Less an article or an ending, unless the key has one too."""
+    return written if set(key) & set("'’") else _ENDING.sub("", re.sub(r"^\w{1,5}['’](?=\w{3})", "", written))
 
 
 def _means_the_same(key: str, word: str, language: Language) -> bool:
