@@ -183,7 +183,9 @@ def _load(code: str) -> Language:
 @cache
 def _stop_words(code: str) -> frozenset[str]:
     """The `stop-words` package's list with our changes, or ours where that one is beyond repair."""
-    published = _word_list(code) or stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code))
+    published = _word_list(code) or [
+        word.strip('",') for word in stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code))
+    ]  # the Hebrew one has its words in quotes
     changes = _word_list(f"{code}.changes")
     return frozenset(word for word in (*published, *changes) if word[:1] != "-" and f"-{word}" not in changes)
 

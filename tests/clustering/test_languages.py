@@ -125,3 +125,7 @@ def test_elisions_and_stop_words_leave_the_nouns(language, text, words):
 def test_english_stop_words_are_borrowed_but_do_not_count_as_a_list_of_a_languages_own():
     assert label_words(["kapu the with"], language="Latvian") == ["kapu"]
     assert not languages.named("Latvian").stop_words
+
+
+def test_hebrew_has_stop_words():
+    assert label_words(["יש ריח של עשן"]) == ["ריח עשן"]
