@@ -106,7 +106,8 @@ def detect(texts: Sequence[str], hints: Sequence[str | None], default: str | Non
             together = " ".join(
                 [text[:_OPENING] for text, its in zip(texts, scripts, strict=True) if its == script][:_POOLED]
             )
-            commonest[script] = _detect(together, len(together)) or _language(_BY_SCRIPT.get(script, "en"))
+            pooled = _detect(together, len(together), script != "LATIN")
+            commonest[script] = pooled or _language(_BY_SCRIPT.get(script, "en"))
         return [language or commonest[script] for language, script in zip(found, scripts, strict=True)]
     return [language for language in found if language]
 
@@ -134,14 +135,14 @@ def _foreign_stop_words() -> frozenset[str]:
     return words - english().stop_words - english().vague_words
 
 
-def _detect(text: str, chars: int = _SAMPLE_CHARS) -> Language | None:
+def _detect(text: str, chars: int = _SAMPLE_CHARS, any_language: bool = False) -> Language | None:
     start = max(0, len(text) - chars) // 2  # a title, or a footer, may be in another language than the text
     sample = " ".join(text[start : start + chars].split())
     if not sample.isprintable():  # the detector refuses control characters
         sample = "".join(filter(str.isprintable, sample))
     reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
     code = _CODES.get(guesses[0][1].partition("-")[0]) if reliable else None
-    return _language(code) if code and (code in _SEGMENTED or _stop_words(code)) else None
+    return _language(code) if code and (any_language or code in _SEGMENTED or _stop_words(code)) else None
 
 
 def _script(text: str) -> str:

@@ -162,5 +162,6 @@ def _unusual_role(word: str) -> int:
 
 @cache
 def _listed(language: Language) -> dict[str, int]:
-    roles = dict.fromkeys(language.vague_words, VAGUE) | dict.fromkeys(language.stop_words | language.borrowed, STOP)
+    stop_words = (*language.stop_words, *language.borrowed, *usage.missing_stop_words(language))
+    roles = dict.fromkeys(language.vague_words, VAGUE) | dict.fromkeys(stop_words, STOP)
     return roles | dict.fromkeys(language.words("links"), LINK)

@@ -12,6 +12,7 @@ from clustering.text.languages import Language, english
 # A BARE_VERB has no ending, and can be a noun too: "a kernel update".
 UNLISTED, NOUN, ADJECTIVE, ADVERB, BARE_VERB, VERB, ARTICLE, BEFORE_VERB, LATIN = range(9)
 RARE = 35  # tenths of a Zipf unit, which is 3 in a million words. Rarer words all count as this.
+_FUNCTION_WORD = 59  # the same, less one for each letter: a long word that is so common may be a country's name
 
 # Penn Treebank tags. A gerund names an activity, and a preposition as little as an adverb.
 _PARTS = {"NN": NOUN, "NNS": NOUN, "JJ": ADJECTIVE, "JJR": ADJECTIVE, "JJS": ADJECTIVE, "VBG": NOUN}
@@ -32,6 +33,13 @@ def frequencies(words: list[str], language: Language) -> list[int]:
 def everyday_english() -> list[str]:
     """The 3,000 commonest English words, less the hundred that hold a sentence together."""
     return [word for word in list(_frequencies("en"))[100:3000] if word.isalpha()]
+
+
+def missing_stop_words(language: Language) -> list[str]:
+    """Its commonest short words, if its list lacks any of the first few. The published Greek list is Ancient Greek."""
+    common = [word for word, zipf in _frequencies(language.code).items() if zipf - len(word) >= _FUNCTION_WORD]
+    common = [word.removesuffix("σ") + "ς" * word.endswith("σ") for word in common if not word.isdigit()]
+    return [] if language.vague_words or language.stop_words.issuperset(common[:5]) else common
 
 
 def listed_english() -> list[str]:

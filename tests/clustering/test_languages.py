@@ -129,3 +129,15 @@ def test_english_stop_words_are_borrowed_but_do_not_count_as_a_list_of_a_languag
 
 def test_hebrew_has_stop_words():
     assert label_words(["יש ריח של עשן"]) == ["ריח עשן"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Η πίεση του λέβητα και της αντλίας είναι χαμηλή", "πίεση λέβητα αντλίας χαμηλή"),
+        ("نحتاج إلى صيانة المصعد أو الدرج", "نحتاج صيانة المصعد الدرج"),
+        ("এই ক্যামেরা এবং ব্যাটারি ভালো না", "ক্যামেরা ব্যাটারি ভালো"),
+    ],
+)
+def test_the_commonest_words_make_up_for_a_poor_or_missing_stop_list(text, words):
+    assert label_words([text]) == [words]
