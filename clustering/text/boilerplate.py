@@ -101,6 +101,9 @@ def _describe(starts: Ints, holders: Ints, corpus: Corpus) -> tuple[Ints, Flags,
     last = np.append(~later[1:], True)
     below_title = np.append(False, in_title[:-1] & ~in_title[1:] & (np.diff(tokens.text[first]) == 0))
     fits = shared & (later | (below_title & ~last))
+    # What follows a colon is one with what leads to it: the message of "web1 sshd[7]: Connection closed" is no footer.
+    leads = (corpus.characters.points.take(tokens.start[first] - 2) != ord(":")) | ~later
+    fits = np.logical_and.reduceat(fits, np.flatnonzero(leads))[np.cumsum(leads) - 1]
     misfits = np.cumsum(~fits)
     trailing = fits & (misfits == misfits[last][np.cumsum(~later) - 1])
     lengths = starts[1:] - first

@@ -335,6 +335,12 @@ def test_a_dateline_needs_no_dash(form):
     check_three(hits, SUBJECTS)
 
 
+def test_what_follows_a_colon_is_no_footer():
+    kinds = ["Connection to database timed out", "Disk usage above threshold", "Certificate renewed for tenant"]
+    hits = [f"Dec 27 10:{n:02}:09 web{n % 2} app[{100 + n}]: {kinds[n // 6]}" for n in range(18)]
+    assert sorted(member_sets(cluster(hits)), key=min) == SIXES
+
+
 def test_people_who_say_the_same_are_a_topic():
     assert set(range(18, 23)) in topics(ENGLISH + ["Too expensive for a student"] * 5).values()
 
