@@ -9,6 +9,7 @@ _LONGEST = 120  # characters: a notice is one line, with its time and sender
 _FEWEST = 3  # as many as could make it a label
 # A mark in the place of a message, which may follow its time and sender. WhatsApp's on an iPhone is invisible.
 _PLACEHOLDER = re.compile(r"(?:^|: )(?:<[^\W\d][^<>=/\n]{2,50}>|[(\[][^\W\d_][\w ]{1,30}[)\]]|\u200e[^\n]{3,80})\Z")
+_CLAUSE = re.compile(r"\w [a-zа-я]{3}[^:]*: ")  # which no sender is: "Dial failed: <nil>"
 _WORDING = re.compile(rf"\b(?:{in_any('notice')})")
 _SENDER = re.compile(r"\[?\d[\d/.-]{5,9},? \d\d?:[\d:\sAPM]++(?:\] | ?- )[^:\n]{2,30}: ")  # a line of an export
 _VARIABLE = re.compile(r"^.*?(?<!\d): |<?@\S+|\b[A-ZÀ-ÞА-Я]\w++|\d++|\W")  # a sender, a name, a number
@@ -17,7 +18,8 @@ _VARIABLE = re.compile(r"^.*?(?<!\d): |<?@\S+|\b[A-ZÀ-ÞА-Я]\w++|\d++|\W")  #
 def remove(bodies: list[list[str]]) -> list[list[str]]:
     """Each body is a hit's values. In a log nearly every line has a set form, and each form is a topic."""
     short = [value for body in bodies for value in body if len(value) <= _LONGEST]
-    marked = set(found) if len(found := list(filter(_PLACEHOLDER.search, short))) >= _FEWEST else set()
+    found = [value for value in filter(_PLACEHOLDER.search, short) if not _CLAUSE.search(value)]
+    marked = set(found) if len(found) >= _FEWEST else set()
     worded = {value for value in short if _WORDING.search(value.lower())}
     is_export = 2 * len(list(filter(_SENDER.match, short))) > len(bodies)
     if not (marked or worded or is_export):

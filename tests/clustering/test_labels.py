@@ -335,6 +335,11 @@ def test_a_dateline_needs_no_dash(form):
     check_three(hits, SUBJECTS)
 
 
+@pytest.mark.parametrize("ending", ["<nil>", "[Errno 2]", "(timeout)"])
+def test_a_line_that_ends_in_brackets_is_no_notice(ending):
+    assert label_words([f"{text}: {ending}" for text in ENGLISH])[0].startswith(label_words(ENGLISH)[0])
+
+
 def test_what_follows_a_colon_is_no_footer():
     kinds = ["Connection to database timed out", "Disk usage above threshold", "Certificate renewed for tenant"]
     hits = [f"Dec 27 10:{n:02}:09 web{n % 2} app[{100 + n}]: {kinds[n // 6]}" for n in range(18)]
