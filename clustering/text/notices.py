@@ -11,7 +11,8 @@ _FEWEST = 3  # as many as could make it a label
 _PLACEHOLDER = re.compile(r"(?:^|: )(?:<[^\W\d][^<>=/\n]{2,50}>|[(\[][^\W\d_][\w ]{1,30}[)\]]|\u200e[^\n]{3,80})\Z")
 _CLAUSE = re.compile(r"\w [a-zа-я]{3}[^:]*: ")  # which no sender is: "Dial failed: <nil>"
 _WORDING = re.compile(rf"\b(?:{in_any('notice')})")
-_SENDER = re.compile(r"\[?\d[\d/.-]{5,9},? \d\d?:[\d:\sAPM]++(?:\] | ?- )[^:\n]{2,30}: ")  # a line of an export
+# A line of an export. In a log, a level or a module stands in the sender's place: "ERROR", "api".
+_SENDER = re.compile(r"\[?\d[\d/.-]{5,9},? \d\d?:[\d:\sAPM]++(?:\] | ?- )(?![a-z]|[A-Z]{2})[^:\n]{2,30}: ")
 _VARIABLE = re.compile(r"^.*?(?<!\d): |<?@\S+|\b[A-ZÀ-ÞА-Я]\w++|\d++|\W")  # a sender, a name, a number
 
 
@@ -29,6 +30,6 @@ def remove(bodies: list[list[str]]) -> list[list[str]]:
     repeated = {value for value in short if form[value] and counts[form[value]] >= _FEWEST}
     by_people = sum(any(value not in repeated and form.get(value, True) for value in body) for body in bodies)
     # Once an app is known to write here, its other notices are known by being repeated, in any language.
-    is_chat = 2 * by_people > len(bodies) and (marked or worded & repeated or is_export)
-    notices = marked | repeated if is_chat else marked
+    by_app = repeated if marked or is_export else worded & repeated  # a log too says "has left"
+    notices = marked | by_app if 2 * by_people > len(bodies) else marked
     return [[value for value in body if value not in notices] for body in bodies]

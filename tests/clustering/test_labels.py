@@ -340,6 +340,12 @@ def test_a_line_that_ends_in_brackets_is_no_notice(ending):
     assert label_words([f"{text}: {ending}" for text in ENGLISH])[0].startswith(label_words(ENGLISH)[0])
 
 
+@pytest.mark.parametrize("start", ["", "[2026-12-27 10:10:00] production.ERROR: ", "2026-12-27 10:10:00 - api: "])
+def test_a_log_with_many_odd_lines_is_no_chat(start):
+    said = ENGLISH + [f"Disk full on volume {n}" for n in range(6)] + [f"node{n} has left the ring" for n in range(3)]
+    assert set(range(18, 24)) in topics([start + text for text in said]).values()
+
+
 def test_what_follows_a_colon_is_no_footer():
     kinds = ["Connection to database timed out", "Disk usage above threshold", "Certificate renewed for tenant"]
     hits = [f"Dec 27 10:{n:02}:09 web{n % 2} app[{100 + n}]: {kinds[n // 6]}" for n in range(18)]
