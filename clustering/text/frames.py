@@ -32,8 +32,12 @@ _HEADING = regex.compile(
     r"(?P<name>\w++(?: \w++){0,3}?)[*_=# ]*?(?:[:：]\W|(?P<note>\n(?=(?:\S+ ){4})|\* (?=\p{Lu})| (?=1\. )))"
 )
 # "Graz – ", "Lima, 3 feb (EFE).- ", "Oslo. ", "(Seoul=Yonhap)", and a chat's "3/2/26, 14:05 - Maria: ".
+# Or a short line of its own that has the time or ends as a greeting does: "Maria [14:05]", "Dobrý den, Petře,".
 _OPENER = regex.compile(
-    rf"(?:\d[\d\s/.,:TZAPMapm-]{{3,28}}[\]\s-]+(?:(?P<name>[\w.]++)(?=:)|(?P<name>{_NAME}))|(?P<name>{_NAME}))"
+    rf"(?=.{{0,50}}\d:\d\d)(?:\d[^\]\n]*+\] )?(?P<name>{_NAME}|\p{{L}}\w++)"
+    r"(?P<note>(?:(?!\b[a-z]{3})[^\n\x1d]){0,40})(?P<colon>\n)(?=\S)"
+    r"|(?<=[\x1d\x1e])(?P<name>[^\d\n\x1d]{1,40})(?P<note>[,،])(?P<colon>\n)(?=\S)"
+    rf"|(?:\d[\d\s/.,:TZAPMapm-]{{3,28}}[\]\s-]+(?:(?P<name>[\w.]++)(?=:)|(?P<name>{_NAME}))|(?P<name>{_NAME}))"
     r"(?P<note>(?:, [\w .,]{1,24}?)?(?: ?\([^()\n]{1,30}\))?)(?:(?P<colon>: )|\.? ?(?:—|--|(?<=[ .)])[–-]))"
     rf"|(?P<name>{_WORD})(?P<note>(?:=\w+)?[)\]】）]|(?:, [\w .]{{1,24}}? /\w+/)?\. )"
 )
@@ -75,8 +79,8 @@ def find(corpus: Corpus, alike_without: Callable[[Flags], Alike]) -> Flags:
     for slot in openers + signers:
         suspect[slot.tokens] = True
     alike = alike_without(suspect)
-    for colon in (True, False):
-        for slot in _openers([one for one in openers if bool(one.found["colon"]) is colon], corpus, alike, suspect):
+    for colon in (": ", "\n", None):
+        for slot in _openers([one for one in openers if one.found["colon"] == colon], corpus, alike, suspect):
             framed[slot.tokens] = True
     for slot in _signers(signers, corpus, alike, suspect):
         framed[slot.tokens] = True
@@ -131,7 +135,7 @@ def _openers(slots: list[_Slot], corpus: Corpus, alike: Alike, suspect: Flags) -
         return []
     for own, texts in _repeated([slot for slot in slots if QUERY not in corpus.role[slot.name]])[:1]:
         is_news = not own[0].found["colon"] and len(own) < len(slots) and len(corpus.term) >= _PROSE * corpus.size
-        if is_news or not (_is_spoken_of(own, corpus, suspect) or alike(texts)):
+        if is_news or own[0].found["colon"] == "\n" or not (_is_spoken_of(own, corpus, suspect) or alike(texts)):
             return slots
     return []
 

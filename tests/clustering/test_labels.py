@@ -290,6 +290,12 @@ PEOPLE = ["Maria Lopez", "Tom Okafor", "Priya Nair"]
         lambda name, text: Hit("", [name.split()[0], text]),
         lambda name, text: f"27/12/2026, 14:05 - {name}: {text}",
         lambda name, text: f"[12/27/26, 2:05:09 PM] {name}: {text}",
+        lambda name, text: f"{name}  [2:05 PM]\n{text}",
+        lambda name, text: f"[2:05 PM] {name}\n{text}",
+        lambda name, text: f"{name}, [27.12.2026 14:05]\n{text}",
+        lambda name, text: f"{name.split()[0].lower()} — 12/27/2026 2:05 PM\n{text}",
+        lambda name, text: f"Buonasera {name},\n{text}",
+        lambda name, text: f"{name.split()[0]} merhaba,\n{text}",
     ],
 )
 def test_those_who_write_or_are_written_to_are_no_topic(write):
