@@ -37,9 +37,11 @@ _OPENER = regex.compile(
     rf"(?=.{{0,50}}\d:\d\d)(?:\d[^\]\n]*+\] )?(?P<name>{_NAME}|\p{{L}}\w++)"
     r"(?P<note>(?:(?!\b[a-z]{3})[^\n\x1d]){0,40})(?P<colon>\n)(?=\S)"
     r"|(?<=[\x1d\x1e])(?P<name>[^\d\n\x1d]{1,40})(?P<note>[,،])(?P<colon>\n)(?=\S)"
-    rf"|(?:\d[\d\s/.,:TZAPMapm-]{{3,28}}[\]\s-]+(?:(?P<name>[\w.]++)(?=:)|(?P<name>{_NAME}))|(?P<name>{_NAME}))"
-    r"(?P<note>(?:, [\w .,]{1,24}?)?(?: ?\([^()\n]{1,30}\))?)(?:(?P<colon>: )|\.? ?(?:—|--|(?<=[ .)])[–-]))"
-    rf"|(?P<name>{_WORD})(?P<note>(?:=\w+)?[)\]】）]|(?:, [\w .]{{1,24}}? /\w+/)?\. )"
+    rf"|(?:\d[\d\s/.,:TZAPMapm-]{{3,28}}[\]\s-]+(?:(?P<name>[\w.]++)(?=:))?|\p{{Lu}}++\) - )?"
+    rf"(?(name)|(?P<name>{_NAME}))"
+    r"(?P<note>(?:(?:, | (?=\d\d? \w+ \d{4} \())[\w .,]{1,36}?)?(?: ?\([^()\n]{1,30}\)| /\w+/)?)"
+    r"(?:(?P<colon>: )|\.? ?(?:—|--|(?<=[ .)])[–-]|(?<=\) ):))"
+    rf"|(?P<name>{_WORD})(?P<note>(?:=\w+)?[)\]】）](?: {_NAME} =)?|(?:, [\w .]{{1,24}}? /\w+/)?\. )"
 )
 # A value that is only a name, or a name that ends a text, perhaps above a job title.
 _SIGNER = regex.compile(

@@ -252,6 +252,9 @@ def test_no_stop_word_of_another_of_the_lists_languages_is_a_label():
         ("{}, 3 feb (EFE).- {}.", SPANISH, ["incendio", "huelga", "vacuna"]),
         ("{}, Feb. 3 (Reuters) - {}.", ENGLISH, SUBJECTS),
         ("{}, March 3 — {}.", ENGLISH, SUBJECTS),
+        ("{}, Texas, March 3, 2026 /PRNewswire/ -- {}.", ENGLISH, SUBJECTS),
+        ("(ANSA) - {}, 3 MAR - {}.", ENGLISH, SUBJECTS),
+        ("{}, 3 March, 2026 (BSS) : {}.", ENGLISH, SUBJECTS),
         ("{}: {}.", ENGLISH, SUBJECTS),
     ],
 )
