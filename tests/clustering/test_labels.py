@@ -355,6 +355,10 @@ def test_a_log_with_many_odd_lines_is_no_chat(start):
     assert set(range(18, 24)) in topics([start + text for text in said]).values()
 
 
+def test_a_heading_that_starts_like_a_greeting_stays():
+    assert "Reisezeit" in label_words(["Beste Reisezeit: Thailand im Winter"])[0]
+
+
 def test_what_follows_a_colon_is_no_footer():
     kinds = ["Connection to database timed out", "Disk usage above threshold", "Certificate renewed for tenant"]
     hits = [f"Dec 27 10:{n:02}:09 web{n % 2} app[{100 + n}]: {kinds[n // 6]}" for n in range(18)]
