@@ -17,7 +17,8 @@ from clustering.text.tokens import LOWER, SENTENCE, SPACE, UPPER
 AT_START, SHOUTED = 0.2, 0.2
 LONGEST_ACRONYM = 5
 
-_CASE_ENDINGS = {"ru", "uk", "pl", "cs", "sr", "lt", "fi", "et", "hu"}  # the nominative has the shortest
+_ADDED_ENDINGS = {"fi", "et", "hu", "tr", "ta"}  # the nominative has none
+_CASE_ENDINGS = {"ru", "uk", "pl", "cs", "sr", "lt", *_ADDED_ENDINGS}  # the nominative has the shortest
 _NOMINATIVE = ("о", "ие", "а", "я", "a", "ы", "и")  # of equally long endings, the likeliest first
 _GERMAN_OBLIQUE = re.compile(r"e[nm] |e[rl]n\b|s$")  # digitalen Medien, Kindern, Marktes
 _RARE_FORM = 8  # times rarer than the commonest
@@ -79,7 +80,8 @@ def _in_base_form(spans: Spans, corpus: Corpus) -> Spans:
     def obliqueness(one: str) -> tuple[int, ...]:
         if code == "de":
             return (len(_GERMAN_OBLIQUE.findall(one)),)
-        return one not in free, len(one), *(not one.endswith(ending) for ending in _NOMINATIVE)
+        is_bound = one not in free and code not in _ADDED_ENDINGS
+        return is_bound, len(one), *(not one.endswith(ending) for ending in _NOMINATIVE)
 
     # A rare spelling may be another word with the same stem.
     ranks = {one: obliqueness(one) for one, count in counts.items() if _RARE_FORM * count >= max(counts.values())}

@@ -238,6 +238,17 @@ def test_a_label_is_in_its_base_form(base, texts):
     assert base in topics([Hit("", text, language) for text in lines(texts)] + about("drums", 6))
 
 
+@pytest.mark.parametrize(
+    ("language", "base", "texts"),
+    [
+        ("fi", "sauna", "Saunan ovi on jumissa | Onko sauna auki | Saunan lauteet maalattiin | Avain saunaan"),
+        ("tr", "otopark", "Biri otoparkta bekliyor | Işık otoparkta yanmıyor | Yeni otopark açıldı | Otoparkın kapısı"),
+    ],
+)
+def test_the_base_form_has_no_ending_where_endings_are_added(language, base, texts):
+    assert base in topics([Hit("", text, language) for text in lines(texts)] + about("drums", 6))
+
+
 def test_no_stop_word_of_another_of_the_lists_languages_is_a_label():
     mixed = [Hit("Marketing in the digital age", f"Zur Theorie der {word} und mehr", "en") for word in SUBJECTS]
     assert not {"Zur", "der", "und"} & set(" ".join(label_words(mixed + GERMAN)).split())
