@@ -35,6 +35,7 @@ INSIDE, BOUND, NOTHING, HYPHEN, SPACE, PAUSE, SENTENCE, FIELD = range(-2, 6)
 _DOT, _DASH, _AMPERSAND, _PLUS, _HASH, _CAPITAL_O, _END_OF_TITLE = map(ord, ".-&+#O" + END_OF_TITLE)
 _SLASH, _CAPITAL_I, _DOTLESS_I, _UNDERSCORE, _S, _COMMA, _EN_DASH = map(ord, "/Iı_s,–")
 _ELIDING = ("ca", "fr", "it")  # the languages in which a word follows an apostrophe: l'eau, dell'acqua
+_CLIPPED = (ord("t"), ord("r"))  # after one capital: St, Mt, Dr, Sr
 _APOSTROPHES = (ord("'"), ord("’"))
 _DASHES = (ord("-"), ord("–"), ord("—"), ord(":"))
 
@@ -168,10 +169,11 @@ def _gap(points: Ints, kinds: Ints, i: int, previous: int) -> int:
     if between_letters and (points[i] in (_DASH, _EN_DASH) or points[i] in _APOSTROPHES):
         return HYPHEN
     if points[i] == _DOT:
-        after_initial = (
-            i == previous and kinds[i - 1] == UPPER and kinds[i - 2] >= BLANK and points[i - 2] != _DASH
-        )  # John F. Kennedy, U.S.
-        return SPACE if after_initial and kinds[i + 1] == BLANK else SENTENCE
+        first = i - 1 - (points[i - 1] in _CLIPPED)  # John F. Kennedy, U.S., St. Louis
+        is_initial = (
+            i == previous and kinds[first] == UPPER and kinds[first - 1] >= BLANK and points[first - 1] != _DASH
+        )
+        return SPACE if is_initial and kinds[i + 1] == BLANK else SENTENCE
     if kinds[i] == TERMINAL or (points[i] in _DASHES and kinds[i + 1] == BLANK):
         return SENTENCE
     return PAUSE

@@ -370,6 +370,11 @@ def test_a_heading_that_starts_like_a_greeting_stays():
     assert "Reisezeit" in label_words(["Beste Reisezeit: Thailand im Winter"])[0]
 
 
+@pytest.mark.parametrize("name", ["St. Louis", "Mt. Fuji"])
+def test_a_clipped_word_does_not_end_a_name(name):
+    assert name in topics(saying(name)[:6] + ENGLISH[:12])
+
+
 def test_what_follows_a_colon_is_no_footer():
     kinds = ["Connection to database timed out", "Disk usage above threshold", "Certificate renewed for tenant"]
     hits = [f"Dec 27 10:{n:02}:09 web{n % 2} app[{100 + n}]: {kinds[n // 6]}" for n in range(18)]
