@@ -84,11 +84,21 @@ def ranked(
 
 
 def distinct(rises: Sequence[Rise], held: Mapping[tuple[str, str], int]) -> list[str]:
+    """`held` has how many documents of a sample hold both of two keys."""
+
+    def share(one: Rise, other: Rise) -> float:
+        return held.get((one.key, other.key), 0) / held.get((one.key, one.key), 1)
+
+    def is_detail(one: Rise, whole: Rise) -> bool:
+        """However good a name, a person whom a few reports quote must not take the place of the whole event."""
+        is_more = whole.is_real and whole.evidence > one.evidence and whole.count >= _SMALLER * one.count
+        return is_more and share(one, whole) >= _SAME and _explains(whole, one, share(one, whole))
+
     chosen: list[Rise] = []
     for one in rises:
-        own = held.get((one.key, one.key), 1)
-        if not any(_explains(better, one, held.get((one.key, better.key), 0) / own) for better in chosen):
-            chosen.append(one)
+        rest = [better for better in chosen if not is_detail(better, one)]
+        if not any(_explains(better, one, share(one, better)) for better in rest):
+            chosen = [*rest, one]
     return [one.key for one in chosen[:_MOST_OFFERED]]
 
 
@@ -99,9 +109,9 @@ def _explains(better: Rise, one: Rise, share: float) -> bool:
     """
     if _SMALLER * one.count <= better.count and (not better.is_real or one.sharpness >= _SHARPER * better.sharpness):
         return False
-    return share >= _SAME or (
-        one.is_real and better.is_real and share > _by_chance(better) and not one.without(share).is_real
-    )
+    # Two small events share the digests of the day's news, and neither explains the other.
+    may_explain = one.is_real and better.is_real and better.evidence >= one.evidence
+    return share >= _SAME or (may_explain and share > _by_chance(better) and not one.without(share).is_real)
 
 
 def _by_chance(rise: Rise) -> float:
