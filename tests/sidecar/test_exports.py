@@ -104,6 +104,15 @@ EXPORTS = {
         ),
         UNTITLED,
     ),
+    "a form whose questions have no question mark": (
+        table(
+            [
+                ["Timestamp", "Rate us from one to five", "Tell us what we could do better (optional)"],
+                *rows(lambda n, _, b: [day(n), n % 5, b]),
+            ]
+        ),
+        UNTITLED,
+    ),
     "a form with names": (
         table([["Name", "Email", "Your view"], *rows(lambda n, _, b: [f"Ann Lee{'e' * n}", f"a{n}@b.example", b])]),
         UNTITLED,
@@ -132,6 +141,9 @@ EXPORTS = {
         TITLED,
     ),
     "pandas' columns": (json.dumps({key: dict(enumerate(one[key] for one in RECORDS)) for key in RECORDS[0]}), TITLED),
+    "columns as lists": (json.dumps({key: [one[key] for one in RECORDS] for key in RECORDS[0]}), TITLED),
+    "a wrapped list of texts": (json.dumps({"count": 81, "texts": rows(lambda n, _, b: b)}), UNTITLED),
+    "GraphQL": (json.dumps({"data": {"repository": {"issues": {"edges": [{"node": x} for x in RECORDS]}}}}), TITLED),
     "records by id": (json.dumps({f"k{n}": one for n, one in enumerate(RECORDS)}), TITLED),
     "Solr": (json.dumps({"responseHeader": {"status": 0}, "response": {"numFound": 81, "docs": RECORDS}}), TITLED),
     "jq": ("\n".join(json.dumps(one, indent=2) for one in RECORDS), TITLED),

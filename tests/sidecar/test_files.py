@@ -136,6 +136,8 @@ def test_a_posted_body_brings_its_query():
         ["Steel kettles, large", "Spare lids, small", "Glass jugs, blue"],
         ["[warn] the lid is open", '"Hot" it said', "{a} and {b}"],
         ["What is your name, please", "name", "one; two; three"],
+        [f"2024-03-04 10:01:22,{n}07 INFO the lid is open" for n in range(3)],
+        [f"2024-03-04T10:01:2{n}Z|WARN|the jug is too hot" for n in range(3)],
     ],
 )
 def test_lines_of_text_are_not_taken_for_a_table_or_json(lines):

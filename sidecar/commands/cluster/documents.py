@@ -11,7 +11,7 @@ from sidecar.jsontext import MAX_DEPTH, Json, Object, listed
 from sidecar.records import BadInput
 
 _HIT_PARTS = ("_source", "fields", "highlight")
-_WRAPPERS = 3  # levels of objects above the records, as in {"data": {"tickets": {"nodes": [...]}}}
+_WRAPPERS = 5  # levels of objects above the records, as in {"data": {"user": {"repo": {"issues": {"nodes": [...]}}}}}
 _MOST_TAGS = 30  # a longer array is no part of a single record
 _BULK_ACTIONS = ({"index"}, {"create"})
 
@@ -79,9 +79,17 @@ def _records_in(value: Json) -> tuple[Iterable[Json], str]:
     if arrays := dict(_arrays_of_records(value, "", _WRAPPERS)):
         key = max(arrays, key=lambda one: _weight(arrays[one]))
         return ([value], "") if _is_one_record(value, arrays) else (arrays[key], key)
+    lists = {name: one for name, one in value.items() if isinstance(one, list) and len(one) > _MOST_TAGS}
+    if len(set(map(len, lists.values()))) == 1 and not has_own_text(value) and _are_columns(lists):
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)], ""
     if len(value) > 1 and all(isinstance(one, dict) and one for one in value.values()):
         return _keyed(value), ""
     return [value], ""
+
+
+def _are_columns(lists: Object) -> bool:
+    """As in {"title": […], "body": […]}. A record's own long list holds tags or numbers."""
+    return max(_words(lists), default=0) >= WORDS_OF_PROSE
 
 
 def _first_record(value: Json) -> Object:

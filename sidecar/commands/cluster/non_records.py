@@ -37,6 +37,11 @@ class Sieve:
         first = self._header[0]
         return first in cells[0] and cells[1:] == self._header[1:] and _letters(cells[0]) == _letters(first)
 
+    def names_codes(self) -> bool:
+        """Whether the first row has words above every column of codes. It is then a header, however wordy."""
+        above = [cell for column, cell in enumerate(self._header) if cell and self._holds_codes(column)]
+        return bool(above) and all(_has_value(cell) and not _is_code(cell) for cell in above)
+
     def is_record(self, cells: Cells) -> bool:
         if self.is_header(cells) or cells in self._descriptions or (len(self._header) > 1 and _is_total(cells)):
             return False

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sidecar.commands.cluster.source import Source
 from sidecar.records import MAX_BYTES, BadInput
 
-_NUMBER = re.compile(r"[-+]?[\d.,]+")
+_NUMBER = re.compile(r"[-+]?[\d.,]+|[\d/.T -]*\d:\d\d[\d:.,Z+-]*")  # or a time
 
 csv.field_size_limit(2 * MAX_BYTES + 4)  # out of reach: our own limit strikes first
 

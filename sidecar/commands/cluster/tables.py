@@ -31,15 +31,18 @@ class Table(Content):
         header, is_familiar = _header(sample, familiar)
         table = sample[sample.index(header) :]
         agreement = sum(len(line.cells) == len(header.cells) for line in table) / len(table)
+        sieve = Sieve([line.cells for line in table])
+        is_data = header.is_data and not sieve.names_codes()
         # Texts can hold a delimiter so evenly that one of them looks like a header, but it is still a sentence.
-        self.likelihood = is_familiar, len(header.cells) > 1, not header.is_data, agreement
+        self.likelihood = is_familiar, len(header.cells) > 1, not is_data, agreement
         if len(header.cells) == 1:
             self.is_certain = is_familiar and header.number == 1
         else:  # Texts, one a line, have commas too, but not equally many, and with a space after each.
-            self.is_certain = agreement > 0.5 if is_familiar else agreement == 1 and f"{delimiter} " not in header.raw
-        self._lacks_header = header.is_data and not is_familiar and not all_rows
+            is_even = agreement == 1 and f"{delimiter} " not in header.raw
+            self.is_certain = agreement > 0.5 if is_familiar else is_even and not is_data  # a log has no header
+        self._lacks_header = is_data and not is_familiar and not all_rows
         self._header = sample[0] if all_rows else header
-        self._sieve = None if all_rows else Sieve([line.cells for line in table])
+        self._sieve = None if all_rows else sieve
         self.description = f"a table with its header on line {self._header.number}"
         self.headings = names = {}
         for place, cell in enumerate(self._header.cells, 1):  # a name of its own for each, so that none hides another
