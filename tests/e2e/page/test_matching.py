@@ -132,6 +132,14 @@ def test_a_tickets_number_or_key_finds_it_first(visit, tickets):
     assert shown_ids(search_for(page, "web-7")) == ["WEB-7", "c"]
 
 
+def test_a_prefix_may_end_where_a_part_of_an_address_or_a_name_does(visit, cluster):
+    docs = {"a": {"title": "ERR_DISK on 10.3.7.1 in java.io.File"}, "b": {"title": "Errand for 10.30.7.1 in Java"}}
+    with corpus.indexed(cluster, docs, {}) as name:
+        page = settled(visit(f"?index={name}"))
+        for words in ("10.3.*", "ERR_*", "java.io.*"):
+            assert shown_ids(search_for(page, words)) == ["a"], words
+
+
 def test_a_field_that_is_new_since_the_last_search_is_found(visit, cluster):
     with corpus.indexed(cluster, {1: {"title": "Kettle"}}, {}) as name:
         page = settled(visit(f"?q=whistles&index={name}"))

@@ -6,7 +6,7 @@ import { isIdentifier, isTitle } from "./title.js";
 
 const PART = /-?"[^"]*"(?:~\d+)?|\S+/g;
 const JOINS_WORDS = /\||(^|\s)-\(/; // after these operators, the words cannot be looked for one by one
-const CHANGES_A_WORD = /[\p{L}\p{N}]\*$|~\d*$/u;
+const CHANGES_A_WORD = /[\p{L}\p{N}][._]?\*$|~\d*$/u;
 const SEARCHABLE = /[\p{L}\p{N}\p{Extended_Pictographic}]/u;
 // The `english` analyzer keeps these. They are rare in answers, so they would count most: `do` finds MS-DOS.
 const ASKING = /^([Ww]h(y|at|en|ere|ich|o)|[Hh]ow|[Dd](o|oes|id)|[Cc](an|ould)|[Ss]hould|I|i|my)$/;
