@@ -31,18 +31,23 @@ _NAME = rf"{_WORD}(?:\.? (?:\p{{Ll}}{{1,3}} )?{_WORD}){{0,2}}"
 _HEADING = regex.compile(
     r"(?P<name>\w++(?: \w++){0,3}?)[*_=# ]*?(?:[:：]\W|(?P<note>\n(?=(?:\S+ ){4})|\* (?=\p{Lu})| (?=1\. )))"
 )
-# "Graz – ", "Lima, 3 feb (EFE).- ", "Oslo. ", "(Seoul=Yonhap)", and a chat's "3/2/26, 14:05 - Maria: ".
-# Or a short line of its own that has the time or ends as a greeting does: "Maria [14:05]", "Dobrý den, Petře,".
-_OPENER = regex.compile(
-    rf"(?=.{{0,50}}\d:\d\d)(?:\d[^\]\n]*+\] )?(?P<name>{_NAME}|\p{{L}}\w++)"
-    r"(?P<note>(?:(?!\b[a-z]{3})[^\n\x1d]){0,40})(?P<colon>\n)(?=\S)"
-    r"|(?<=[\x1d\x1e])(?P<name>[^\d\n\x1d]{1,40})(?P<note>[,،])(?P<colon>\n)(?=\S)"
-    rf"|(?:\d[\d\s/.,:TZAPMapm-]{{3,28}}[\]\s-]+(?:(?P<name>[\w.]++)(?=:))?|\p{{Lu}}++\) - )?"
-    rf"(?(name)|(?P<name>{_NAME}))"
-    r"(?P<note>(?:(?:, | (?=\d\d? \w+ \d{4} \())[\w .,]{1,36}?)?(?: ?\([^()\n]{1,30}\)| /\w+/)?)"
-    r"(?:(?P<colon>: )|\.? ?(?:—|--|(?<=[ .)])[–-]|(?<=\) ):))"
-    rf"|(?P<name>{_WORD})(?P<note>(?:=\w+)?[)\]】）](?: {_NAME} =)?|(?:, [\w .]{{1,24}}? /\w+/)?\. )"
+_REST_OF_STAMP = r"(?:(?!\b[a-z]{3})[^\n\x1d]){0,40}"  # no running text
+_CHAT_TIME = r"\d[\d\s/.,:TZAPMapm-]{3,28}[\]\s-]+(?:(?P<name>[\w.]++)(?=:))?"  # and perhaps a nickname
+_DATE = r"(?:(?:, | (?=\d\d? \w+ \d{4} \())[\w .,]{1,36}?)?"  # or a state
+_AGENCY = r"(?: ?\([^()\n]{1,30}\)| /\w+/)?"
+_DASH = r"\.? ?(?:—|--|(?<=[ .)])[–-]|(?<=\) ):)"
+_LINE_END = r"(?P<colon>\n)(?=\S)"
+# Each has a `name`, a `note` on it, and a `colon` if the name is a person's rather than a place's.
+_OPENERS = (
+    # "Maria [14:05]", on a line of its own
+    rf"(?=.{{0,50}}\d:\d\d)(?:\d[^\]\n]*+\] )?(?P<name>{_NAME}|\p{{L}}\w++)(?P<note>{_REST_OF_STAMP}){_LINE_END}",
+    rf"(?<=[\x1d\x1e])(?P<name>[^\d\n\x1d]{{1,40}})(?P<note>[,،]){_LINE_END}",  # "Dobrý den, Petře,"
+    rf"(?:{_CHAT_TIME}|\p{{Lu}}++\) - )?(?(name)|(?P<name>{_NAME}))"  # "3/2/26, 14:05 - Maria: ", "(ANSA) - Roma - "
+    rf"(?P<note>{_DATE}{_AGENCY})(?:(?P<colon>: )|{_DASH})",  # "Graz – ", "Lima, 3 feb (EFE).- "
+    rf"(?P<name>{_WORD})(?P<note>(?:=\w+)?[)\]】）](?: {_NAME} =)?)",  # "(Seoul=Yonhap) Kim Minsu ="
+    rf"(?P<name>{_WORD})(?P<note>(?:, [\w .]{{1,24}}? /\w+/)?\. )",  # "Oslo. ", "Москва, 3 мая. /ТАСС/. "
 )
+_OPENER = regex.compile("|".join(_OPENERS))
 # A value that is only a name, or a name that ends a text, perhaps above a job title.
 _SIGNER = regex.compile(
     rf"(?P<name>{_NAME})(?P<note>(?:(?:, |\n| [|–-] )[^\n.!?\x1d]{{1,50}}+){{1,4}}\.?)?(?=\x1d|\n\n)"
