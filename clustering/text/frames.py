@@ -12,17 +12,19 @@ import numpy as np
 import regex
 
 from clustering.compiled import Flags
+from clustering.text.languages import in_any
 from clustering.text.lexicon import QUERY, VAGUE
 from clustering.text.terms import Corpus
 from clustering.text.tokens import FIELD, SENTENCE, SPACE
-from clustering.text.usage import UNLISTED
+from clustering.text.usage import RARE, UNLISTED
 
 FEWEST_TEXTS = 3  # as many as could make it a label
 _LONGEST = 4  # tokens of a name or a heading
 _MOST_PLACES, _MOST_NAMES = 10_000, 50  # these keep a list of nothing but names and headings within its budget
 _USUAL = 0.15  # of the texts open with a name, if that is the collection's habit
-_PROSE = 20  # tokens: a text so long names its subject again
-_RARE = 0.5  # of a person's names are no words of the language; one may be, as in "Jo Baker"
+_PROSE = 20  # tokens: texts so long name their places again
+_LOCATED = 0.25  # of a place's mentions follow a word such as "in"
+_UNLISTED = 0.5  # of a person's names are no words of the language; one may be, as in "Jo Baker"
 _LONGEST_ACRONYM = 5  # letters; a longer word in capitals is a heading, as "METHODS" is
 
 _WORD = r"[\p{Lu}\p{Lo}][\p{L}\p{M}'’/-]{0,24}+"
@@ -48,6 +50,8 @@ _OPENERS = (
     rf"(?P<name>{_WORD})(?P<note>(?:, [\w .]{{1,24}}? /\w+/)?\. )",  # "Oslo. ", "Москва, 3 мая. /ТАСС/. "
 )
 _OPENER = regex.compile("|".join(_OPENERS))
+_REMARK = regex.compile(r" \(\p{L}\p{Ll}+\)")
+_LOCATIVES = frozenset(in_any("locative").split("|"))
 # A value that is only a name, or a name that ends a text, perhaps above a job title.
 _SIGNER = regex.compile(
     rf"(?P<name>{_NAME})(?P<note>(?:(?:, |\n| [|–-] )[^\n.!?\x1d]{{1,50}}+){{1,4}}\.?)?(?=\x1d|\n\n)"
@@ -134,24 +138,43 @@ def _repeated(slots: list[_Slot]) -> list[tuple[list[_Slot], list[int]]]:
 
 
 def _openers(slots: list[_Slot], corpus: Corpus, alike: Alike, suspect: Flags) -> list[_Slot]:
-    """All or none. They are places if they name one agency or open long texts. Else the commonest must say nothing."""
+    """All or none. They are places if they name one agency. Else the commonest must be a place, or say nothing."""
+    slots = [slot for slot in slots if not _has_remark(slot, corpus)]
     notes = Counter(slot.found["note"].rpartition("(")[2] for slot in slots if "(" in slot.found["note"])
     if max(notes.values(), default=0) >= max(FEWEST_TEXTS, len(slots) / 2):
         return slots
     if len(slots) < _USUAL * corpus.size:
         return []
     for own, texts in _repeated([slot for slot in slots if QUERY not in corpus.role[slot.name]])[:1]:
-        is_news = not own[0].found["colon"] and len(own) < len(slots) and len(corpus.term) >= _PROSE * corpus.size
-        if is_news or own[0].found["colon"] == "\n" or not (_is_spoken_of(own, corpus, suspect) or alike(texts)):
+        colon, note = own[0].found.group("colon", "note")
+        if not colon and len(own) < len(slots) and len(corpus.term) >= _PROSE * corpus.size:
+            if note.strip(". ") or _are_places(slots, corpus, suspect):
+                return slots
+            if corpus.words.frequency[corpus.word[own[0].name]].max() <= RARE:  # nor is it a well-known city
+                return []
+        if colon == "\n" or not (_is_spoken_of(own, corpus, suspect) or alike(texts)):
             return slots
     return []
+
+
+def _has_remark(slot: _Slot, corpus: Corpus) -> bool:
+    """Whether it has a plain word in an agency's place: "Smeg (Renewed) - "."""
+    is_word = not slot.found["colon"] and _REMARK.fullmatch(slot.found["note"])
+    return bool(is_word and corpus.words.part[corpus.word[slot.tokens.stop - 1]] != UNLISTED)
+
+
+def _are_places(slots: list[_Slot], corpus: Corpus, suspect: Flags) -> bool:
+    tokens, names = corpus.tokens, corpus.term[[slot.name.start for slot in slots]]
+    before = np.flatnonzero((np.isin(corpus.term, names) & ~suspect & (corpus.role < VAGUE))[1:])
+    located = sum(corpus.source[tokens.start[at] : tokens.end[at]].lower() in _LOCATIVES for at in before)
+    return bool(located > _LOCATED * len(before))
 
 
 def _signers(slots: list[_Slot], corpus: Corpus, alike: Alike, suspect: Flags) -> Iterator[_Slot]:
     """A name that the texts hardly speak of. It looks like a person's, or else its texts have nothing in common."""
     for own, texts in _repeated(slots)[:_MOST_NAMES]:
         name = own[0].name
-        uncommon = (corpus.words.part[corpus.word[name]] == UNLISTED).mean() >= _RARE or bool(own[0].found["note"])
+        uncommon = (corpus.words.part[corpus.word[name]] == UNLISTED).mean() >= _UNLISTED or bool(own[0].found["note"])
         is_person = name.stop - name.start > 1 and uncommon and corpus.tokens.capital[name.start]
         if not _is_spoken_of(own, corpus, suspect) and (is_person or not alike(texts)):
             yield from own

@@ -281,6 +281,37 @@ def test_a_subject_before_a_dash_is_no_dateline():
     assert set(topics(hits)) == {"Smeg", "Miele", "Bosch"}
 
 
+def long_texts(form, names):
+    """Each is three of the short texts on one subject."""
+    bodies = [". ".join(ENGLISH[n // 6 * 6 + (n + step) % 6] for step in range(3)) for n in range(18)]
+    return [form.format(name=name, body=body) for body, name in zip(bodies, cycle(names))]
+
+
+@pytest.mark.parametrize(
+    ("form", "brands"),
+    [
+        ("{name} – {body}.", ["Smeg", "Miele", "Gaggenau"]),
+        ("{name} – {body}. It is made by {name}.", ["Samsung", "Sony", "Apple"]),
+        ("{name} (Renewed) - {body:.40}", ["Samsung", "Sony", "Apple"]),
+    ],
+)
+def test_a_brand_before_a_description_is_no_dateline(form, brands):
+    assert [words.split()[0] for words in label_words(long_texts(form, brands))] == brands * 6
+
+
+@pytest.mark.parametrize(
+    ("form", "cities"),
+    [
+        ("{name} – {body}.", ["London", "Leoben", "London"]),
+        ("{name} – {body}. It happened in {name}.", ["Graz", "Leoben", "Graz"]),
+        ("{name}, May 3 – {body}.", ["Graz", "Leoben", "Graz"]),
+        ("{name} (Reuters) - {body}.", ["Graz", "Leoben", "Graz"]),
+    ],
+)
+def test_a_place_before_a_long_text_is_a_dateline(form, cities):
+    assert not {words.split()[0] for words in label_words(long_texts(form, cities))} & set(cities)
+
+
 def test_a_subject_before_a_colon_is_no_speaker():
     hits = [f"{subject.title()}: {text}" for subject, text in zip(cycle(SUBJECTS), ENGLISH[:9])] + ENGLISH[9:]
     assert all(words.startswith(tuple(map(str.title, SUBJECTS))) for words in label_words(hits)[:9])
