@@ -44,6 +44,7 @@ _OPENERS = (
     # "Maria [14:05]", on a line of its own
     rf"(?=.{{0,50}}\d:\d\d)(?:\d[^\]\n]*+\] )?(?P<name>{_NAME}|\p{{L}}\w++)(?P<note>{_REST_OF_STAMP}){_LINE_END}",
     rf"(?<=[\x1d\x1e])(?P<name>[^\d\n\x1d]{{1,40}})(?P<note>[,،]){_LINE_END}",  # "Dobrý den, Petře,"
+    rf"(?:{in_any('greeting')}),? (?P<name>{_NAME})(?P<note>)[,!.](?P<colon> )",  # "Hi Maria, ", "Hello Kitty, "
     rf"(?:{_CHAT_TIME}|\p{{Lu}}++\) - )?(?(name)|(?P<name>{_NAME}))"  # "3/2/26, 14:05 - Maria: ", "(ANSA) - Roma - "
     rf"(?P<note>{_DATE}{_AGENCY})(?:(?P<colon>: )|{_DASH})",  # "Graz – ", "Lima, 3 feb (EFE).- "
     rf"(?P<name>{_WORD})(?P<note>(?:=\w+)?[)\]】）](?: {_NAME} =)?)",  # "(Seoul=Yonhap) Kim Minsu ="
@@ -90,7 +91,7 @@ def find(corpus: Corpus, alike_without: Callable[[Flags], Alike]) -> Flags:
     for slot in openers + signers:
         suspect[slot.tokens] = True
     alike = alike_without(suspect)
-    for colon in (": ", "\n", None):
+    for colon in (": ", " ", "\n", None):
         for slot in _openers([one for one in openers if one.found["colon"] == colon], corpus, alike, suspect):
             framed[slot.tokens] = True
     for slot in _signers(signers, corpus, alike, suspect):

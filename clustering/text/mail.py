@@ -15,21 +15,23 @@ _HEADER = re.compile(
     | \b(?P<fields>From|Von|De)\ ?:[^:\n]{1,100}?\s(?:Sent|Date|Gesendet|Envoyé|Enviado)\ ?:""",
     re.X,
 )
-_MAIL_FIELD = re.compile(r"\w@\w|(?:Subject|Betreff|Objet|Asunto) ?:")  # a flight has "From:" and "Date:" too
+_SUBJECT = re.compile(r"(?:Subject|Betreff|Objet|Asunto) ?:")  # a flight has "From:" and "Date:" too
 _BEFORE_VERB = re.compile(r"(?s:.*)\b(?P<date>(?:On|Le|Am|El|Il|Em|Op) (?:[^\d\n]{0,20}+\d|\w{3,6}day\b))")
-_OF_MAIL = re.compile(r"\d:\d\d|\w@\w|>")
+_OF_MAIL, _TIME = re.compile(r"\w@\w|>"), re.compile(r"\d:\d\d")
+_MAYBE, _LIKELY, _SURE = range(3)  # that a header is a mail program's
 _BEFORE_MAIL = re.compile(r"\b1(?:[0-8]\d|9[0-7])\d\b")  # a year
 _LONGEST_HEADER = 200  # characters: a date, a name and an address
 _MOST_TRIES = 3  # keeps a text that is full of "wrote:" quick
 _HEADER_FIELDS = re.compile(rf"^ ?{_FIELD}[^\n]*+\n", re.M)
 _QUOTED_LINE = re.compile(r"^(?<!<\n)>[> ]*+(?![,.)=\d]).*", re.M)
 _SIGNATURE = re.compile(
-    rf"(?m)(?:^|(?<=[.!?] ))(?:(?:{in_any('regards')})(?:,|$|(?= [A-ZÀ-ÞА-Я]))|Sent from my \w++(?: \w++)?\.?$"
-    rf"|(?:{in_any('thanks')})(?:,$|(?:,|$)(?:\s[A-ZÀ-ÞА-Я]\w++){{1,2}}\Z))|^-- ?$"
+    rf"(?m)(?:(?:^|(?<=[.!?] ))(?:(?:{in_any('regards')})(?:,|$|(?= [A-ZÀ-ÞА-Я]))|Sent from my \w++(?: \w++)?\.?$"
+    rf"|(?:{in_any('thanks')})(?:,$|(?:,|$)(?:\s[A-ZÀ-ÞА-Я]\w++){{1,2}}\Z))|^-- ?$\n?)"
+    r"(?P<prose>(?= ?(?:\w++ )?[a-zа-я]))?"  # no name follows: "Sincerely, I believe"
 )
 _OPENING = re.compile(
     r"(?i:(?:re|fwd?|aw|wg|tr|sv|rv) ?: *+)++"
-    rf"|(?:{in_any('greeting')}),?(?: (?![a-zа-я])[\w.'-]++){{1,3}}?"
+    rf"|(?P<greeting>(?:{in_any('greeting')}),?(?: (?![a-zа-я])[\w.'-]++){{1,3}}?)"
     r"(?: ?(?:[,!\n]|:(?! ))|(?<=\w{3}\.)(?<!Mrs.))\s*+(?=\w)"
 )
 # The patterns are slow beside a search for a plain string, and every match of theirs holds one of these.
@@ -42,9 +44,11 @@ _SHORTEST_QUOTE = 20  # characters; a shorter sentence may be the same by chance
 
 
 def subjects(values: list[str]) -> list[str]:
-    """Each less "Re:" or a greeting."""
-    prefixes = map(_OPENING.match, values)
-    return [value[prefix.end() :] if prefix else value for value, prefix in zip(values, prefixes, strict=True)]
+    """Each less "Re:" or a greeting. "Hello Kitty," needs a line of its own, or a list that greets others too."""
+    found = list(map(_OPENING.match, values))
+    if len({one["greeting"] for one in found if one and one["greeting"]}) == 1:
+        found = [one if one and ("\n" in one[0] or not one["greeting"]) else None for one in found]
+    return [value[one.end() :] if one else value for value, one in zip(values, found, strict=True)]
 
 
 def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[str]]:
@@ -58,10 +62,13 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
     # "On 5 March, Jo wrote:" may be prose, but not if what follows it is in other hits too.
     after = {value: _key(value[end:])[:_SHORTEST_QUOTE] for value, (_, end, _) in headers.items()}
     quotes = Counter(after[value] for value, (_, end, _) in headers.items() if end)
+    closings = (_SIGNATURE.search(value) for value in headers if any(map(value.__contains__, _CLOSINGS)))
+    evidence = sum(likelihood for _, _, likelihood in headers.values())
+    in_mail = evidence > _SURE or any(found and found["prose"] is None for found in closings)
     split = {}
-    for value, (start, end, sure) in headers.items():
-        is_mail = sure or (end and quotes[after[value]] > 1)
-        if (own := _split(value, start, end) if is_mail else _split(value, 0, 0))[0] != value:
+    for value, (start, end, likelihood) in headers.items():
+        is_quote = likelihood + in_mail >= _SURE or (end and quotes[after[value]] > 1)
+        if (own := _split(value, start, end, in_mail) if is_quote else _split(value, 0, 0, in_mail))[0] != value:
             split[value] = own
     if not split:
         return bodies
@@ -74,30 +81,31 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
     return [_own_words(body, known) for body in parts]
 
 
-def _split(text: str, start: int, end: int) -> tuple[str, str]:
+def _split(text: str, start: int, end: int, in_mail: bool) -> tuple[str, str]:
     """What the writer says, and the rest. A quote's header is from `start` to `end`."""
     rest = ""
     if lines := _QUOTED_LINE.findall(text):  # the answer may be below the quote, or within it
         text, rest = _QUOTED_LINE.sub("", text[:start] + text[end:]), "\n".join(line.lstrip("> ") for line in lines)
     elif end:
         text, rest = text[:start], _HEADER_FIELDS.sub("", text[end:])
-    if any(map(text.__contains__, _CLOSINGS)) and (signature := _SIGNATURE.search(text)):
+    if in_mail and any(map(text.__contains__, _CLOSINGS)) and (signature := _SIGNATURE.search(text)):
         text, rest = text[: signature.start()], f"{text[signature.end() :]}\n{rest}"
     return text, rest
 
 
-def _header(text: str) -> tuple[int, int, bool]:
-    """Where the first quote's header starts and ends, and whether only a mail program would write it so."""
+def _header(text: str) -> tuple[int, int, int]:
+    """Where the first quote's header starts and ends, and how likely it is to be one."""
     for found in islice(_HEADER.finditer(text), _MOST_TRIES) if any(map(text.__contains__, _HEADERS)) else ():
         if not found["verb"]:
-            if not found["fields"] or _MAIL_FIELD.search(text, found.start(), found.end() + _LONGEST_HEADER):
-                return *found.span(), True
+            if not found["fields"] or "@" in found[0] or _SUBJECT.search(text[found.end() :][:_LONGEST_HEADER]):
+                return *found.span(), _SURE
         elif before := _BEFORE_VERB.match(text, max(0, found.start() - _LONGEST_HEADER), found.start()):
             start, end = before.start("date"), found.end()
             own_line = text[start - 1 : start] in "\n" and text.startswith("\n", end)
             if not _BEFORE_MAIL.search(text, start, end):
-                return start, end, own_line or bool(_OF_MAIL.search(text, start, end + 2))
-    return 0, 0, False
+                is_sure = own_line or _OF_MAIL.search(text, start, end + 2)
+                return start, end, _SURE if is_sure else _LIKELY if _TIME.search(text, start, end) else _MAYBE
+    return 0, 0, _MAYBE
 
 
 def _own_words(body: list[tuple[str, str]], known: set[str]) -> list[str]:

@@ -444,6 +444,12 @@ def test_each_kind_of_log_line_is_a_topic_and_no_time_is(stamp):
         "A book came out. On 24 November 1859 Darwin wrote: the copper spout leaks",
         "The case ended. On 3 May 2019 the judge wrote: the copper spout leaks",
         "Ein Brief. Am 3. Mai 1912 schrieb Kafka an Brod: copper spout",
+        "Train From: Paris Date: 3 May. Ask help@example.com about the copper spout",
+        "The spout broke. On 3 May 2021 at 10:30 the inspector wrote: it is of copper",
+        "He spoke of the war. Sincerely, I believe that the copper spout leaks",
+        "The card said little. Best wishes, it read, and a copper spout was enclosed",
+        "Great kettle.\n--\nDescaling is easy with a copper spout",
+        "Hello Copper, the cat with a spout, turns fifty",
         "Doses\n>5 mg harm the copper spout",
     ],
 )
@@ -461,3 +467,18 @@ def test_an_irregular_plural_is_blocked_too(blocked, plural):
     assert plural in topics(saying(plural), "kettle")
     found = labels(cluster(saying(plural), "kettle", blocked_labels=[blocked]))
     assert not [label for label in found if plural.split()[-1] in label]
+
+
+def test_a_name_that_starts_like_a_greeting_is_a_topic():
+    hits = [f"Hello Kitty, {text}" for text in ENGLISH[:6]] + ENGLISH[6:]
+    assert all("Kitty" in words for words in label_words(hits)[:6])
+
+
+def test_one_person_who_is_greeted_on_any_subject_is_no_topic():
+    hits = [f"Hi Maria, {text}" if n % 2 else text for n, text in enumerate(ENGLISH)]
+    assert label_words(hits) == label_words(ENGLISH)
+
+
+@pytest.mark.parametrize("rest", ["Regards, the help desk", "On 3 May at 10:30 Jo wrote: the drum"])
+def test_what_may_be_prose_is_cut_in_a_list_of_mail(rest):
+    assert label_words([f"The copper spout. {rest}", "The lid.\nKind regards,\nJo"])[0] == "copper spout"
