@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from babel import Locale, UnknownLocaleError
@@ -14,6 +15,7 @@ from clustering.text.tokens import DIGIT, LOWER, UPPER, Characters, Tokens, are_
 
 _IN_ANY_DATE = "am pm utc gmt cet cest bst est edt cst cdt mst pst pdt ist jst"
 _CLIPPED = ("Sept", "Tues", "Thurs")  # as newspapers write them
+_OF = ("of", "de")  # Fourth of July, Cinco de Mayo
 _BESIDE = 2  # characters between the parts of a date, as in "Mar. 5"
 _SURELY_CUT, _LONGEST_UNIT = 3, 5  # letters: "min" needs no other sign of being a unit, and longer ones are words
 _SPACE, _SLASH = map(ord, " /")
@@ -32,10 +34,12 @@ def read(
 
 
 def is_a_date(label: str, languages: Iterable[Language]) -> bool:
-    """Such as "Monday night" or "mid-March". With another capital it is a name: "Black Friday" is no date."""
+    """Such as "mid-March" or "TASS on Monday". Else another capital makes it a name: "Black Friday" is no date."""
     names = {*_CLIPPED, *(name for language in languages for name in _calendar(language, "wide"))}
     spellings = {spelling for name in names for spelling in (name, name.capitalize(), name.upper())}
     words = re.findall(r"\w+", label)
+    if any(word in spellings and before.islower() and before not in _OF for before, word in pairwise(words)):
+        return True
     return not spellings.isdisjoint(words) and not any(word[0].isupper() for word in words if word not in spellings)
 
 

@@ -5,7 +5,7 @@ from itertools import cycle
 import pytest
 
 from clustering import Hit, cluster, key_phrases, matching, warm_up
-from clustering.text import languages, usage
+from clustering.text import languages, quantities, usage
 from tests.clustering.conftest import loaded_kernels
 from tests.clustering.reading import label_words
 from tests.clustering.samples import about, labels, member_sets
@@ -482,3 +482,11 @@ def test_one_person_who_is_greeted_on_any_subject_is_no_topic():
 @pytest.mark.parametrize("rest", ["Regards, the help desk", "On 3 May at 10:30 Jo wrote: the drum"])
 def test_what_may_be_prose_is_cut_in_a_list_of_mail(rest):
     assert label_words([f"The copper spout. {rest}", "The lid.\nKind regards,\nJo"])[0] == "copper spout"
+
+
+@pytest.mark.parametrize(
+    ("label", "is_a_date"),
+    [("TASS on Monday", True), ("Kyiv in March", True), ("Black Friday", False), ("Fourth of July", False)],
+)
+def test_a_day_after_a_lower_case_word_is_no_part_of_a_name(label, is_a_date):
+    assert quantities.is_a_date(label, [languages.english()]) == is_a_date
