@@ -204,7 +204,7 @@ def _words_in(name: str) -> list[str]:
 def _stemmer(code: str) -> Stems:
     name, left_over = _NAMES[code].lower(), re.compile(_RULES.get(code, {}).get("left_over", "(?!)"))
     if name not in Stemmer.algorithms():
-        return list
+        return lambda words: [left_over.sub("", word) for word in words]
     stemmer, lock = Stemmer.Stemmer(_STEMMER_NAMES.get(name, name), 0), threading.Lock()
 
     def stems(words: list[str]) -> list[str]:

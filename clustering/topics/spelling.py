@@ -17,7 +17,7 @@ from clustering.text.tokens import LOWER, SENTENCE, SPACE, UPPER
 AT_START, SHOUTED = 0.2, 0.2
 LONGEST_ACRONYM = 5
 
-_ADDED_ENDINGS = {"fi", "et", "hu", "tr", "ta"}  # the nominative has none
+_ADDED_ENDINGS = {"fi", "et", "hu", "tr", "ta", "iw"}  # the base form has none, nor a Hebrew prefix
 _CASE_ENDINGS = {"ru", "uk", "pl", "cs", "sr", "lt", *_ADDED_ENDINGS}  # the nominative has the shortest
 _NOMINATIVE = ("о", "ие", "а", "я", "a", "ы", "и")  # of equally long endings, the likeliest first
 _GERMAN_OBLIQUE = re.compile(r"e[nm] |e[rl]n\b|s$")  # digitalen Medien, Kindern, Marktes

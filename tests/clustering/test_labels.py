@@ -490,3 +490,20 @@ def test_what_may_be_prose_is_cut_in_a_list_of_mail(rest):
 )
 def test_a_day_after_a_lower_case_word_is_no_part_of_a_name(label, is_a_date):
     assert quantities.is_a_date(label, [languages.english()]) == is_a_date
+
+
+UKRAINIAN = """Опалення не працює | Маємо проблему з опаленням | Тиск в опаленні впав | Рахунок за опалення величезний
+    Наше опалення вночі шумить | Заміна опалення буде завтра | Хтось зайняв місце на парковці | Парковка безкоштовна?
+    Перепустка на парковку | Шлагбаум біля парковки | Світло над парковкою | На парковці намалювали розмітку
+    Ліфт застряг | Перевіряли кабіну ліфта | У ліфті пахне димом | Ремонт ліфту дорогий | Двері ліфта | Їхати ліфтом"""
+HEBREW = """החימום לא עובד | מי מזמין טכנאי לחימום | יש בעיה בחימום | אין חימום בדירה | חשבון החימום גבוה
+    החימום מרעיש | מישהו תפס את החניה | צריך אישור לחניה | יש חניה בשבת | צבעו קווים בחניה | השער של החניה
+    משאית בכניסה לחניה | המעלית תקועה | בודק הגיע למעלית | אמא בלי מעלית | ריח עשן במעלית | דלת המעלית | נתקעתי במעלית"""
+
+
+@pytest.mark.parametrize(
+    ("texts", "words"), [(UKRAINIAN, ["опалення", "парковка", "ліфт"]), (HEBREW, ["חימום", "חניה", "מעלית"])]
+)
+def test_a_language_without_a_stemmer_loses_its_affixes(texts, words):
+    found = {label.lower(): members for label, members in topics(lines(texts)).items()}
+    assert found == dict(zip(words, SIXES, strict=True))
