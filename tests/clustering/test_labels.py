@@ -507,3 +507,10 @@ HEBREW = """החימום לא עובד | מי מזמין טכנאי לחימום
 def test_a_language_without_a_stemmer_loses_its_affixes(texts, words):
     found = {label.lower(): members for label, members in topics(lines(texts)).items()}
     assert found == dict(zip(words, SIXES, strict=True))
+
+
+def test_a_name_with_a_foreign_stop_word_leaves_its_text_english():
+    texts = ["Floods hit {} after heavy rain", "Police in {} arrested two men", "Rents in {} keep rising"]
+    hits = [text.format("Rio de Janeiro") for text in texts] + saying("Rio de Janeiro")[:3] + ENGLISH[:12]
+    assert cluster(hits).languages == ("English",)
+    assert topics(hits)["Rio de Janeiro"] == SIXES[0]
