@@ -44,6 +44,8 @@ _OPENERS = (
     # "Maria [14:05]", on a line of its own
     rf"(?=.{{0,50}}\d:\d\d)(?:\d[^\]\n]*+\] )?(?P<name>{_NAME}|\p{{L}}\w++)(?P<note>{_REST_OF_STAMP}){_LINE_END}",
     rf"(?<=[\x1d\x1e])(?P<name>[^\d\n\x1d]{{1,40}})(?P<note>[,،]){_LINE_END}",  # "Dobrý den, Petře,"
+    rf"(?:{in_any('byline')}) (?P<name>{_NAME})(?P<note>(?:(?:,| and) {_NAME})*){_LINE_END}",  # "By Jane Smith"
+    rf"(?P<name>{_NAME})(?P<note>,? (?i:{in_any('greeting')})[,!.])(?P<colon>\s)",  # "Ольга, добрый день!"
     rf"(?:{in_any('greeting')}),? (?P<name>{_NAME})(?P<note>)[,!.](?P<colon> )",  # "Hi Maria, ", "Hello Kitty, "
     rf"(?:{_CHAT_TIME}|\p{{Lu}}++\) - )?(?(name)|(?P<name>{_NAME}))"  # "3/2/26, 14:05 - Maria: ", "(ANSA) - Roma - "
     rf"(?P<note>{_DATE}{_AGENCY})(?:(?P<colon>: )|{_DASH})",  # "Graz – ", "Lima, 3 feb (EFE).- "
