@@ -13,7 +13,7 @@ from clustering.text.languages import Language, english
 from clustering.text.lexicon import NUMBER, STOP, VAGUE
 from clustering.text.tokens import DIGIT, LOWER, UPPER, Characters, Tokens, are_among, hashes_of
 
-_IN_ANY_DATE = "am pm utc gmt cet cest bst est edt cst cdt mst pst pdt ist jst"
+_IN_ANY_DATE = "am pm uhr utc gmt cet cest mez mesz eet eest msk bst est edt cst cdt mst pst pdt ist jst kst aest aedt"
 _CLIPPED = ("Sept", "Tues", "Thurs")  # as newspapers write them
 _OF = ("of", "de")  # Fourth of July, Cinco de Mayo
 _BESIDE = 2  # characters between the parts of a date, as in "Mar. 5"
@@ -71,9 +71,10 @@ def _read(
     measuring = False  # whether the token before is a number, or a unit after one: 5 mln dlrs, 2 mg/kg
     for i in range(len(start)):
         uses[word[i]] += 1
-        after_number = i > 0 and kinds[start[i - 1]] == DIGIT and start[i] - end[i - 1] <= _BESIDE
-        before_number = i + 1 < len(start) and kinds[start[i + 1]] == DIGIT and start[i + 1] - end[i] <= _BESIDE
-        if (after_number or before_number) and date[word[i]]:
+        after = i > 0 and (kinds[start[i - 1]] == DIGIT or role[i - 1] == STOP) and start[i] - end[i - 1] <= _BESIDE
+        day = i + 1 + (i + 1 < len(start) and date[word[i + 1]])  # a month may come first: Sun Dec 27
+        before = day < len(start) and kinds[start[day]] == DIGIT and start[i + 1] - end[i] <= _BESIDE
+        if (after or before) and date[word[i]]:
             role[i] = STOP
             in_date[word[i]] += 1
         measuring = measuring and start[i] == end[i - 1] + 1 and points[end[i - 1]] in (_SPACE, _SLASH)

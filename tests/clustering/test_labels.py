@@ -416,6 +416,11 @@ def test_what_follows_a_colon_is_no_footer():
     assert sorted(member_sets(cluster(hits)), key=min) == SIXES
 
 
+@pytest.mark.parametrize("stamp", ["[Sun Dec 27 01:14:09 2026]", "27.12.2026 01:14 Uhr MEZ", "2026-12-27 01:14:09 MSK"])
+def test_no_word_of_a_timestamp_is_read(stamp):
+    assert label_words([f"{stamp} copper spout"], language="en") == ["copper spout"]
+
+
 def test_people_who_say_the_same_are_a_topic():
     assert set(range(18, 23)) in topics(ENGLISH + ["Too expensive for a student"] * 5).values()
 
