@@ -341,7 +341,6 @@ PEOPLE = ["Maria Lopez", "Tom Okafor", "Priya Nair"]
         lambda name, text: f"{name.split()[0].lower()} — 12/27/2026 2:05 PM\n{text}",
         lambda name, text: f"By {name}\n{text}",
         lambda name, text: f"By {name}\nOslo (Reuters) - {text}",
-        lambda name, text: f"{name}, добрый день!\n{text}",
         lambda name, text: f"{name}, good morning! {text}",
         lambda name, text: f"Buonasera {name},\n{text}",
         lambda name, text: f"{name.split()[0]} merhaba,\n{text}",
@@ -523,3 +522,9 @@ def test_a_name_with_a_foreign_stop_word_leaves_its_text_english():
     hits = [text.format("Rio de Janeiro") for text in texts] + saying("Rio de Janeiro")[:3] + ENGLISH[:12]
     assert cluster(hits).languages == ("English",)
     assert topics(hits)["Rio de Janeiro"] == SIXES[0]
+
+
+def test_a_name_before_a_greeting_is_no_topic():
+    texts = lines("Лифт застрял | Парковка занята | Батарея течёт | Кран сломан | Окно разбито | Дверь скрипит")
+    hits = [f"{name}, добрый день!\n{text}" for text, name in zip(texts, cycle(["Ольга", "Сергей Иванович"]))]
+    assert label_words(hits) == label_words(texts)
