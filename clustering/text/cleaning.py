@@ -100,8 +100,7 @@ def fields(hit: str | Hit) -> tuple[list[str], list[str]]:
 
 def _values(field: object, room: int) -> list[str]:
     """Anything but text, such as null or a number, says nothing about a topic."""
-    if isinstance(field, str):
-        return [field[:room]] if field else []
+    field = [field] if isinstance(field, str) else field
     values = []
     for value in islice(field, MAX_CHARS) if isinstance(field, (tuple, Sequence)) else ():
         if room <= 0:

@@ -56,6 +56,4 @@ def bind(tokens: Tokens, term: Ints, stem: Hashes, role: Ints, part: Ints, liste
 def _any_in_run(starts: Flags, flags: Flags) -> Flags:
     """For each item, whether any in its run has the flag. The first item starts a run."""
     first = np.flatnonzero(starts)
-    return (
-        np.logical_or.reduceat(flags, first).repeat(np.append(first[1:], len(flags)) - first) if len(first) else flags
-    )
+    return np.logical_or.reduceat(flags, first).repeat(np.append(first[1:], len(flags)) - first)

@@ -194,11 +194,8 @@ def _headings(slots: list[_Slot], corpus: Corpus) -> Iterator[slice]:
 
     def is_title(slot: _Slot) -> bool:  # "Smeg: a review", in a text with no title and no other heading
         name, opens = slot.found["name"], slot.name.start == 0 or tokens.text[slot.name.start - 1] != slot.text
-        return (
-            opens
-            and per_text[slot.text] == 1
-            and (name.istitle() or (name.isupper() and len(name) <= _LONGEST_ACRONYM))
-        )
+        is_name = name.istitle() or (name.isupper() and len(name) <= _LONGEST_ACRONYM)
+        return opens and is_name and per_text[slot.text] == 1
 
     for own, texts in _repeated([slot for slot in slots if not is_title(slot)])[:_MOST_NAMES]:
         name = own[0].name

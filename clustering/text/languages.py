@@ -16,15 +16,17 @@ import stop_words
 
 from clustering.text import morphemes
 
+Stems = Callable[[list[str]], list[str]]
+
 _NAMES = {code: name.title() for name, code in pycld2.LANGUAGES if len(code) == 2 and code not in ("un", "xx")}
 _CODES = {name.lower(): code for code, name in _NAMES.items()} | {code: code for code in _NAMES}
 _CODES |= {"he": "iw", "nb": "no", "nn": "no", "jv": "jw"}
 _STEMMER_NAMES = {"dutch": "dutch_porter"}  # the newer one parts more plurals from their singulars
 # The languages that have a segmenter, each with its way to give a word one spelling.
-_SEGMENTED: dict[str, Callable[[list[str]], list[str]]] = {
+_SEGMENTED: dict[str, Stems] = {
     "ja": morphemes.japanese_spellings,
     "ko": list,
-    "zh": morphemes.chinese_spellings,
+    "zh": lambda words: list(map(morphemes.simplified, words)),
 }
 _STOP_LIST_CODES = {"iw": "he", "no": "nb"}
 
@@ -37,9 +39,6 @@ _FOREIGN_LETTER = re.compile("[\xc0-\u1fff\u3000-\ud7ff]")
 _SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how|my|which|are|it) ")
 _FULL_NAME = re.compile(r"[A-Z]\w++ (?:d[aeiou][ls]?|v[ao]n(?: de[nr]?)?) [A-Z]\w++")  # Rio de Janeiro, in any text
 _ACCENTS = re.compile("[\u0300-\u0305\u0307-\u036f\u064b-\u0652\u0640]")  # not the breve, which makes й a letter
-
-
-Stems = Callable[[list[str]], list[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +83,6 @@ def in_any(rule: str) -> str:
     return "|".join(rules[rule] for rules in _RULES.values() if rule in rules)
 
 
-def english() -> Language:
-    return _language("en")
-
-
 def detect(texts: Sequence[str], hints: Sequence[str | None], default: str | None) -> list[Language]:
     """A hit's own hint comes first, then the list's, then the detector.
 
@@ -104,9 +99,8 @@ def detect(texts: Sequence[str], hints: Sequence[str | None], default: str | Non
         votes = Counter((script, language) for script, language in zip(scripts, found, strict=True) if language)
         commonest = {script: language for (script, language), _ in reversed(votes.most_common())}
         for script in sorted(set(scripts) - set(commonest)):
-            together = " ".join(
-                [text[:_OPENING] for text, its in zip(texts, scripts, strict=True) if its == script][:_POOLED]
-            )
+            openings = [text[:_OPENING] for text, its in zip(texts, scripts, strict=True) if its == script]
+            together = " ".join(openings[:_POOLED])
             pooled = _detect(together, len(together), script != "LATIN")
             commonest[script] = pooled or _language(_BY_SCRIPT.get(script, "en"))
         return [language or commonest[script] for language, script in zip(found, scripts, strict=True)]
@@ -123,10 +117,8 @@ def _plainly_english(texts: Sequence[str]) -> list[bool]:
     if sum(sure) < _MANY * len(texts):
         return sure
     lacks_foreign = _foreign_stop_words().isdisjoint
-    return [
-        known or (plain and lacks_foreign(text[:_SAMPLE_CHARS].split()))
-        for known, plain, text in zip(sure, latin, texts, strict=True)
-    ]
+    clues = zip(sure, latin, texts, strict=True)
+    return [known or (plain and lacks_foreign(text[:_SAMPLE_CHARS].split())) for known, plain, text in clues]
 
 
 @cache
@@ -161,21 +153,23 @@ def with_porter(language: Language) -> Language:
     from nltk.stem import PorterStemmer  # here, as nltk costs every process that imports it time and memory
 
     porter = PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS)
-    return replace(
-        language, stem=lambda words: list(map(porter.stem, words)), salt=0, rules=language.rules | {"suffix": "(?!)"}
-    )
+    rules = language.rules | {"suffix": "(?!)"}
+    return replace(language, stem=lambda words: list(map(porter.stem, words)), salt=0, rules=rules)
 
 
 def _language(code: str) -> Language:
     return _LOADED.get(code) or _LOADED.setdefault(code, _load(code))  # one object for each, even if threads race
 
 
+english = partial(_language, "en")
+
+
 def _load(code: str) -> Language:
-    stop, vague = _stop_words(code), _word_list(f"{code}.vague")
+    stop, vague = _stop_words(code), frozenset(_word_list(f"{code}.vague"))
     if code in _SEGMENTED:  # parts of speech tell their stop words, so what their lists add is only vague
         stop, vague = _stop_words("en"), stop
     borrowed = {word for word in _stop_words("en") if len(word) > 2 and f"-{word}" not in _word_list(f"{code}.changes")}
-    plurals = _words_in(f"{code}.plurals")
+    plurals = _word_list(f"{code}.plurals")
     singulars, rules = dict(zip(plurals[::2], plurals[1::2], strict=True)), _RULES.get(code, {})
     stem = partial(_segmented_stems, _SEGMENTED[code]) if code in _SEGMENTED else _stemmer(code)
     salt = int.from_bytes(code.encode())
@@ -185,38 +179,31 @@ def _load(code: str) -> Language:
 @cache
 def _stop_words(code: str) -> frozenset[str]:
     """The `stop-words` package's list with our changes, or ours where that one is beyond repair."""
-    published = _word_list(code) or [
-        word.strip('",') for word in stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code))
-    ]  # the Hebrew one has its words in quotes
-    changes = _word_list(f"{code}.changes")
-    return frozenset(word for word in (*published, *changes) if word[:1] != "-" and f"-{word}" not in changes)
+    published = _word_list(code) or stop_words.safe_get_stop_words(_STOP_LIST_CODES.get(code, code))
+    words = {word.strip('",') for word in (*published, *_word_list(f"{code}.changes"))}  # the Hebrew one has quotes
+    return frozenset(word for word in words if word[:1] != "-" and f"-{word}" not in words)
 
 
 @cache
-def _word_list(name: str) -> frozenset[str]:
-    return frozenset(_words_in(name))
-
-
-def _words_in(name: str) -> list[str]:
+def _word_list(name: str) -> tuple[str, ...]:
     path = files("clustering.text") / "stop_words" / f"{name}.txt"
-    return re.sub("#.*", "", path.read_text("utf8")).split() if path.is_file() else []
+    return tuple(re.sub("#.*", "", path.read_text("utf8")).split()) if path.is_file() else ()
 
 
 def _stemmer(code: str) -> Stems:
     name, left_over = _NAMES[code].lower(), re.compile(_RULES.get(code, {}).get("left_over", "(?!)"))
-    if name not in Stemmer.algorithms():
-        return lambda words: [left_over.sub("", word) for word in words]
-    stemmer, lock = Stemmer.Stemmer(_STEMMER_NAMES.get(name, name), 0), threading.Lock()
+    stemmer = Stemmer.Stemmer(_STEMMER_NAMES.get(name, name), 0) if name in Stemmer.algorithms() else None
+    lock = threading.Lock()
 
     def stems(words: list[str]) -> list[str]:
         with lock:  # it has one buffer
-            found: list[str] = stemmer.stemWords(words)
+            found: list[str] = stemmer.stemWords(words) if stemmer else words
         return [left_over.sub("", stem) for stem in found]
 
     return stems
 
 
-def _segmented_stems(spellings: Callable[[list[str]], list[str]], words: list[str]) -> list[str]:
+def _segmented_stems(spellings: Stems, words: list[str]) -> list[str]:
     """The Latin words among them are mostly English."""
     native = [word for word in words if not word.isascii()]
     spelled = dict(zip(native, spellings(native), strict=True)) if native else {}

@@ -6,7 +6,7 @@ import unicodedata
 import zlib
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import repeat
+from itertools import compress, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -92,9 +92,7 @@ class Lexicon:
         return Entries(stem, family, role, frequency, part_of_speech, entries["pieces"].copy())
 
 
-@lru_cache(maxsize=4)
-def of(cut: Cut) -> Lexicon:
-    return Lexicon(cut)
+of = lru_cache(maxsize=4)(Lexicon)  # one for each model
 
 
 def uncut(words: list[str]) -> Ints:
@@ -138,9 +136,7 @@ def _analyse(words: list[str], languages: list[Language]) -> tuple[Ints, Ints]:
 def _roles(words: list[str], language: Language) -> list[int]:
     roles = list(map(_listed(language).get, words, repeat(WORD)))
     verbs = language.pattern("verb")
-    for at, word in enumerate(words):
-        if roles[at] != WORD:
-            continue
+    for at, word in compress(enumerate(words), [role == WORD for role in roles]):
         if not (1 < len(word) <= LONGEST_WORD and word < _SYLLABIC and word.isalpha()):
             roles[at] = _unusual_role(word)
         elif verbs.search(word):

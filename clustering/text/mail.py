@@ -63,8 +63,8 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
     after = {value: _key(value[end:])[:_SHORTEST_QUOTE] for value, (_, end, _) in headers.items()}
     quotes = Counter(after[value] for value, (_, end, _) in headers.items() if end)
     closings = (_SIGNATURE.search(value) for value in headers if any(map(value.__contains__, _CLOSINGS)))
-    evidence = sum(likelihood for _, _, likelihood in headers.values())
-    in_mail = evidence > _SURE or any(found and found["prose"] is None for found in closings)
+    is_signed = any(found and found["prose"] is None for found in closings)
+    in_mail = is_signed or sum(likelihood for _, _, likelihood in headers.values()) > _SURE
     split = {}
     for value, (start, end, likelihood) in headers.items():
         is_quote = likelihood + in_mail >= _SURE or (end and quotes[after[value]] > 1)
@@ -74,9 +74,8 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
         return bodies
     parts = [[split.get(value, (value, "")) for value in body] for body in bodies]
     # A fragment from the middle of a quote has no header, but other hits show that it is quoted.
-    quoted = Counter(
-        key for body in parts for key in {_key(one) for _, rest in body if rest for one in _SENTENCE.findall(rest)}
-    )
+    rests = ("\n".join(rest for _, rest in body) for body in parts)
+    quoted = Counter(key for rest in rests for key in set(map(_key, _SENTENCE.findall(rest))))
     known = {sentence for sentence, hits in quoted.items() if hits > 1 and len(sentence) >= _SHORTEST_QUOTE}
     return [_own_words(body, known) for body in parts]
 

@@ -44,7 +44,6 @@ _KOREAN = {"NNG": NOUN, "NNP": NOUN, "SH": NOUN, "XR": MODIFIER, "NR": NUMERAL, 
 _KOREAN |= {"XSV": INFLECTOR, "XSA": INFLECTOR, "UNKNOWN": NOUN}
 
 # The grammatical words that share a tag with words of substance.
-_CHINESE_PLURAL = "们"
 _JAPANESE_POINTERS = frozenset("本当同各全約諸")
 _JAPANESE_WORDS = (
     dict.fromkeys(["たち", "達", "ら", "等", "用", "向け", "内", "毎", "ごと", "済み", "さん", "様"], GRAMMAR)
@@ -61,16 +60,11 @@ def chinese(text: str) -> Iterator[Morpheme]:
     import rjieba
 
     end = 0
-    for word, tag in rjieba.tag(_simplified(text)):
+    for word, tag in rjieba.tag(simplified(text)):
         start, end, kind = end, end + len(word), _CHINESE.get(tag, GRAMMAR)
         if len(word) == 1 and tag != "n" and kind <= MODIFIER:  # mostly a piece of a word that the dictionary lacks
             kind = MODIFIER
-        yield start, end, GRAMMAR if word == _CHINESE_PLURAL else kind
-
-
-def chinese_spellings(words: list[str]) -> list[str]:
-    """One spelling for a word in traditional and in simplified characters."""
-    return list(map(_simplified, words))
+        yield start, end, GRAMMAR if word == "们" else kind  # the plural, which has the tag of a suffix
 
 
 def japanese(text: str) -> Iterator[Morpheme]:
@@ -111,10 +105,10 @@ def southeast_asian(text: str) -> Iterator[Morpheme]:
     return ((start, end, NOUN) for start, end in WordBreaker(text, "th").segments())
 
 
-def _simplified(text: str) -> str:
+def simplified(text: str) -> str:
     """jieba's dictionary is in simplified characters. The length must stay, as words are found by their positions."""
-    simplified: str = _opencc().convert(text)
-    return simplified if len(simplified) == len(text) else text
+    converted: str = _opencc().convert(text)
+    return converted if len(converted) == len(text) else text
 
 
 @cache

@@ -38,9 +38,9 @@ def is_a_date(label: str, languages: Iterable[Language]) -> bool:
     names = {*_CLIPPED, *(name for language in languages for name in _calendar(language, "wide"))}
     spellings = {spelling for name in names for spelling in (name, name.capitalize(), name.upper())}
     words = re.findall(r"\w+", label)
-    if any(word in spellings and before.islower() and before not in _OF for before, word in pairwise(words)):
-        return True
-    return not spellings.isdisjoint(words) and not any(word[0].isupper() for word in words if word not in spellings)
+    is_adverbial = any(word in spellings and one.islower() and one not in _OF for one, word in pairwise(words))
+    is_name = any(word[0].isupper() for word in words if word not in spellings)
+    return is_adverbial or not (is_name or spellings.isdisjoint(words))
 
 
 @cache

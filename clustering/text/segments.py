@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,22 +25,13 @@ _KOREAN_STRETCH = re.compile(f"[ -~{_HANGUL}]{{1,1000}}")
 _SOUTHEAST_STRETCH = re.compile(f"[{_SOUTHEAST}]{{1,1000}}")
 _ROLES = {NOUN: WORD, MODIFIER: VAGUE, NUMERAL: NUMBER, GENITIVE: LINK}
 
-Segmenter = Callable[[str], Iterator[Morpheme]]
-
-
-class Words(NamedTuple):
-    """For each character of some joined texts, the word that starts there, if any."""
-
-    length: Ints  # or 0
-    role: Ints
-
 
 def needed(text: str) -> bool:
     return not text.isascii() and bool(_LETTER.search(text))
 
 
-def find(texts: list[str], languages: list[Language], budget: Budget | None) -> Words:
-    """Past the deadline the remaining texts get no words, and so make no labels."""
+def find(texts: list[str], languages: list[Language], budget: Budget | None) -> Ints:
+    """The length and role of the word at each character where one starts. Past the deadline, texts get no words."""
     found: list[list[int]] = []
     offset = 0
     for text, language in zip(texts, languages, strict=True):
@@ -54,14 +44,14 @@ def find(texts: list[str], languages: list[Language], budget: Budget | None) -> 
                     if needed(stretch[0]):
                         found += _words(stretch[0], segment, offset + stretch.start())
         offset += len(text)
-    words = Words(np.zeros(offset, np.int16), np.zeros(offset, np.int8))
+    words = np.zeros((2, offset), np.int16)
     if found:
-        start, length, role = np.array(found).T
-        words.length[start], words.role[start] = length, role
+        columns = np.array(found).T
+        words[:, columns[0]] = columns[1:]
     return words
 
 
-def _words(text: str, segment: Segmenter, offset: int) -> list[list[int]]:
+def _words(text: str, segment: Callable[[str], Iterator[Morpheme]], offset: int) -> list[list[int]]:
     """Start, length and role. A dictionary's units are often less than a word, so their affixes are put back."""
     words: list[list[int]] = []
     joins_pieces = segment in (morphemes.japanese, morphemes.korean)  # elsewhere, one character is often a whole word

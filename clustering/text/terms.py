@@ -72,11 +72,11 @@ def analyse(
     every_language = languages + present * len(extras)
     source = "".join(every_text)
     lengths = list(map(len, every_text))
-    segmented = segments.find(every_text, every_language, budget)
+    word_lengths, word_roles = segments.find(every_text, every_language, budget)
     limits = [most] * len(texts) + lengths[len(texts) :]
-    tokens, hashes, characters = tokenise(source, lengths, every_language, limits, segmented.length)
+    tokens, hashes, characters = tokenise(source, lengths, every_language, limits, word_lengths)
     tokens, hashes, by_place = quantities.read(characters, tokens, hashes, present)
-    by_segmenter = segmented.role.take(tokens.start)
+    by_segmenter = word_roles.take(tokens.start)
     by_place = np.maximum(by_place, by_segmenter)  # the role that a token has from its surroundings
     by_place[code.find(characters, tokens)] = STOP
     word, first = intern(hashes)

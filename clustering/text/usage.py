@@ -19,9 +19,8 @@ _PARTS = {"NN": NOUN, "NNS": NOUN, "JJ": ADJECTIVE, "JJR": ADJECTIVE, "JJS": ADJ
 _PARTS |= {"VB": BARE_VERB, "VBP": BARE_VERB} | dict.fromkeys(("VBD", "VBN", "VBZ", "MD"), VERB)
 _PARTS |= dict.fromkeys(("RB", "RBR", "IN", "UH", "CD"), ADVERB)
 
-_LATIN = (
-    "vitro vivo situ utero silico novo hoc facto jure priori posteriori capita diem rata"  # after "in", "ad", "per"
-)
+# These follow "in", "ad" or "per".
+_LATIN = "vitro vivo situ utero silico novo hoc facto jure priori posteriori capita diem rata"
 _WORDFREQ_CODES = {"iw": "he", "no": "nb", "tl": "fil", "hr": "sh", "bs": "sh", "sr": "sh"}
 
 
@@ -63,14 +62,10 @@ def _frequencies(code: str) -> dict[str, int]:
 
 @cache
 def _parts(language: Language) -> dict[str, int]:
-    parts = (_english_parts() if language.code == "en" else {}) | dict.fromkeys(_LATIN.split(), LATIN)
-    parts |= dict.fromkeys(language.words("before_verbs"), BEFORE_VERB)
+    parts = {}
+    if language.code == "en":  # Brill's lexicon, which TextBlob ships
+        with (package_folder("textblob") / "en" / "en-lexicon.txt").open(encoding="utf8") as lines:
+            entries = (line.split() for line in lines if line[0].islower())
+            parts = {word: _PARTS[tag] for word, tag, *_ in entries if tag in _PARTS and word.isalpha()}
+    parts |= dict.fromkeys(_LATIN.split(), LATIN) | dict.fromkeys(language.words("before_verbs"), BEFORE_VERB)
     return parts | dict.fromkeys(language.words("articles"), ARTICLE)
-
-
-@cache
-def _english_parts() -> dict[str, int]:
-    """Brill's lexicon, which TextBlob ships."""
-    with (package_folder("textblob") / "en" / "en-lexicon.txt").open(encoding="utf8") as lines:
-        entries = (line.split() for line in lines if line[0].islower())
-        return {word: _PARTS[tag] for word, tag, *_ in entries if tag in _PARTS and word.isalpha()}

@@ -8,7 +8,7 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from clustering.package_data import package_folder
-from clustering.text import usage
+from clustering.text import languages, usage
 
 # A common word of each language. The last six go by another code in wordfreq.
 COMMON = {"en": "water", "de": "wasser", "fr": "eau", "ru": "вода", "tr": "su", "ja": "水", "zh": "水", "ko": "물"}
@@ -21,7 +21,7 @@ def test_wordfreq_has_its_lists_in_the_units_that_we_expect(code, word):
 
 
 def test_textblob_has_brills_lexicon():
-    parts = usage._english_parts()
+    parts = usage._parts(languages.english())
     assert [parts[word] for word in ("kettle", "shiny", "went")] == [usage.NOUN, usage.ADJECTIVE, usage.VERB]
     assert len(parts) > 30_000
 
