@@ -1,6 +1,5 @@
 """Text that hits share because of where they come from: footers, menus, site names, stock headings and quotes."""
 
-from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
@@ -17,7 +16,6 @@ RUN = 4  # tokens, for boilerplate that is neither a sentence nor at the edge of
 LONG_SENTENCE = 8  # tokens; one so long is the same sentence with another date or number in it
 FOOTER_SHARE = 0.05  # of the texts; a rarer footer does little harm
 MOST_FOOTERS = 50  # with more, the texts are simply made of stock sentences, and testing each would be slow
-ONE_LANGUAGE = 0.9  # of the texts; the rest are then strays, or texts that fooled the detector
 LONG_LIST = 20  # texts; among so many, one may lack the boilerplate, as when it was cut short
 COHERENCE = 1.5  # texts that are this much more alike than others, a sentence aside, share it for its subject
 
@@ -34,9 +32,7 @@ def find(corpus: Corpus) -> Repeats:
     term, role, tokens = corpus.term, corpus.role, corpus.tokens
     starts, sentence, holders = _sentences(term, role, tokens.gap, tokens.text)
     repeated, title_tail, trailing = _describe(starts, holders, corpus)
-    most = max(Counter(corpus.languages).values())  # the odd hit in another language has the footer with other stems
-    most = most if most >= ONE_LANGUAGE * corpus.size else corpus.size
-    nearly_all = max(FEWEST_TEXTS, most - (most >= LONG_LIST))
+    nearly_all = max(FEWEST_TEXTS, corpus.size - (corpus.size >= LONG_LIST))
     boilerplate = holders >= nearly_all
     if ((spread(term, tokens.text).take(term) >= nearly_all) & (role < QUERY)).any():
         _mark_runs(term, tokens.gap, tokens.text, nearly_all, boilerplate)
