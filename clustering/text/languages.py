@@ -37,7 +37,7 @@ _OPENING, _POOLED = 40, 50  # characters that show a text's script, and texts wh
 _MANY = 1 / 5  # of the texts; short ones often lack the words that only English has
 _FOREIGN_LETTER = re.compile("[\xc0-\u1fff\u3000-\ud7ff]")
 _SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how|my|which|are|it) ")
-_FULL_NAME = re.compile(r"[A-Z]\w++ (?:d[aeiou][ls]?|v[ao]n(?: de[nr]?)?) [A-Z]\w++")  # Rio de Janeiro, in any text
+_FULL_NAME = re.compile(r"[A-Z]\w++ (?:d[aeiou][ls]?|v[ao]n(?: de[nr]?)?) [A-Z]\w++")  # "Rio de Janeiro" misleads CLD2
 _ACCENTS = re.compile("[\u0300-\u0305\u0307-\u036f\u064b-\u0652\u0640]")  # not the breve, which makes й a letter
 
 
@@ -91,9 +91,9 @@ def detect(texts: Sequence[str], hints: Sequence[str | None], default: str | Non
     given = {hint: named(hint) or named(default) for hint in set(hints)}
     found = [given[hint] for hint in hints]
     if None in found:
-        clues = zip(found, _plainly_english(texts), texts, strict=True)
-        plain_english = english()
-        found = [language or (plain_english if plain else _detect(text)) for language, plain, text in clues]
+        clues = zip(found, plain := _plainly_english(texts), texts, strict=True)
+        nameless = partial(_FULL_NAME.sub, "") if sum(plain) >= _MANY * len(texts) else str  # in an English list
+        found = [language or (english() if sure else _detect(nameless(text))) for language, sure, text in clues]
     if None in found:
         scripts = [_script(text) for text in texts]
         votes = Counter((script, language) for script, language in zip(scripts, found, strict=True) if language)
@@ -130,7 +130,7 @@ def _foreign_stop_words() -> frozenset[str]:
 
 def _detect(text: str, chars: int = _SAMPLE_CHARS, any_language: bool = False) -> Language | None:
     start = max(0, len(text) - chars) // 2  # a title, or a footer, may be in another language than the text
-    sample = " ".join(_FULL_NAME.sub("", text[start : start + chars]).split())
+    sample = " ".join(text[start : start + chars].split())
     if not sample.isprintable():  # the detector refuses control characters
         sample = "".join(filter(str.isprintable, sample))
     reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
