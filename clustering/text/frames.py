@@ -16,7 +16,7 @@ from clustering.text.languages import in_any
 from clustering.text.lexicon import QUERY, VAGUE
 from clustering.text.terms import Corpus
 from clustering.text.tokens import FIELD, SENTENCE, SPACE
-from clustering.text.usage import RARE, UNLISTED
+from clustering.text.usage import UNLISTED
 
 FEWEST_TEXTS = 3  # as many as could make it a label
 _LONGEST = 4  # tokens of a name or a heading
@@ -150,11 +150,9 @@ def _openers(slots: list[_Slot], corpus: Corpus, alike: Alike, suspect: Flags) -
         return []
     for own, texts in _repeated([slot for slot in slots if QUERY not in corpus.role[slot.name]])[:1]:
         colon, note = own[0].found.group("colon", "note")
-        if not colon and len(own) < len(slots) and len(corpus.term) >= _PROSE * corpus.size:
-            if note.strip(". ") or _are_places(slots, corpus, suspect):
-                return slots
-            if corpus.words.frequency[corpus.word[own[0].name]].max() <= RARE:  # nor is it a well-known city
-                return []
+        may_be_news = not colon and len(own) < len(slots) and len(corpus.term) >= _PROSE * corpus.size
+        if may_be_news and (note.strip(". ") or _are_places(slots, corpus, suspect)):
+            return slots
         if colon == "\n" or not (_is_spoken_of(own, corpus, suspect) or alike(texts)):
             return slots
     return []

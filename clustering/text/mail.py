@@ -32,7 +32,7 @@ _SIGNATURE = re.compile(
 _OPENING = re.compile(
     r"(?i:(?:re|fwd?|aw|wg|tr|sv|rv) ?: *+)++"
     rf"|(?P<greeting>(?:{in_any('greeting')}),?(?: (?![a-zа-я])[\w.'-]++){{1,3}}?)"
-    r"(?: ?(?:[,!\n]|:(?! ))|(?<=\w{3}\.)(?<!Mrs.))\s*+(?=\w)"
+    r"(?: ?(?:[,!\n]|:(?! ))|(?<=\w{3}\.)(?<!Mrs.))\s*+(?=\S)"
 )
 # The patterns are slow beside a search for a plain string, and every match of theirs holds one of these.
 _VERBS = ("wrote:", "crit:", "crit :", "schrieb", "schreef", "escribi", "scritto:", "escreveu:")

@@ -290,19 +290,19 @@ def long_texts(form, names):
 @pytest.mark.parametrize(
     ("form", "brands"),
     [
-        ("{name} – {body}.", ["Smeg", "Miele", "Gaggenau"]),
-        ("{name} – {body}. It is made by {name}.", ["Samsung", "Sony", "Apple"]),
-        ("{name} (Renewed) - {body:.40}", ["Samsung", "Sony", "Apple"]),
+        ("{name} – {body}.", ["Smeg"] * 6 + ["Miele"] * 6 + ["Gaggenau"] * 6),
+        ("{name} – {body}. It is made by {name}.", ["Samsung", "Sony", "Apple"] * 6),
+        ("{name} (Renewed) - {body:.40}", ["Samsung", "Sony", "Apple"] * 6),
     ],
 )
 def test_a_brand_before_a_description_is_no_dateline(form, brands):
-    assert [words.split()[0] for words in label_words(long_texts(form, brands))] == brands * 6
+    assert [words.split()[0] for words in label_words(long_texts(form, brands))] == brands
 
 
 @pytest.mark.parametrize(
     ("form", "cities"),
     [
-        ("{name} – {body}.", ["London", "Leoben", "London"]),
+        ("{name} – {body}.", ["Graz", "Leoben", "Graz"]),
         ("{name} – {body}. It happened in {name}.", ["Graz", "Leoben", "Graz"]),
         ("{name}, May 3 – {body}.", ["Graz", "Leoben", "Graz"]),
         ("{name} (Reuters) - {body}.", ["Graz", "Leoben", "Graz"]),
@@ -324,6 +324,7 @@ PEOPLE = ["Maria Lopez", "Tom Okafor", "Priya Nair"]
     "write",
     [
         lambda name, text: f"Hi {name.split()[0]}, {text}",
+        lambda name, text: f"Hi {name.split()[0]}, *{text}*",
         lambda name, text: f"Dear Ms. {name.split()[1]},\n{text}",
         lambda name, text: f"Hi {name.split()[0]}. {text}",
         lambda name, text: f"[10:02] {name.split()[0].lower()}: {text}",
