@@ -209,11 +209,12 @@ def warm_up(model: str | None = None) -> None:
 
 def check_options(algorithm: str = "ants", model: str | None = None, language: str | None = None) -> None:
     """Raise a ValueError that names the option, if one is bad. What the options need is loaded."""
-    _check_algorithm(algorithm)
-    if REGISTRY[algorithm].as_in_2007:
-        from clustering import rehearsal
+    if algorithm not in ALGORITHMS:
+        raise ValueError(f"unknown algorithm {algorithm!r}: choose from {', '.join(ALGORITHMS)}")
+    if REGISTRY[algorithm].as_in_2007:  # its stemmer imports nltk, which costs memory, and so waits until now
+        from clustering.text.languages import english, with_porter
 
-        rehearsal.load_paper_stemmer()
+        with_porter(english())
     if language:
         from clustering.text.languages import named
 
@@ -237,7 +238,7 @@ def _request(
     profile: Profile | None = None,
     hidden_labels: Iterable[str] = (),
 ) -> "Request":
-    _check_algorithm(algorithm)
+    check_options(algorithm)
     if len(hits) > MAX_HITS:
         raise ValueError(f"{len(hits)} hits are too many: the limit is {MAX_HITS}")
     from clustering import pipeline, rehearsal
@@ -245,11 +246,6 @@ def _request(
 
     words = _strings(stop_words), _strings(blocked_labels), checked(vocabulary), profile, _strings(hidden_labels)
     return pipeline.Request(query or "", algorithm, language, rehearsal.prepare(algorithm, model), *words)
-
-
-def _check_algorithm(algorithm: str) -> None:
-    if algorithm not in ALGORITHMS:
-        raise ValueError(f"unknown algorithm {algorithm!r}: choose from {', '.join(ALGORITHMS)}")
 
 
 def _strings(values: Iterable[str]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from clustering import pipeline
-from clustering.algorithms.registry import ALGORITHMS, REGISTRY
+from clustering.algorithms.registry import ALGORITHMS
 from clustering.budget import Budget
 from clustering.text import languages, terms, usage
 from clustering.topics import members
@@ -18,28 +18,17 @@ from clustering.vectors import embeddings
 _WORDS_AT_ONCE = 1000  # as many as are read of one text
 
 
-@lru_cache(maxsize=16)
-def prepare(algorithm: str, model: str | None) -> embeddings.Model:
-    if REGISTRY[algorithm].as_in_2007:
-        load_paper_stemmer()
-    return _rehearse(algorithm, model)
-
-
-def load_paper_stemmer() -> None:
-    """This imports nltk, which costs memory, so it waits until an algorithm needs it."""
-    languages.with_porter(languages.english())
-
-
 @lru_cache(maxsize=4)
 def prepare_all(model: str | None) -> None:
     for algorithm in ALGORITHMS:
-        loaded = _rehearse(algorithm, model)
+        loaded = prepare(algorithm, model)
     # Analysing a new word is the dearest step, so the commonest are done now, once for all the workers of a server.
     for start in range(0, len(words := usage.listed_english()), _WORDS_AT_ONCE):
         terms.analyse([" ".join(words[start : start + _WORDS_AT_ONCE])], [languages.english()], loaded.cut)
 
 
-def _rehearse(algorithm: str, model: str | None) -> embeddings.Model:
+@lru_cache(maxsize=16)
+def prepare(algorithm: str, model: str | None) -> embeddings.Model:
     loaded = embeddings.load(model)
     # Boilerplate, acronyms and rival names each have a kernel that only they reach. English would import nltk.
     subjects = (("vin rouge", "fr"), ("vin blanc", "fr"), ("schnelle Autos", "de"), ("kleine Autos", "de"))
