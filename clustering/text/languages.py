@@ -196,6 +196,7 @@ def _stemmer(code: str) -> Stems:
     lock = threading.Lock()
 
     def stems(words: list[str]) -> list[str]:
+        words = [morphemes.russian(word)[0] for word in words] if code == "ru" else words
         with lock:  # it has one buffer
             found: list[str] = stemmer.stemWords(words) if stemmer else words
         return [left_over.sub("", stem) for stem in found]

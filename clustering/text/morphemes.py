@@ -1,11 +1,11 @@
-"""The segmenters, with their parts of speech reduced to the few kinds that matter.
+"""The segmenters, with their parts of speech reduced to the few kinds that matter, and a dictionary of Russian.
 
 Each is loaded by the first text that needs it. None starts a thread, so a process may fork before or after that.
 """
 
 import threading
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 NOUN = 0
@@ -105,6 +105,14 @@ def southeast_asian(text: str) -> Iterator[Morpheme]:
     return ((start, end, NOUN) for start, end in WordBreaker(text, "th").segments())
 
 
+@lru_cache(maxsize=4096)  # a new word is asked about twice
+def russian(word: str) -> tuple[str, str, bool]:
+    """Its likeliest base form and OpenCorpora's tag for its part of speech, and whether it cannot be a nominative."""
+    if not (readings := _pymorphy().parse(word)):
+        return word, "", False
+    return readings[0][2], str(readings[0][1].POS), all(tag.case != "nomn" for _, tag, *_ in readings)
+
+
 def simplified(text: str) -> str:
     """jieba's dictionary is in simplified characters. The length must stay, as words are found by their positions."""
     converted: str = _opencc().convert(text)
@@ -116,6 +124,13 @@ def _opencc() -> Any:
     import opencc
 
     return opencc.OpenCC("t2s")
+
+
+@cache
+def _pymorphy() -> Any:
+    from pymorphy3 import MorphAnalyzer, units
+
+    return MorphAnalyzer(result_type=None, units=[units.DictionaryAnalyzer()])  # its guesses would make verbs of names
 
 
 @cache

@@ -7,6 +7,7 @@ from itertools import repeat
 import msgpack
 
 from clustering.package_data import package_folder
+from clustering.text import morphemes
 from clustering.text.languages import Language, english
 
 # A BARE_VERB has no ending, and can be a noun too: "a kernel update".
@@ -14,10 +15,11 @@ UNLISTED, NOUN, ADJECTIVE, ADVERB, BARE_VERB, VERB, ARTICLE, BEFORE_VERB, LATIN 
 RARE = 35  # tenths of a Zipf unit, which is 3 in a million words. Rarer words all count as this.
 _FUNCTION_WORD = 59  # the same, less one for each letter: a long word that is so common may be a country's name
 
-# Penn Treebank tags. A gerund names an activity, and a preposition as little as an adverb.
+# Penn Treebank's tags, and OpenCorpora's. A gerund names an activity, and a preposition as little as an adverb.
 _PARTS = {"NN": NOUN, "NNS": NOUN, "JJ": ADJECTIVE, "JJR": ADJECTIVE, "JJS": ADJECTIVE, "VBG": NOUN}
 _PARTS |= {"VB": BARE_VERB, "VBP": BARE_VERB} | dict.fromkeys(("VBD", "VBN", "VBZ", "MD"), VERB)
-_PARTS |= dict.fromkeys(("RB", "RBR", "IN", "UH", "CD"), ADVERB)
+_PARTS |= dict.fromkeys(("RB", "RBR", "IN", "UH", "CD", "ADVB", "PRED", "PRCL", "PREP", "CONJ", "NUMR"), ADVERB)
+_PARTS |= dict.fromkeys(("VERB", "INFN", "GRND", "PRTS", "ADJS", "COMP"), VERB) | {"ADJF": ADJECTIVE, "PRTF": ADJECTIVE}
 
 # These follow "in", "ad" or "per".
 _LATIN = "vitro vivo situ utero silico novo hoc facto jure priori posteriori capita diem rata"
@@ -49,6 +51,8 @@ def listed_english() -> list[str]:
 def parts_of_speech(words: list[str], language: Language) -> list[int]:
     """The part that each lower-case word most often is."""
     listed, ending = _parts(language), language.pattern("adjective")
+    if language.code == "ru":
+        return [listed.get(word) or _PARTS.get(morphemes.russian(word)[1], UNLISTED) for word in words]
     return [listed.get(word) or (ADJECTIVE if ending.search(word) else UNLISTED) for word in words]
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.compiled import Flags, Floats, Ints, kernel, mix
+from clustering.text import morphemes
 from clustering.text.lexicon import QUERY
 from clustering.text.terms import Corpus
 from clustering.text.tokens import LOWER, SENTENCE, SPACE, UPPER
@@ -81,7 +82,8 @@ def _in_base_form(spans: Spans, corpus: Corpus) -> Spans:
         if code == "de":
             return (len(_GERMAN_OBLIQUE.findall(one)),)
         is_bound = one not in free and code not in _ADDED_ENDINGS
-        return is_bound, len(one), *(not one.endswith(ending) for ending in _NOMINATIVE)
+        oblique = sum(morphemes.russian(word)[2] for word in one.split()) if code == "ru" else 0
+        return oblique, is_bound, len(one), *(not one.endswith(ending) for ending in _NOMINATIVE)
 
     # A rare spelling may be another word with the same stem.
     ranks = {one: obliqueness(one) for one, count in counts.items() if _RARE_FORM * count >= max(counts.values())}

@@ -225,6 +225,7 @@ def test_a_subject_line_that_replies_repeat_is_not_taken_whole():
     [
         ("Трамп", "Критика Трампа растёт | Сторонники Трампа вышли | Указ Трампа отменён | Вчера Трамп улетел"),
         ("Сирия", "Бои в Сирии | Беженцы из Сирии | Переговоры по Сирии сорваны | Теперь Сирия ждёт помощи"),
+        ("стройка", "Много строек | Шум строек растёт | Список строек готов | Идёт стройка"),
         ("Kinder", "Spiele mit Kindern | Angst bei Kindern | Von Kindern lernen | Was Kinder essen"),
         (
             "digitale Medien",
@@ -234,7 +235,7 @@ def test_a_subject_line_that_replies_repeat_is_not_taken_whole():
     ],
 )
 def test_a_label_is_in_its_base_form(base, texts):
-    language = "ru" if base > "я" or base[0] in "ТС" else "pl" if base == "Warszawa" else "de"
+    language = "ru" if base >= "А" else "pl" if base == "Warszawa" else "de"
     assert base in topics([Hit("", text, language) for text in lines(texts)] + about("drums", 6))
 
 
@@ -247,6 +248,15 @@ def test_a_label_is_in_its_base_form(base, texts):
 )
 def test_the_base_form_has_no_ending_where_endings_are_added(language, base, texts):
     assert base in topics([Hit("", text, language) for text in lines(texts)] + about("drums", 6))
+
+
+def test_a_russian_verb_or_form_of_the_query_is_no_label():
+    texts = lines(
+        "Снег, и лежал лев | Там лежал он, у льва | Лежал, как снег | Кто лежал, тот и видел | Снег и след льва"
+        " | Я видел, что со львом | Видел, и ушёл от льва | Рядом со львом | За львом"
+    )
+    found = key_phrases([Hit("", text, "ru") for text in texts] + about("drums", 6), "лев")
+    assert [label.lower() for label in found if not label.isascii()] == ["снег"]
 
 
 def test_no_stop_word_of_another_of_the_lists_languages_is_a_label():
