@@ -44,22 +44,23 @@ def _join(home: Ints, bonds: Floats, by_terms: Floats, tuning: Tuning) -> Ints:
             terms[a, b] += by_terms[i, j] * (i != j)
     spread, shortness = np.empty(count), min(1.0, tuning.bond_short / len(home)) ** 2
     while True:
-        for a in range(count):
+        left = np.flatnonzero(size)
+        for a in left:
             # Terms that two heaps share count against those that each has inside. One more pair steadies small heaps.
             spread[a] = np.sqrt((size[a] * (size[a] - 1) + 2) / (terms[a, a] + 2 * tuning.usual_terms))
         keep, drop, strongest = 0, 0, tuning.bond_needed
-        for a in range(count):
-            for b in range(a if size[a] else 0):
+        for at, a in enumerate(left):
+            for b in left[:at]:
                 total = bond[a, b] + tuning.bond_terms * terms[a, b] * spread[a] * spread[b]
                 strength = total / (size[a] * size[b]) + shortness / min(size[a], size[b])
-                if size[b] > 0 and strength > strongest:
-                    keep, drop, strongest = b, a, strength
+                if strength > strongest:
+                    keep, drop, strongest = int(b), int(a), strength
         if keep == drop:
             return home
         for sums in (bond, terms):
-            for c in range(count):
+            for c in left:
                 sums[keep, c] += sums[drop, c]
-            for c in range(count):
+            for c in left:
                 sums[c, keep] += sums[c, drop]
         size[keep], size[drop] = size[keep] + size[drop], 0
         for i in range(len(home)):

@@ -21,15 +21,15 @@ def remove(bodies: list[list[str]]) -> list[list[str]]:
     short = [value for body in bodies for value in body if len(value) <= _LONGEST]
     found = [value for value in filter(_PLACEHOLDER.search, short) if not _CLAUSE.search(value)]
     marked = set(found) if len(found) >= _FEWEST else set()
-    worded = {value for value in short if _WORDING.search(value.lower())}
+    worded = [value for value in short if _WORDING.search(value.lower())]
     is_export = 2 * len(list(filter(_SENDER.match, short))) > len(bodies)
-    if not (marked or worded or is_export):
+    if not (marked or len(worded) >= _FEWEST or is_export):
         return bodies
     form = {value: _VARIABLE.sub("", value) for value in short}
     counts = Counter(form[value] for value in short)
     repeated = {value for value in short if form[value] and counts[form[value]] >= _FEWEST}
     by_people = sum(any(value not in repeated and form.get(value, True) for value in body) for body in bodies)
     # Once an app is known to write here, its other notices are known by being repeated, in any language.
-    by_app = repeated if marked or is_export else worded & repeated  # a log too says "has left"
+    by_app = repeated if marked or is_export else repeated & {*worded}  # a log too says "has left"
     notices = marked | by_app if 2 * by_people > len(bodies) else marked
     return [[value for value in body if value not in notices] for body in bodies]
