@@ -140,3 +140,9 @@ def renumber(home: Ints) -> Ints:
             number[heap], count = count, count + 1
         result[i] = number[heap]
     return result
+
+
+def any_in_run(starts: Flags, flags: Flags) -> Flags:
+    """For each item, whether any in its run has the flag. The first item starts a run."""
+    first = np.flatnonzero(starts)
+    return np.logical_or.reduceat(flags, first).repeat(np.append(first[1:], len(flags)) - first)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.compiled import Flags, Hashes, Ints, intern, kernel, mix, spread
+from clustering.compiled import Flags, Hashes, Ints, any_in_run, intern, kernel, mix, spread
 from clustering.text import frames
 from clustering.text.lexicon import NUMBER, QUERY, WORD
 from clustering.text.terms import Corpus
@@ -99,7 +99,7 @@ def _describe(starts: Ints, holders: Ints, corpus: Corpus) -> tuple[Ints, Flags,
     fits = shared & (later | (below_title & ~last))
     # What follows a colon is one with what leads to it: the message of "web1 sshd[7]: Connection closed" is no footer.
     leads = (corpus.characters.points.take(tokens.start[first] - 2) != ord(":")) | ~later
-    fits = np.logical_and.reduceat(fits, np.flatnonzero(leads))[np.cumsum(leads) - 1]
+    fits = ~any_in_run(leads, ~fits)
     misfits = np.cumsum(~fits)
     trailing = fits & (misfits == misfits[last][np.cumsum(~later) - 1])
     lengths = starts[1:] - first

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustering.compiled import Flags, Floats, Hashes, Ints, intern
+from clustering.compiled import Flags, Floats, Hashes, Ints, any_in_run, intern
 from clustering.text.lexicon import LINK, NUMBER, QUERY, VAGUE, WORD
 from clustering.text.tokens import BOUND, HYPHEN, NOTHING, SENTENCE, SPACE, Tokens
 from clustering.text.usage import ADVERB, BEFORE_VERB, LATIN, VERB
@@ -20,7 +20,7 @@ def bind(tokens: Tokens, term: Ints, stem: Hashes, role: Ints, part: Ints, liste
     gap, capital = tokens.gap, tokens.capital > 0
     joined = gap == HYPHEN
     chained = np.flatnonzero(joined | np.append(joined[1:], False))
-    role[chained[listed[chained] & _any_in_run(~joined[chained], role[chained] < LINK)]] = VAGUE  # out-of-pocket
+    role[chained[listed[chained] & any_in_run(~joined[chained], role[chained] < LINK)]] = VAGUE  # out-of-pocket
 
     is_word = ((role == WORD) | (role == QUERY)) & ~listed
     is_weak = listed | (role == VAGUE) | (role == NUMBER)
@@ -38,7 +38,7 @@ def bind(tokens: Tokens, term: Ints, stem: Hashes, role: Ints, part: Ints, liste
     def share(evidence: Flags) -> Floats:
         return np.bincount(pair, evidence)[pair] / times
 
-    telling = telling[other] & _any_in_run(gap >= SENTENCE, is_word & ~capital)[other]  # Not In Such A Title
+    telling = telling[other] & any_in_run(gap >= SENTENCE, is_word & ~capital)[other]  # Not In Such A Title
     short = tokens.end[other] - tokens.start[other] == 1
     leads = capital[word] | ((other < word) & (part[other] == ADVERB))  # Down syndrome
     capitals = capital[other] & np.where(short, part[other] != BEFORE_VERB, leads)  # "vitamin A", but not "I"
@@ -51,9 +51,3 @@ def bind(tokens: Tokens, term: Ints, stem: Hashes, role: Ints, part: Ints, liste
     bound = np.where(role[other] == NUMBER, numbered, written_so | usual)
     gap[right[bound]] = BOUND
     role[other[bound]] = np.minimum(role[other[bound]], VAGUE)
-
-
-def _any_in_run(starts: Flags, flags: Flags) -> Flags:
-    """For each item, whether any in its run has the flag. The first item starts a run."""
-    first = np.flatnonzero(starts)
-    return np.logical_or.reduceat(flags, first).repeat(np.append(first[1:], len(flags)) - first)
