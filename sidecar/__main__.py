@@ -1,3 +1,3 @@
-from sidecar.cli import main
+from sidecar.commands.cli import main
 
 main(prog_name="antfacets")

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Literal, NamedTuple, Self
 
 from clustering import Topic
-from sidecar.jsontext import Object
+from sidecar.wire.jsontext import Object
 
 OTHER = "_other"
 

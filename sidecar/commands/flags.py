@@ -6,8 +6,8 @@ from typing import Any, TypeVar, get_origin
 
 import click
 
-from sidecar.settings import Settings, SettingsError, load
-from sidecar.vocabulary import Vocabulary
+from sidecar.config.settings import Settings, SettingsError, load
+from sidecar.config.vocabulary import Vocabulary
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

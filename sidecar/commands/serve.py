@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from sidecar.commands.flags import load_settings, read_settings, with_settings
-from sidecar.settings import Settings, SettingsError
+from sidecar.config.settings import Settings, SettingsError
 
 
 @click.command()

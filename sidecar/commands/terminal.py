@@ -12,7 +12,7 @@ import click
 import clustering
 from clustering import Hit, Topic
 from sidecar.outcome import Outcome
-from sidecar.records import counted
+from sidecar.routes.records import counted
 
 if TYPE_CHECKING:
     from tqdm import tqdm

@@ -6,8 +6,8 @@ from sidecar.facet import ordering, other_facets
 from sidecar.facet.aggregations import reading
 from sidecar.facet.source import Place
 from sidecar.facet.values import ByField
-from sidecar.jsontext import Object
 from sidecar.search import dsl
+from sidecar.wire.jsontext import Object
 
 Restore = Callable[[Object], Object]
 

@@ -9,13 +9,13 @@ import zlib
 from collections.abc import Iterable, Iterator
 from urllib.parse import parse_qsl, unquote_plus
 
-from sidecar import jsontext
-from sidecar.errors import ApiError, BadRequest, TooLarge
 from sidecar.facet import mentions
 from sidecar.proxy import params
 from sidecar.proxy.body import MAX_INSPECTED, Body, Inflater, Payload
 from sidecar.proxy.call import Call
 from sidecar.search.selection import ALL_FIELD, FIELD, FIELDS
+from sidecar.wire import jsontext
+from sidecar.wire.errors import ApiError, BadRequest, TooLarge
 
 _MAX_SCREENED = 100 * 1024 * 1024  # the cluster's own default limit, http.max_content_length
 _OVERLAP = 1024  # more than the longest spelling of the name, so that two chunks cannot split it

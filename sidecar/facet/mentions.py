@@ -2,10 +2,10 @@
 
 import re
 
-from sidecar.jsontext import Json, listed
 from sidecar.search import dsl
 from sidecar.search.selection import FIELD
 from sidecar.search.text import MATCHES
+from sidecar.wire.jsontext import Json, listed
 
 _HOLD_FIELD_NAMES = {"field", "fields", "default_field", "sort", "docvalue_fields", "stored_fields", "use_field"}
 # In these queries a key is a field's name, so {"term": {"field": "_topics"}} only looks for the word.

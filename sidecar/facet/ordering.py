@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sidecar.jsontext import Json, Object
 from sidecar.search.dsl import sub_aggregations
+from sidecar.wire.jsontext import Json, Object
 
 _STEP = re.compile(r"([^\[.]*)(?:\.(.*)|\[(.*)\])?", re.DOTALL)
 _BUILT_IN = {"_count": "doc_count", "_key": "key", "_term": "key"}

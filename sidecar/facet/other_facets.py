@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from sidecar.facet import ordering
 from sidecar.facet.aggregations import reading
-from sidecar.jsontext import Json, Object
 from sidecar.search import dsl
+from sidecar.wire.jsontext import Json, Object
 
 
 def are_in(holder: Json) -> bool:

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from sidecar.errors import ApiError, BadRequest
+from sidecar.config.settings import Settings
 from sidecar.facet import mentions
 from sidecar.facet.aggregations.base import Facet
 from sidecar.facet.rewrite import Rewriter
 from sidecar.facet.source import Source
-from sidecar.jsontext import Object
 from sidecar.outcome import Outcome
 from sidecar.search import filter_path, topic_params
 from sidecar.search.endpoints import names_indices
@@ -17,7 +16,8 @@ from sidecar.search.request import Search
 from sidecar.search.selection import ALL_FIELD, FIELD, FIELDS, Selection
 from sidecar.search.topic_params import TopicParams
 from sidecar.search.window import Window, all_matches_of, text_of, window_of
-from sidecar.settings import Settings
+from sidecar.wire.errors import ApiError, BadRequest
+from sidecar.wire.jsontext import Object
 
 MAX_KEYS = 256
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sidecar.jsontext import Json, Object
+from sidecar.config.vocabulary import Vocabulary
 from sidecar.outcome import HitId
-from sidecar.vocabulary import Vocabulary
+from sidecar.wire.jsontext import Json, Object
 
 MOST_CLAUSES = 600  # for keys, of the 1,024 that the cluster allows in a query. The rest are for the caller's own
 

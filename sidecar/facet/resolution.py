@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from sidecar.errors import ApiError, BadRequest
 from sidecar.facet.plan import Plan, TopicsKey, is_hidden
 from sidecar.facet.rewrite import rewrite
 from sidecar.facet.values import AllMatches, ByField, FieldValues, TopHits
 from sidecar.facet.withheld import OnlySelected
-from sidecar.jsontext import Object
 from sidecar.outcome import Outcome, Unresolved
 from sidecar.search.selection import ALL_FIELD, FIELD
+from sidecar.wire.errors import ApiError, BadRequest
+from sidecar.wire.jsontext import Object
 
 # Keeps a refused item's place in an `_msearch`.
 _STAND_IN = {"size": 0, "query": {"match_none": {}}}

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sidecar.errors import BadRequest
 from sidecar.facet.aggregations import reading
 from sidecar.facet.aggregations.base import Facet
 from sidecar.facet.source import Place
 from sidecar.facet.values import ByField
-from sidecar.jsontext import Json, Object
 from sidecar.search import dsl, selection
 from sidecar.search.selection import Selection
+from sidecar.wire.errors import BadRequest
+from sidecar.wire.jsontext import Json, Object
 
 # Where a query can stand, as paths from a search's body and from an aggregation. `*` is every member or item.
 _IN_A_SEARCH = (

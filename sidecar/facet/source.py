@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from sidecar import jsontext
-from sidecar.jsontext import Json, Object
 from sidecar.search.request import Search
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Json, Object
 
 # These have one bucket, with all or some of their parent's documents.
 _ONE_BUCKET = {"global", "filter", "sampler", "diversified_sampler", "missing", "nested", "reverse_nested"}

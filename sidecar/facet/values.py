@@ -7,9 +7,9 @@ from typing import Protocol, Self
 
 from sidecar.facet.queries import Phrases, for_hits
 from sidecar.facet.source import Source
-from sidecar.jsontext import Object
 from sidecar.outcome import Outcome
 from sidecar.search.selection import Selection
+from sidecar.wire.jsontext import Object
 
 
 class FieldValues(Protocol):

@@ -7,9 +7,9 @@ from typing import Self
 from sidecar.facet.queries import for_hits
 from sidecar.facet.source import Source
 from sidecar.facet.values import TopHits
-from sidecar.jsontext import Object
 from sidecar.outcome import Outcome
 from sidecar.search.selection import Selection
+from sidecar.wire.jsontext import Object
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from wsgiref.types import WSGIEnvironment
 from gunicorn.http.errors import ParseException
 from werkzeug.wsgi import get_input_stream
 
-from sidecar import jsontext
-from sidecar.errors import BadRequest, CallerGone, TooLarge
 from sidecar.proxy.allowance import Allowance
+from sidecar.wire import jsontext
+from sidecar.wire.errors import BadRequest, CallerGone, TooLarge
 
 MAX_INSPECTED = 10 * 1024 * 1024
 CHUNK = 64 * 1024

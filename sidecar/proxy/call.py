@@ -11,9 +11,9 @@ from typing import Self
 from urllib.parse import parse_qsl
 from wsgiref.types import WSGIEnvironment
 
-from sidecar.errors import BadRequest
 from sidecar.proxy import wsgi
 from sidecar.proxy.params import foreign_in, name_of
+from sidecar.wire.errors import BadRequest
 
 Headers = tuple[tuple[str, str], ...]
 

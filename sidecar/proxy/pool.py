@@ -19,9 +19,9 @@ import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import SKIP_HEADER, wait_for_read
 
-from sidecar.errors import BadRequest, CallerGone
 from sidecar.proxy.body import Payload
 from sidecar.proxy.call import Call
+from sidecar.wire.errors import BadRequest, CallerGone
 
 _CONNECT_TIMEOUT = 3.0
 _LOOK_FOR_THE_CALLER = 1.0

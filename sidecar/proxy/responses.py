@@ -9,10 +9,11 @@ import flask
 from werkzeug.datastructures import Headers
 from werkzeug.http import parse_accept_header
 
-from sidecar import jsontext, log
-from sidecar.errors import ApiError
+from sidecar.monitoring import log
 from sidecar.proxy.call import ABOUT_THE_BODY, Call, asks_for_pretty
 from sidecar.proxy.upstream import Reply
+from sidecar.wire import jsontext
+from sidecar.wire.errors import ApiError
 
 
 class _Verbatim(flask.Response):

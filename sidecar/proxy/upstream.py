@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import urllib3
 from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
 
-from sidecar import log, metrics
-from sidecar.errors import ApiError, Silent, Unreachable
+from sidecar.config.settings import Settings, SettingsError
+from sidecar.monitoring import log, metrics
 from sidecar.proxy.body import CHUNK, Payload
 from sidecar.proxy.call import Call, Headers, end_to_end
 from sidecar.proxy.pool import Node, NotConnected
-from sidecar.settings import Settings, SettingsError
+from sidecar.wire.errors import ApiError, Silent, Unreachable
 
 if TYPE_CHECKING:
     from sidecar.proxy.aws.signer import Signer

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from sidecar import jsonstream, jsontext, log
 from sidecar.facet import buckets, other_facets
 from sidecar.facet.plan import Plan
 from sidecar.facet.resolution import Resolution
+from sidecar.monitoring import log
 from sidecar.proxy.call import Call
 from sidecar.search import filter_path
 from sidecar.search.request import Batch
+from sidecar.wire import jsonstream, jsontext
 
 
 class Watch(NamedTuple):

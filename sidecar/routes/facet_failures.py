@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from sidecar import jsontext
 from sidecar.facet.resolution import Resolution
-from sidecar.jsontext import Json
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Json
 
 # The cluster's limits on buckets, on clauses and on memory.
 _A_LIMIT = re.compile(rb"too_many_(?:buckets|nested_clauses|clauses)|circuit_breaking_exception")

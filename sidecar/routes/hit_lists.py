@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from clustering import Hit
-from sidecar.jsontext import Json, Object
-from sidecar.records import BadInput, Records, hit_id, some_of, texts, within_limit
+from sidecar.routes.records import BadInput, Records, hit_id, some_of, texts, within_limit
 from sidecar.topics.fields import is_title
+from sidecar.wire.jsontext import Json, Object
 
 FIELDS = ("title", "snippet")
 

@@ -6,17 +6,17 @@ from importlib import resources
 import flask
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from sidecar import metrics
-from sidecar.errors import ApiError, BadRequest
-from sidecar.jsontext import Object
+from sidecar.monitoring import metrics
 from sidecar.proxy import body, responses
 from sidecar.proxy.call import Call
-from sidecar.records import BadInput
 from sidecar.routes import hit_lists, report
 from sidecar.routes.page import handler as page
+from sidecar.routes.records import BadInput
 from sidecar.routes.search import SearchHandler
 from sidecar.search import topic_params
 from sidecar.topics import kernels
+from sidecar.wire.errors import ApiError, BadRequest
+from sidecar.wire.jsontext import Object
 
 PREFIX = "/_antfacets"
 
@@ -52,7 +52,9 @@ def blueprint(searches: SearchHandler) -> flask.Blueprint:
 
     @routes.get("/openapi.yaml")
     def openapi() -> flask.Response:
-        return flask.Response((resources.files("sidecar") / "openapi.yaml").read_bytes(), mimetype="application/yaml")
+        return flask.Response(
+            (resources.files("sidecar.routes") / "openapi.yaml").read_bytes(), mimetype="application/yaml"
+        )
 
     if searches.settings.ui:
         routes.register_blueprint(page.blueprint())

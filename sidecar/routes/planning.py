@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from sidecar import jsontext, log
-from sidecar.errors import ApiError
+from sidecar.config.settings import Settings
 from sidecar.facet import guard, mentions
 from sidecar.facet.plan import Plan, plan
+from sidecar.monitoring import log
 from sidecar.proxy import clients
 from sidecar.proxy.body import Body
 from sidecar.proxy.call import Call
@@ -15,8 +15,9 @@ from sidecar.routes.templates import Templates
 from sidecar.search import request, topic_params
 from sidecar.search.endpoints import Route
 from sidecar.search.request import Batch
-from sidecar.settings import Settings
 from sidecar.topics.admission.job import deadline
+from sidecar.wire import jsontext
+from sidecar.wire.errors import ApiError
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from sidecar import log, metrics
 from sidecar.facet.resolution import Resolution
+from sidecar.monitoring import log, metrics
 from sidecar.outcome import Outcome
 from sidecar.search.selection import ALL_FIELD, FIELD
 

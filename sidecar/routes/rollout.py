@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from werkzeug.http import parse_cookie
 
-from sidecar import metrics
+from sidecar.config.settings import Settings
 from sidecar.facet.plan import Plan, TopicsKey
+from sidecar.monitoring import metrics
 from sidecar.outcome import Outcome, Trouble
 from sidecar.proxy.call import Call
-from sidecar.settings import Settings
 
 _REASONS = {
     "off": "topics are switched off by the setting `mode`",

@@ -7,7 +7,7 @@ from functools import partial
 
 import flask
 
-from sidecar import jsontext
+from sidecar.config.settings import Settings
 from sidecar.facet import guard
 from sidecar.facet.plan import Plan, TopicsKey
 from sidecar.facet.resolution import Resolution
@@ -23,9 +23,9 @@ from sidecar.routes.stopwatch import Stopwatch
 from sidecar.routes.templates import Templates, as_search
 from sidecar.search import topic_params
 from sidecar.search.endpoints import Route
-from sidecar.settings import Settings
 from sidecar.topics.resolver import Resolver
 from sidecar.topics.scheduler import Scheduler
+from sidecar.wire import jsontext
 
 _BODY_IN_THE_URL = ("source", "source_content_type")
 _HELD_BYTES = 1 << 20  # a reply up to this size is edited whole, so that one that breaks off can still become a 502

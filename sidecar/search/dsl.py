@@ -4,9 +4,9 @@ import base64
 from collections.abc import Callable
 from enum import Enum, auto
 
-from sidecar import jsontext
-from sidecar.jsontext import Json, Object, listed
 from sidecar.search import query_string
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Json, Object, listed
 
 
 class Role(Enum):

@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from sidecar.jsontext import Json, Object
+from sidecar.wire.jsontext import Json, Object
 
 Paths = frozenset[tuple[str, ...]]
 

@@ -1,7 +1,7 @@
 """OpenSearch's `hybrid` query. It must stand at the top of a search, so it cannot be wrapped in another."""
 
-from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl
+from sidecar.wire.jsontext import Json, Object, listed
 
 
 def as_bool(hybrid: Object) -> Object:

@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Iterable
 
-from sidecar.jsontext import Json, Object
 from sidecar.search import dsl
 from sidecar.search.dsl import Role
 from sidecar.search.text import Clause
+from sidecar.wire.jsontext import Json, Object
 
 _INNER_HITS = 3
 

@@ -3,8 +3,8 @@
 import re
 from collections import deque
 
-from sidecar.jsontext import Object
 from sidecar.search.selection import ALL_FIELD
+from sidecar.wire.jsontext import Object
 
 _TOKEN = re.compile(rf'"(?:[^"\\]|\\.)*+"|{re.escape(ALL_FIELD)}:|\b(?:AND|OR)\b|\S', re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)

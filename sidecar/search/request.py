@@ -6,9 +6,9 @@ from functools import cached_property
 
 from pydantic.alias_generators import to_snake
 
-from sidecar import jsontext
-from sidecar.jsontext import Object, listed
 from sidecar.search.endpoints import Kind, Route
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Object, listed
 
 # What `q=` stands for: the URL parameter, and its name in a query_string query.
 _Q_OPTIONS = {

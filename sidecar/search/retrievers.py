@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl
+from sidecar.wire.jsontext import Json, Object, listed
 
 _DEFAULT_SIZE = 10
 _FUSING = ("rrf", "linear", "text_similarity_reranker", "rule")  # these rank only `rank_window_size` hits

@@ -2,9 +2,9 @@
 
 import re
 
-from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl
 from sidecar.search.text import MATCHES, Clause, Text, requires
+from sidecar.wire.jsontext import Json, Object, listed
 
 # Thai, Lao, Burmese, Khmer, kana and Han, in which one run of letters is several words.
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{3}")

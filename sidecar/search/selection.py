@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from sidecar.errors import BadRequest
-from sidecar.jsontext import Json, Object
+from sidecar.wire.errors import BadRequest
+from sidecar.wire.jsontext import Json, Object
 
 FIELD = "_topics"  # counts the top hits
 ALL_FIELD = "_topics.all"  # counts all matches

@@ -3,8 +3,8 @@
 Leaving out the search's pipeline is no cure, as a pipeline may limit who sees what.
 """
 
-from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl
+from sidecar.wire.jsontext import Json, Object, listed
 
 _LOGGING = ("ubi",)  # User Behavior Insights writes a record of each search that has this extension
 _GENERATING = ("retrieval_augmented_generation", "agentic_query_translator")  # processors

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl
 from sidecar.search.dsl import Role
 from sidecar.search.selection import FIELD
+from sidecar.wire.jsontext import Json, Object, listed
 
 MATCHES = ("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix")
 _MULTI_FIELD = ("multi_match", "combined_fields", "simple_query_string", "query_string", "more_like_this")

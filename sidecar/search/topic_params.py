@@ -6,9 +6,9 @@ from typing import Literal
 import pydantic
 from pydantic import BaseModel, ConfigDict, Field
 
-from sidecar.errors import BadRequest
+from sidecar.config.settings import Algorithm, Count, Names, Settings, describe
 from sidecar.proxy.params import is_ours
-from sidecar.settings import Algorithm, Count, Names, Settings, describe
+from sidecar.wire.errors import BadRequest
 
 
 class TopicParams(BaseModel):

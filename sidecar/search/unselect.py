@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from sidecar.jsontext import Json, Object, listed
 from sidecar.search import dsl, selection
 from sidecar.search.dsl import Role
 from sidecar.search.text import MATCHES
+from sidecar.wire.jsontext import Json, Object, listed
 
 _FILTERS = ("term", "terms", "terms_set", "range", "prefix", "geo_distance", "geo_bounding_box", "geo_shape")
 

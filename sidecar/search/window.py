@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sidecar import jsontext
-from sidecar.jsontext import Json, Object, listed
 from sidecar.outcome import HitId
 from sidecar.search import dsl, retrievers, side_effects, text
 from sidecar.search.request import Search
 from sidecar.search.selection import FIELD, FIELDS
 from sidecar.search.topic_params import TopicParams
 from sidecar.search.unselect import unselect
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Json, Object, listed
 
 # What decides the result set, besides the query.
 _KEPT_KEYS = (

@@ -10,9 +10,9 @@ import flask
 from werkzeug.exceptions import HTTPException
 
 import clustering
-from sidecar import log, metrics
-from sidecar.errors import ApiError
+from sidecar.config.settings import Settings, SettingsError
 from sidecar.facet import guard
+from sidecar.monitoring import log, metrics
 from sidecar.proxy import body, responses, wsgi
 from sidecar.proxy.aws.unsigned import ready_to_sign
 from sidecar.proxy.call import Call
@@ -22,9 +22,9 @@ from sidecar.routes.carrot2 import handler as carrot2
 from sidecar.routes.search import SearchHandler
 from sidecar.routes.templates import Templates
 from sidecar.search.endpoints import Kind, recognise
-from sidecar.settings import Settings, SettingsError
 from sidecar.topics.resolver import Resolver
 from sidecar.topics.scheduler import Scheduler
+from sidecar.wire.errors import ApiError
 
 
 def create_app(settings: Settings) -> flask.Flask:

@@ -15,11 +15,11 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from prometheus_client import multiprocess
 
-from sidecar import log
+from sidecar.config.settings import Settings
+from sidecar.monitoring import log
 from sidecar.proxy.upstream import load_certificate
 from sidecar.server.reload import ReloadingApp
 from sidecar.server.worker import hold_signals_over_forks
-from sidecar.settings import Settings
 
 _CONNECTIONS = 2000  # of a worker
 

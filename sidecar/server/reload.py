@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from sidecar import log, metrics
+from sidecar.config.settings import Settings, SettingsError
+from sidecar.monitoring import log, metrics
 from sidecar.proxy.upstream import Upstream
 from sidecar.routes.events import file as events_file
 from sidecar.server.app import assemble, check_options
-from sidecar.settings import Settings, SettingsError
 from sidecar.topics.kernels import Kernels
 
 NEED_A_RESTART = (

@@ -16,7 +16,7 @@ from gunicorn import glogging, util
 from gunicorn.http import message
 from gunicorn.workers.gthread import ThreadWorker
 
-from sidecar import log
+from sidecar.monitoring import log
 from sidecar.threads import Threads
 
 # curl sends `?q=größe` without escapes, and the cluster accepts that. gunicorn would refuse it, and has no setting.

@@ -10,12 +10,13 @@ from typing import Any
 from cachetools import LRUCache
 
 import clustering
-from sidecar import jsontext, metrics
-from sidecar.jsontext import Json
+from sidecar.config.settings import Settings
+from sidecar.monitoring import metrics
 from sidecar.outcome import Keys, Outcome, Trouble, Unresolved
-from sidecar.settings import Settings
 from sidecar.topics.admission.turns import Turns
 from sidecar.topics.hits import Given
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Json
 
 _OPTIONS = ("algorithm", "budget", "language", "model", "stop_words", "blocked_labels", "hidden_labels")
 _LAST_START = 0.15  # the share of the budget that must be left for a clustering to begin

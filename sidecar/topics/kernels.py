@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import ClassVar
 
 import clustering
-from sidecar import log
-from sidecar.settings import Settings
+from sidecar.config.settings import Settings
+from sidecar.monitoring import log
 
 NOT_READY = "the sidecar is compiling its kernels, as it does once after an install"
 

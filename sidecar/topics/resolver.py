@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
+from sidecar.config.settings import Settings
 from sidecar.facet import other_facets
 from sidecar.facet.plan import Plan
 from sidecar.facet.resolution import Resolution
@@ -19,7 +20,6 @@ from sidecar.outcome import Outcome
 from sidecar.proxy.call import Call
 from sidecar.search.selection import ALL_FIELD
 from sidecar.search.window import Window
-from sidecar.settings import Settings
 from sidecar.threads import Helpers
 from sidecar.topics.admission.job import deadline
 from sidecar.topics.all_matches.memory import KeyMemory

@@ -12,17 +12,18 @@ from weakref import WeakValueDictionary
 from cachetools import TTLCache
 
 from clustering import Hit
-from sidecar import jsontext, metrics
+from sidecar.config.settings import Settings
 from sidecar.facet.plan import Plan
+from sidecar.monitoring import metrics
 from sidecar.outcome import HitId, Outcome, Trouble, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
-from sidecar.settings import Settings
 from sidecar.threads import Threads
 from sidecar.topics.admission.job import Job
 from sidecar.topics.admission.line import Line, Task, Ticket
 from sidecar.topics.hits import Given
 from sidecar.topics.window_steps import WindowSteps
+from sidecar.wire import jsontext
 
 _THREADS = 24  # more than there are places, as a thread hands its place on before it is free
 _URGENT_IN_A_REQUEST = 4  # windows. A long `_msearch` of selections must not crowd out other callers' clicks

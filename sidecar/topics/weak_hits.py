@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clustering import Hit
-from sidecar.jsontext import Json
 from sidecar.search import scoring
 from sidecar.search.text import Text
 from sidecar.search.window import Window
+from sidecar.wire.jsontext import Json
 
 # A good hit has at least this share of the score at each of these ranks. The third hit's counts where fewer than
 # ten hits are good.

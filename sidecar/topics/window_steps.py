@@ -4,11 +4,11 @@ import time
 from dataclasses import replace
 
 import clustering
+from sidecar.config.settings import Settings
 from sidecar.outcome import Keys, Outcome, OutsideIndices, Trouble, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
-from sidecar.settings import Settings
 from sidecar.topics.admission.breaker import Breakers
 from sidecar.topics.admission.job import Job, in_the_cluster
 from sidecar.topics.all_matches import choice, positions, spellings, trial

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from sidecar import settings
+from sidecar.config import settings
 from tests.deploy.tools import DEPLOY, ROOT, read_yaml, run
 
 DOCKERFILE = (DEPLOY / "Dockerfile").read_text()

@@ -5,7 +5,7 @@ import re
 
 from prometheus_client.metrics import MetricWrapperBase
 
-from sidecar import metrics
+from sidecar.monitoring import metrics
 from tests.deploy.tools import DEPLOY, ROOT, alerts, dashboard, read_yaml, run
 
 

@@ -13,7 +13,7 @@ import trustme
 from click.testing import CliRunner, _NamedTextIOWrapper
 
 import clustering
-from sidecar.cli import main
+from sidecar.commands.cli import main
 from sidecar.commands.demo.process import free_port
 from tests.support import corpus, workshop
 from tests.support.gate import Gate

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from sidecar.cli import main
+from sidecar.commands.cli import main
 from sidecar.commands.demo import opensearch, wikipedia
 from sidecar.commands.demo.process import free_port, running
 from tests.support.gate import Gate

@@ -5,12 +5,12 @@ import time
 
 import pytest
 
+from sidecar.config.settings import Settings
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.request import Search
 from sidecar.search.topic_params import TopicParams
 from sidecar.search.window import all_matches_of
-from sidecar.settings import Settings
 from sidecar.topics.all_matches.sample import Sampler
 from sidecar.topics.snippets.fetch import Fetcher
 from tests.support import corpus, kettles

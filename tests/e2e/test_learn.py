@@ -10,10 +10,10 @@ from click.testing import CliRunner
 
 import clustering
 from clustering import Profile
-from sidecar.cli import main
+from sidecar.commands.cli import main
 from sidecar.commands.learn import sample
+from sidecar.config.settings import Settings
 from sidecar.server.app import create_app
-from sidecar.settings import Settings
 from tests.support import corpus
 from tests.support.gate import Gate
 from tests.support.sidecar import eventually, serving

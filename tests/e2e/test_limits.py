@@ -15,10 +15,10 @@ from numba.core import config
 from numba.core.caching import UserProvidedCacheLocator
 
 import clustering
+from sidecar.config.settings import Settings
 from sidecar.facet import buckets
 from sidecar.facet.aggregations.terms import Terms
 from sidecar.server.app import create_app
-from sidecar.settings import Settings
 from tests.support.all_matches import ALL, key, narrowed, phrase, total
 from tests.support.gate import Gate
 from tests.support.http import Server
@@ -33,7 +33,7 @@ def test_a_facet_under_a_long_histogram_is_cheap_and_its_time_is_counted(cluster
     answered, added, answer, restore = [], [], Terms.answer, buckets.restore
     monkeypatch.setattr(Terms, "answer", lambda *given: answered.append(1) or answer(*given))
     monkeypatch.setattr(buckets, "restore", lambda *given: time.sleep(1) or restore(*given))
-    monkeypatch.setattr("sidecar.metrics.ADDED.observe", added.append)
+    monkeypatch.setattr("sidecar.monitoring.metrics.ADDED.observe", added.append)
 
     reply = client.post(f"/{web}/_search", json=search)
     assert added == []  # it is streamed, so the work is still to come

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
-from sidecar.cli import main
+from sidecar.commands.cli import main
 from tests.promises import shapes
 from tests.promises.shapes import fits
 from tests.support import corpus

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from sidecar.config.settings import Settings
 from sidecar.server.app import create_app
-from sidecar.settings import Settings
 from sidecar.topics.admission.breaker import FAILURES_TO_OPEN
 from sidecar.topics.admission.line import PLACES_IN_A_LANE as WIDTH
 from tests.support import corpus

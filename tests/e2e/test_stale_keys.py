@@ -3,8 +3,8 @@
 import pytest
 
 from clustering import rehearsal
+from sidecar.config.settings import Settings
 from sidecar.server.app import create_app
-from sidecar.settings import Settings
 from tests.clustering.test_model_layouts import write
 from tests.support import corpus
 from tests.support.searches import ids, selecting

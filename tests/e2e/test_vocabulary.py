@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
-from sidecar.cli import main
+from sidecar.commands.cli import main
 from tests.support import corpus
 from tests.support.all_matches import ALL, counted_and_clicked, facet, key, narrowed, phrase, total
 from tests.support.searches import FACET, JAGUAR, counts, groups, ids, selecting

@@ -7,8 +7,8 @@ import pytest
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
+from sidecar.config.settings import Settings
 from sidecar.server.app import create_app
-from sidecar.settings import Settings
 from tests.support import corpus
 from tests.support.gate import Gate
 from tests.support.http import Server

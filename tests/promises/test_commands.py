@@ -11,7 +11,7 @@ from importlib import metadata
 import pytest
 from click.testing import CliRunner
 
-from sidecar.cli import main
+from sidecar.commands.cli import main
 from tests.promises import shapes
 from tests.support import corpus
 from tests.support.sidecar import ANTFACETS

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sidecar.cli import main
+from sidecar.commands.cli import main
 from sidecar.commands.flags import load_settings
 
 FILE = Path(__file__).with_name("settings-0.1.0.toml")

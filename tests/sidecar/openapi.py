@@ -5,7 +5,7 @@ from importlib import resources
 import yaml
 from jsonschema import Draft202012Validator
 
-SPEC = yaml.safe_load((resources.files("sidecar") / "openapi.yaml").read_bytes())
+SPEC = yaml.safe_load((resources.files("sidecar.routes") / "openapi.yaml").read_bytes())
 
 
 def conforms(value, schema_name):

@@ -13,8 +13,8 @@ import pytest
 from click.testing import CliRunner
 
 import clustering
-from sidecar.cli import main
 from sidecar.commands import terminal
+from sidecar.commands.cli import main
 from sidecar.outcome import HitId, Outcome
 from tests.sidecar.openapi import conforms
 from tests.support import corpus

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from clustering import Hit
 from sidecar.commands.cluster import json_stream, source
-from sidecar.records import BadInput
+from sidecar.routes.records import BadInput
 from tests.sidecar.test_files import read, table
 from tests.support import corpus
 

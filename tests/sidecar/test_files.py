@@ -15,7 +15,7 @@ from sidecar.commands.cluster import cells, reader
 from sidecar.commands.cluster.columns import Columns
 from sidecar.commands.cluster.source import MAX_FILE_BYTES, MAX_RECORDS
 from sidecar.outcome import HitId
-from sidecar.records import MAX_BYTES, BadInput
+from sidecar.routes.records import MAX_BYTES, BadInput
 
 HEADER = ["id", "title", "body", "price"]
 ROWS = [

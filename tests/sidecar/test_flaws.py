@@ -12,9 +12,9 @@ from sidecar.commands.check import body_file, field_kinds, flaws, language, quer
 from sidecar.commands.check.flaws import Kind
 from sidecar.commands.check.keys import Offer
 from sidecar.commands.check.probe import Tried
+from sidecar.config.settings import Settings
 from sidecar.outcome import HitId, Outcome
-from sidecar.records import BadInput
-from sidecar.settings import Settings
+from sidecar.routes.records import BadInput
 from tests.support import corpus, workshop
 
 SETTINGS = Settings(upstream="http://cluster.invalid")

@@ -11,8 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clustering import Topic
-from sidecar import jsontext
-from sidecar.errors import BadRequest
+from sidecar.config.settings import Settings
 from sidecar.facet import lucene, mentions
 from sidecar.facet.plan import plan
 from sidecar.facet.resolution import Resolution
@@ -22,7 +21,8 @@ from sidecar.routes.carrot2 import request as carrot2
 from sidecar.search import filter_path, request, text
 from sidecar.search.endpoints import Kind, Route
 from sidecar.search.request import Search
-from sidecar.settings import Settings
+from sidecar.wire import jsontext
+from sidecar.wire.errors import BadRequest
 from tests.support.searches import JAGUAR, topic
 
 SETTINGS = Settings(upstream="http://127.0.0.1:1", facet_fields="brand")

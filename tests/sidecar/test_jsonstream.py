@@ -5,7 +5,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sidecar import jsonstream, jsontext
+from sidecar.wire import jsonstream, jsontext
 
 TEXT = st.text('ab"\\{}[]/*\n é', max_size=8)
 KEYS = TEXT | st.sampled_from(["hits", "aggregations"])

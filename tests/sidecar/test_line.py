@@ -9,8 +9,8 @@ from statistics import median
 
 import pytest
 
+from sidecar.config.settings import Settings
 from sidecar.outcome import Outcome
-from sidecar.settings import Settings
 from sidecar.topics.admission.job import Job
 from sidecar.topics.admission.line import PLACES, PLACES_FOR_SELECTIONS, PLACES_IN_A_LANE, Line, Ticket
 

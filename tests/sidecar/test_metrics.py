@@ -2,7 +2,7 @@ from pathlib import Path
 
 from prometheus_client.metrics import MetricWrapperBase
 
-from sidecar import metrics
+from sidecar.monitoring import metrics
 
 
 def test_the_manual_lists_every_metric():

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from sidecar.cli import main
+from sidecar.commands.cli import main
 from sidecar.commands.cluster import output
 from tests.sidecar.test_exports import DOCS, EXPORTS
 from tests.sidecar.test_files import table

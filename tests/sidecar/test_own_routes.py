@@ -9,8 +9,8 @@ import yaml
 
 import clustering
 from sidecar.commands.demo.process import free_port
+from sidecar.config.settings import Settings
 from sidecar.server.app import create_app
-from sidecar.settings import Settings
 from tests.sidecar.openapi import SPEC, conforms, documented
 from tests.support import corpus
 from tests.support.sidecar import serving

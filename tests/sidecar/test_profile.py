@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 import clustering
 from clustering import Hit, Profile
-from sidecar import settings
-from sidecar.cli import main
+from sidecar.commands.cli import main
+from sidecar.config import settings
 from sidecar.topics.clusterer import Clusterer
 from sidecar.topics.hits import Given
 from tests.support.workshop import manuals

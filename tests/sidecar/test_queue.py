@@ -8,9 +8,9 @@ import pytest
 
 import clustering
 from clustering import Hit
+from sidecar.config.settings import Settings
 from sidecar.outcome import HitId, Trouble
 from sidecar.proxy.allowance import Allowance
-from sidecar.settings import Settings
 from sidecar.topics.admission.breaker import FAILURES_TO_OPEN, SECONDS_TO_NEXT_TRY, Breaker
 from sidecar.topics.admission.turns import Turns
 from sidecar.topics.clusterer import Clusterer

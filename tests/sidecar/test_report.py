@@ -4,6 +4,7 @@ import pytest
 from prometheus_client import REGISTRY
 
 from clustering import Topic
+from sidecar.config.settings import Settings
 from sidecar.facet.plan import plan
 from sidecar.facet.queries import Phrases
 from sidecar.facet.resolution import Resolution
@@ -11,7 +12,6 @@ from sidecar.facet.values import AllMatches
 from sidecar.outcome import HitId, Keys, Outcome
 from sidecar.routes import report
 from sidecar.search.request import Search
-from sidecar.settings import Settings
 from tests.support.all_matches import ALL, KEYS
 from tests.support.searches import FACET, JAGUAR
 

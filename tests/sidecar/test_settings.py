@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from sidecar.settings import Settings, SettingsError, load
+from sidecar.config.settings import Settings, SettingsError, load
 from tests.support.sidecar import ANTFACETS
 
 UPSTREAM = {"upstream": "http://127.0.0.1:1"}

@@ -10,10 +10,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from sidecar.errors import Unreachable
+from sidecar.config.settings import Settings
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
-from sidecar.settings import Settings
+from sidecar.wire.errors import Unreachable
 from tests.support.gate import Gate
 
 

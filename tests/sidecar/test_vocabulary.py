@@ -3,7 +3,7 @@
 import pytest
 
 from sidecar.commands.flags import read_settings
-from sidecar.settings import SettingsError, load
+from sidecar.config.settings import SettingsError, load
 
 UPSTREAM = {"upstream": "http://127.0.0.1:1"}
 FILE = """

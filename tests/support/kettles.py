@@ -2,12 +2,12 @@
 
 import time
 
+from sidecar.config.settings import Settings
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.request import Search
 from sidecar.search.topic_params import TopicParams
 from sidecar.search.window import window_of
-from sidecar.settings import Settings
 from sidecar.topics.snippets.fetch import Fetcher
 
 SENTENCES = {

@@ -3,10 +3,10 @@
 import re
 from typing import BinaryIO
 
-from sidecar import jsontext
 from sidecar.facet import mentions
-from sidecar.jsontext import Json, Object
-from sidecar.records import MAX_BYTES, BadInput
+from sidecar.routes.records import MAX_BYTES, BadInput
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Json, Object
 
 _PLACE = "{{query}}"
 _SYNTAX = re.compile(r'[-+=&|<>!(){}\[\]^"~*?:\\/]|\b(?=(?:AND|OR|NOT)\b)')

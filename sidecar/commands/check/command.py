@@ -12,8 +12,8 @@ from sidecar.commands.check import body_file, query_file
 from sidecar.commands.flags import load_settings, with_settings
 from sidecar.commands.remote import CONNECTION
 from sidecar.commands.remote.findings import Failure, Finding
-from sidecar.jsontext import Object
-from sidecar.settings import IndexSettings, Settings, SettingsError
+from sidecar.config.settings import IndexSettings, Settings, SettingsError
+from sidecar.wire.jsontext import Object
 
 if TYPE_CHECKING:
     from sidecar.commands.check.report import Report

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sidecar.commands import terminal
 from sidecar.commands.check.probe import Probe
-from sidecar.settings import IndexSettings, Settings
+from sidecar.config.settings import IndexSettings, Settings
 
 
 def write(

@@ -10,9 +10,9 @@ from sidecar.commands.check.field_kinds import Kinds
 from sidecar.commands.check.keys import SHOWN, Offer
 from sidecar.commands.check.probe import FASTER, Tried, text_of
 from sidecar.commands.remote.findings import Finding, warning
-from sidecar.records import some_of
+from sidecar.config.settings import Settings
+from sidecar.routes.records import some_of
 from sidecar.search.selection import ALL_FIELD, FIELD
-from sidecar.settings import Settings
 
 FEW_HITS = 20
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sidecar.commands.remote.client import Client
 from sidecar.commands.remote.findings import Failure, Finding, warning
-from sidecar.records import some_of
+from sidecar.routes.records import some_of
 
 
 def versions(client: Client) -> Iterator[Finding]:

@@ -14,17 +14,17 @@ from sidecar.commands.remote import indices
 from sidecar.commands.remote.client import Client, ClusterReply
 from sidecar.commands.remote.findings import Failure
 from sidecar.commands.remote.indices import Target
+from sidecar.config.settings import Settings
 from sidecar.facet.plan import Plan, plan
-from sidecar.jsontext import Object
 from sidecar.outcome import Outcome, Trouble
 from sidecar.search.request import Search
 from sidecar.search.selection import ALL_FIELD, FIELD
-from sidecar.settings import Settings
 from sidecar.topics import fields
 from sidecar.topics.calls.own_calls import Rejected
 from sidecar.topics.clusterer import Clusterer
 from sidecar.topics.hits import Fetched
 from sidecar.topics.snippets.fetch import Fetcher
+from sidecar.wire.jsontext import Object
 
 FASTER = "Read fewer or shorter fields with --fields, lower --window, or raise --budget."
 

@@ -4,7 +4,7 @@ import re
 from typing import BinaryIO
 
 from clustering import MAX_CHARS
-from sidecar.records import MAX_BYTES, BadInput
+from sidecar.routes.records import MAX_BYTES, BadInput
 
 MAX_QUERIES = 10_000
 

@@ -7,14 +7,14 @@ from dataclasses import asdict
 import click
 
 from clustering import Topic
-from sidecar import jsontext
 from sidecar.commands import terminal
 from sidecar.commands.check.flaws import Flaw
 from sidecar.commands.check.probe import Tried
 from sidecar.commands.remote.findings import Finding, ms
-from sidecar.jsontext import Object
-from sidecar.records import counted
+from sidecar.routes.records import counted
 from sidecar.search.selection import ALL_FIELD, FIELD
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Object
 
 _COLOURS = {"ok": "green", "warn": "yellow", "FAIL": "red"}
 _MARGIN = " " * 16

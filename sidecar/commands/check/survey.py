@@ -11,8 +11,8 @@ from sidecar.commands.check.flaws import Flaw, Kind
 from sidecar.commands.check.probe import Probe, Tried
 from sidecar.commands.check.report import Report
 from sidecar.commands.remote.findings import Failure, Finding, warning
-from sidecar.jsontext import Object
 from sidecar.outcome import Outcome
+from sidecar.wire.jsontext import Object
 
 _FAILURES = 3  # in a row; then it is the cluster, and not a query
 _USEFUL = 0.5  # of the searches; with fewer, the facet is not worth its place

@@ -10,7 +10,7 @@ from sidecar.commands.check.report import Report
 from sidecar.commands.remote.findings import Failure, Finding, ms, warning
 from sidecar.commands.remote.indices import Target
 from sidecar.facet.plan import Plan
-from sidecar.records import counted
+from sidecar.routes.records import counted
 from sidecar.topics.all_matches import positions
 from sidecar.topics.hits import Fetched
 from sidecar.topics.scheduler import Scheduler

@@ -8,11 +8,11 @@ from typing import BinaryIO
 import simplejson
 
 import clustering
-from sidecar import jsontext
 from sidecar.commands import terminal
-from sidecar.jsontext import Object
-from sidecar.records import MAX_BYTES, BadInput, Records
 from sidecar.routes import hit_lists
+from sidecar.routes.records import MAX_BYTES, BadInput, Records
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Object
 
 
 def run(file: BinaryIO, options: Object) -> None:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from clustering import MAX_CHARS
-from sidecar.jsontext import Json
-from sidecar.records import COLOUR_CODE
+from sidecar.routes.records import COLOUR_CODE
+from sidecar.wire.jsontext import Json
 
 _WHEN = r"\d{1,4}[/.-]\w{1,4}[/.-]\d{2,4}[ T]\d{1,2}:\d\d"
 # Who wrote a comment, and when. Jira has `04/Mar/24 10:01 AM;agent.a;the text`, and ServiceNow has a line

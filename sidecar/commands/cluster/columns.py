@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from clustering import Hit
 from sidecar.commands.cluster import cells
-from sidecar.jsontext import Object
 from sidecar.outcome import HitId
-from sidecar.records import BadInput, hit_id, some_of
+from sidecar.routes.records import BadInput, hit_id, some_of
+from sidecar.wire.jsontext import Object
 
 Sample = Sequence[Mapping[str, Sequence[str]]]  # the texts of some records, by column
 

@@ -10,13 +10,13 @@ from typing import Any, BinaryIO
 import click
 
 import clustering
-from sidecar import jsontext
 from sidecar.commands import terminal
 from sidecar.commands.cluster import batch, output, reader
 from sidecar.commands.cluster.columns import Columns
 from sidecar.commands.flags import load_settings, with_settings
 from sidecar.outcome import Outcome
-from sidecar.records import BadInput, Records
+from sidecar.routes.records import BadInput, Records
+from sidecar.wire import jsontext
 
 _SETTINGS = ("algorithm", "model", "language", "stop_words", "blocked_labels", "hidden_labels", "vocabulary", "budget")
 

@@ -7,8 +7,8 @@ from sidecar.commands.cluster import json_stream
 from sidecar.commands.cluster.columns import WORDS_OF_PROSE, count_words, has_own_text
 from sidecar.commands.cluster.json_stream import LongArray
 from sidecar.commands.cluster.source import Content, Row, Source
-from sidecar.jsontext import MAX_DEPTH, Json, Object, listed
-from sidecar.records import BadInput
+from sidecar.routes.records import BadInput
+from sidecar.wire.jsontext import MAX_DEPTH, Json, Object, listed
 
 _HIT_PARTS = ("_source", "fields", "highlight")
 _WRAPPERS = 5  # levels of objects above the records, as in {"data": {"user": {"repo": {"issues": {"nodes": [...]}}}}}

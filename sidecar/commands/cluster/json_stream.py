@@ -11,8 +11,8 @@ import regex
 import simplejson
 
 from sidecar.commands.cluster.source import MAX_RECORDS, TOO_LONG, TOO_MANY, Source
-from sidecar.jsontext import Json, Object, Spelled
-from sidecar.records import MAX_BYTES, BadInput
+from sidecar.routes.records import MAX_BYTES, BadInput
+from sidecar.wire.jsontext import Json, Object, Spelled
 
 _COMMENT = r"//[^\n]*+\n|/\*.*?\*/"  # the cluster allows them too
 _BLANK = regex.compile(rf"(?:[\s\p{{Cf}}]+|{_COMMENT})*+", regex.DOTALL)  # with other invisible characters

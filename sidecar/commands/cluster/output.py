@@ -17,8 +17,8 @@ from clustering import Topic
 from sidecar.commands import terminal
 from sidecar.commands.cluster import json_stream
 from sidecar.commands.cluster.reader import Reading
-from sidecar.jsontext import Json
-from sidecar.records import counted
+from sidecar.routes.records import counted
+from sidecar.wire.jsontext import Json
 
 _JSON_LINES = (".jsonl", ".ndjson")
 _SUFFIXES = (".csv", ".tsv", *_JSON_LINES)

@@ -12,8 +12,8 @@ from sidecar.commands.cluster import cells, columns, tables
 from sidecar.commands.cluster.columns import Columns, Sample
 from sidecar.commands.cluster.documents import Documents
 from sidecar.commands.cluster.source import MAX_RECORDS, TOO_MANY, Content, Source
-from sidecar.jsontext import Object, TooDeep
-from sidecar.records import BadInput, Records, counted
+from sidecar.routes.records import BadInput, Records, counted
+from sidecar.wire.jsontext import Object, TooDeep
 
 FORMATS = ("json", "csv", "text")
 

@@ -7,8 +7,8 @@ from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from sidecar.commands import terminal
-from sidecar.jsontext import Object
-from sidecar.records import MAX_BYTES, BadInput
+from sidecar.routes.records import MAX_BYTES, BadInput
+from sidecar.wire.jsontext import Object
 
 MAX_RECORDS = 200_000
 MAX_FILE_BYTES = 500 * 1024 * 1024

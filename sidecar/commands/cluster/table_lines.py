@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sidecar.commands.cluster.source import Source
-from sidecar.records import MAX_BYTES, BadInput
+from sidecar.routes.records import MAX_BYTES, BadInput
 
 _NUMBER = re.compile(r"[-+]?[\d.,]+|[\d/.T -]*\d:\d\d[\d:.,Z+-]*")  # or a time
 

@@ -8,7 +8,7 @@ from sidecar.commands.cluster.columns import plain
 from sidecar.commands.cluster.non_records import Sieve
 from sidecar.commands.cluster.source import Content, Row, Source
 from sidecar.commands.cluster.table_lines import Line, lines
-from sidecar.records import BadInput
+from sidecar.routes.records import BadInput
 
 _DELIMITERS = "\t;,|"
 _SAMPLE_ROWS = 50

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from sidecar.settings import Settings
+from sidecar.config.settings import Settings
 
 
 @click.command()

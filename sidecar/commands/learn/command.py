@@ -12,8 +12,8 @@ from sidecar.commands import terminal
 from sidecar.commands.flags import load_settings, with_settings
 from sidecar.commands.remote import CONNECTION
 from sidecar.commands.remote.findings import Failure
-from sidecar.records import counted
-from sidecar.settings import Settings, SettingsError
+from sidecar.config.settings import Settings, SettingsError
+from sidecar.routes.records import counted
 
 
 @click.command()

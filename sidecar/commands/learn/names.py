@@ -7,7 +7,7 @@ from urllib.parse import quote
 from sidecar.commands.remote.client import Client, ClusterReply
 from sidecar.commands.remote.findings import Failure
 from sidecar.facet.plan import is_hidden
-from sidecar.jsontext import Object
+from sidecar.wire.jsontext import Object
 
 
 @dataclass(frozen=True)

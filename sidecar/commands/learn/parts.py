@@ -14,7 +14,7 @@ from sidecar.commands.learn.names import PassedOver
 from sidecar.commands.remote import indices
 from sidecar.commands.remote.client import Client, Unreachable
 from sidecar.commands.remote.findings import Failure
-from sidecar.records import counted, some_of
+from sidecar.routes.records import counted, some_of
 
 _WORDS_SHOWN = 15
 

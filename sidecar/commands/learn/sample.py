@@ -11,11 +11,11 @@ from clustering.text import markup
 from sidecar.commands.remote.client import Client, ClusterReply
 from sidecar.commands.remote.findings import Failure
 from sidecar.commands.remote.indices import Target, refused
-from sidecar.jsontext import Object
 from sidecar.topics import fields
 from sidecar.topics.calls.window_query import STATS_GROUP
 from sidecar.topics.snippets.passages import start_of
 from sidecar.topics.snippets.source_text import values_of
+from sidecar.wire.jsontext import Object
 
 POOL = 32_000  # documents that the cluster shuffles for a page
 MOST_CHARS = 500_000_000  # to fetch. A field comes whole, so very long documents make a smaller sample

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from sidecar import jsontext
 from sidecar.commands.remote import credentials
 from sidecar.commands.remote.findings import Failure
-from sidecar.errors import ApiError, Silent
-from sidecar.jsontext import Object
+from sidecar.config.settings import Settings
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
-from sidecar.settings import Settings
+from sidecar.wire import jsontext
+from sidecar.wire.errors import ApiError, Silent
+from sidecar.wire.jsontext import Object
 
 _WRONG_HOST = (62, 64)  # OpenSSL's codes for a certificate that lacks the host's name, or its address
 _OUT_OF_DATE = (9, 10)

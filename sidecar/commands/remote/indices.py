@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from sidecar.commands.remote.client import Client, ClusterReply
 from sidecar.commands.remote.findings import Failure
+from sidecar.config.settings import Settings
 from sidecar.facet.plan import is_hidden
-from sidecar.records import some_of
-from sidecar.settings import Settings
+from sidecar.routes.records import some_of
 from sidecar.topics import fields
 
 _INDICES_TRIED = 20

@@ -11,7 +11,7 @@ from sidecar.facet import lucene
 from sidecar.facet.queries import for_hits
 from sidecar.facet.source import Source
 from sidecar.facet.values import FieldValues
-from sidecar.jsontext import Object
+from sidecar.wire.jsontext import Object
 
 DEFAULT_SIZE = 10
 MAX_LISTED = 1000  # keys in `include`

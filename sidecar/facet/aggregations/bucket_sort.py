@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from sidecar.facet import ordering
 from sidecar.facet.ordering import Criterion
-from sidecar.jsontext import Json, Object, listed
+from sidecar.wire.jsontext import Json, Object, listed
 
 
 class _Options(BaseModel):

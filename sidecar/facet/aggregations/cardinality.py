@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sidecar.facet.aggregations.base import Facet, Options
 from sidecar.facet.source import Place, Source
 from sidecar.facet.values import FieldValues
-from sidecar.jsontext import Object
+from sidecar.wire.jsontext import Object
 
 
 class _Options(Options):

@@ -8,8 +8,8 @@ from pydantic import Field
 from sidecar.facet.aggregations.base import Facet, Options
 from sidecar.facet.source import Place, Source
 from sidecar.facet.values import FieldValues
-from sidecar.jsontext import Json, Object, listed
 from sidecar.search.selection import FIELDS, WHY_ALWAYS_THERE
+from sidecar.wire.jsontext import Json, Object, listed
 
 
 class _Options(Options):

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import pydantic
 
-from sidecar.errors import BadRequest
+from sidecar.config.settings import describe
 from sidecar.facet.aggregations import bucket_sort, cardinality, composite, significant, terms
 from sidecar.facet.aggregations.base import MAX_LISTED, Facet
 from sidecar.facet.aggregations.bucket_sort import BucketSort
 from sidecar.facet.source import Place
-from sidecar.jsontext import Json, Object
 from sidecar.search import dsl
 from sidecar.search.selection import ALL_FIELD, FIELDS
-from sidecar.settings import describe
+from sidecar.wire.errors import BadRequest
+from sidecar.wire.jsontext import Json, Object
 
 _READERS: dict[str, Callable[[str, Object, Object, Place], Facet]] = {
     "terms": terms.read,

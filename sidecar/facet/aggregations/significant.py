@@ -10,7 +10,7 @@ from sidecar.facet import ordering
 from sidecar.facet.aggregations.base import Facet, KeyOptions, Options, split
 from sidecar.facet.source import Contrast, Place, Source
 from sidecar.facet.values import FieldValues
-from sidecar.jsontext import Object, listed
+from sidecar.wire.jsontext import Object, listed
 
 _OTHER_HEURISTICS = {"chi_square", "gnd", "mutual_information", "p_value", "script_heuristic"}
 _KEYS = "keys"  # the name of the `filters` aggregation

@@ -7,14 +7,14 @@ from typing import Annotated, Any, TypeGuard
 
 from pydantic import BeforeValidator, Field
 
-from sidecar.errors import BadRequest
 from sidecar.facet import ordering
 from sidecar.facet.aggregations.base import DEFAULT_SIZE, Facet, KeyOptions, split
 from sidecar.facet.ordering import Criterion
 from sidecar.facet.source import Place, Source
 from sidecar.facet.values import AllMatches, FieldValues
-from sidecar.jsontext import Object, listed
 from sidecar.search.selection import ALL_FIELD, WHY_ALWAYS_THERE
+from sidecar.wire.errors import BadRequest
+from sidecar.wire.jsontext import Object, listed
 
 _EXACT = {"doc_count_error_upper_bound": 0}
 _SPARES = 5  # keys, in place of those that another facet turns out to have

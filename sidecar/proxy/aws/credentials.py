@@ -8,8 +8,8 @@ import botocore.session
 from botocore.credentials import Credentials, ReadOnlyCredentials
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
-from sidecar import log
-from sidecar.settings import SettingsError
+from sidecar.config.settings import SettingsError
+from sidecar.monitoring import log
 
 _LOOK_EVERY = 5.0  # seconds. botocore renews credentials some minutes before they end, and otherwise answers at once
 _SURELY_VALID = 60.0  # seconds after botocore gave them

@@ -12,12 +12,12 @@ import urllib3
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 
-from sidecar.errors import ApiError
 from sidecar.proxy.aws.credentials import Renewed
 from sidecar.proxy.aws.unsigned import ready_to_sign
 from sidecar.proxy.body import CHUNK, Payload
 from sidecar.proxy.call import ABOUT_THE_BODY, Call
 from sidecar.proxy.pool import Node
+from sidecar.wire.errors import ApiError
 
 _HELD_BYTES = 1 << 20  # a larger body waits on disk
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}

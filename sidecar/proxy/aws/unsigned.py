@@ -8,9 +8,9 @@ import re
 from dataclasses import replace
 from urllib.parse import quote, unquote_to_bytes
 
-from sidecar.errors import BadRequest
 from sidecar.proxy.call import Call
 from sidecar.proxy.params import as_opensearch_splits
+from sidecar.wire.errors import BadRequest
 
 _ALLOWED_IN_A_PATH = "%!$&'()*+,;=:@"
 _ESCAPE = re.compile("%(%|[0-9a-fA-F]{2})?")

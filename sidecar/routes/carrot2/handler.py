@@ -6,9 +6,7 @@ from dataclasses import replace
 import flask
 
 import clustering
-from sidecar import jsontext
-from sidecar.errors import BadRequest
-from sidecar.jsontext import Object
+from sidecar.config.settings import Settings
 from sidecar.outcome import HitId, Outcome
 from sidecar.proxy import params, responses
 from sidecar.proxy.body import Body
@@ -21,9 +19,11 @@ from sidecar.search import filter_path, topic_params
 from sidecar.search.endpoints import Kind, Route
 from sidecar.search.request import Search
 from sidecar.search.window import window_of
-from sidecar.settings import Settings
 from sidecar.topics import weak_hits
 from sidecar.topics.clusterer import count_profile
+from sidecar.wire import jsontext
+from sidecar.wire.errors import BadRequest
+from sidecar.wire.jsontext import Object
 
 _POST_PARAMS = {"pretty", "human", "error_trace", "filter_path"}
 

@@ -16,9 +16,9 @@ from pydantic import (
 )
 
 import clustering
-from sidecar.errors import BadRequest
-from sidecar.jsontext import Json, Object, Spelled
-from sidecar.settings import describe
+from sidecar.config.settings import describe
+from sidecar.wire.errors import BadRequest
+from sidecar.wire.jsontext import Json, Object, Spelled
 
 # These are accepted, and served by the configured algorithm.
 PLUGIN_ALGORITHMS = ("Lingo", "STC", "Bisecting K-Means")

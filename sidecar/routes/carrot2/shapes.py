@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
 from clustering import MAX_CHARS, Hit, Topic
-from sidecar.jsontext import Json, Object, listed
 from sidecar.outcome import Outcome
 from sidecar.routes.carrot2.request import language_name
+from sidecar.wire.jsontext import Json, Object, listed
 
 _UNGROUPED = "Ungrouped documents"
 

@@ -8,8 +8,8 @@ import threading
 from functools import cache
 from pathlib import Path
 
-from sidecar import log, metrics
-from sidecar.settings import SettingsError
+from sidecar.config.settings import SettingsError
+from sidecar.monitoring import log, metrics
 
 STANDARD_OUTPUT = "-"
 

@@ -3,17 +3,17 @@
 import itertools
 from collections.abc import Iterator
 
-from sidecar import log, metrics
+from sidecar.config.settings import Settings
 from sidecar.facet import ordering, other_facets
 from sidecar.facet.aggregations import reading
 from sidecar.facet.resolution import Resolution
-from sidecar.jsontext import Json, Object, listed
+from sidecar.monitoring import log, metrics
 from sidecar.routes.events import file, ubi
 from sidecar.routes.events.ubi import Event
 from sidecar.search import dsl, selection
 from sidecar.search.request import Search
 from sidecar.search.selection import FIELDS, Selection
-from sidecar.settings import Settings
+from sidecar.wire.jsontext import Json, Object, listed
 
 _COUNTERS = {"topics_shown": metrics.TOPICS_SHOWN, "topic_selected": metrics.TOPICS_SELECTED}
 _OFFERED = ("complete", "capped")  # under another status, a facet only repeats the keys that the caller sent

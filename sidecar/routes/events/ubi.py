@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from sidecar import jsontext
-from sidecar.jsontext import Object
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Object
 
 _LONGEST_ID = 100  # the schema's limit
 _LONGEST_TEXT = 1000  # a caller chooses these, and lines wait in memory

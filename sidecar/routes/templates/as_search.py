@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sidecar import jsonstream, jsontext
-from sidecar.jsontext import Object
 from sidecar.proxy import params
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Reply
 from sidecar.search import filter_path
 from sidecar.topics.calls.own_calls import Rejected
+from sidecar.wire import jsonstream, jsontext
+from sidecar.wire.jsontext import Object
 
 BESIDE_THE_TEMPLATE = ("explain", "profile", "search_pipeline")
 

@@ -4,10 +4,10 @@ The error does not say which item it is about. So each is sent again, followed b
 cluster reports the first of the two that it cannot parse, and runs neither.
 """
 
-from sidecar import jsontext
-from sidecar.errors import ApiError, BadRequest
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
+from sidecar.wire import jsontext
+from sidecar.wire.errors import ApiError, BadRequest
 
 _UNKNOWN_KEY = b"antfacets_is_only_parsing"
 _INVALID_ITEM = b'{}\n{"%b":0}\n' % _UNKNOWN_KEY

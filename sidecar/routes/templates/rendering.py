@@ -7,10 +7,7 @@ from dataclasses import dataclass
 
 from cachetools import TTLCache
 
-from sidecar import jsontext
-from sidecar.errors import ApiError
 from sidecar.facet import mentions
-from sidecar.jsontext import Object
 from sidecar.outcome import Trouble, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
@@ -23,6 +20,9 @@ from sidecar.search.selection import ALL_FIELD
 from sidecar.threads import Helpers
 from sidecar.topics.calls import own_calls
 from sidecar.topics.calls.own_calls import Rejected
+from sidecar.wire import jsontext
+from sidecar.wire.errors import ApiError
+from sidecar.wire.jsontext import Object
 
 _REMEMBER_SECONDS = 5
 _RENDERED_FROM = ("id", *SOURCE_KEYS, "params")

@@ -8,14 +8,14 @@ from urllib.parse import quote
 
 from cachetools import TTLCache
 
-from sidecar import jsontext
 from sidecar.facet import mentions
-from sidecar.jsontext import Json, Object
 from sidecar.outcome import Trouble
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.selection import FIELDS
 from sidecar.topics.calls import own_calls
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Json, Object
 
 SOURCE_KEYS = ("source", "inline", "template")  # the last two are older names of the first
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 
 from cachetools import LRUCache
 
-from sidecar import metrics
+from sidecar.monitoring import metrics
 from sidecar.outcome import Trouble, Unresolved
 from sidecar.topics.admission.job import Job
 from sidecar.topics.admission.shedding import shed

@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sidecar import metrics
+from sidecar.config.settings import Settings
+from sidecar.monitoring import metrics
 from sidecar.outcome import Unresolved
 from sidecar.proxy.call import Call
-from sidecar.settings import Settings
 from sidecar.topics.admission.shedding import shed
 
 # A caller who closed only its sending side looks as if it had hung up. It still gets topics that are this quick.

@@ -15,7 +15,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 
-from sidecar import metrics
+from sidecar.monitoring import metrics
 from sidecar.outcome import Outcome, Trouble, Unresolved
 from sidecar.threads import Threads
 from sidecar.topics import kernels

@@ -1,6 +1,6 @@
 """Gives up a window's topics, and counts why."""
 
-from sidecar import metrics
+from sidecar.monitoring import metrics
 from sidecar.outcome import Trouble, Unresolved
 
 

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-from sidecar import metrics
+from sidecar.monitoring import metrics
 from sidecar.outcome import Unresolved
 from sidecar.topics.admission.shedding import shed
 

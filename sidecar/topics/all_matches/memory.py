@@ -7,7 +7,7 @@ import threading
 
 from cachetools import TTLCache
 
-from sidecar import metrics
+from sidecar.monitoring import metrics
 from sidecar.outcome import Outcome
 from sidecar.proxy.call import Call
 

@@ -6,18 +6,18 @@ Only one query, the draw, has to score every match. The others ask for hits by t
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sidecar.jsontext import Json, Object
+from sidecar.config.settings import Settings
 from sidecar.outcome import HitId
 from sidecar.proxy.call import Call
 from sidecar.search import dsl, hybrid, scoring
 from sidecar.search.text import Text
 from sidecar.search.window import Window
-from sidecar.settings import Settings
 from sidecar.topics import weak_hits
 from sidecar.topics.calls.own_calls import Rejected
 from sidecar.topics.calls.window_query import WindowQuery
 from sidecar.topics.hits import Fetched
 from sidecar.topics.snippets.fetch import Fetcher
+from sidecar.wire.jsontext import Json, Object
 
 _DRAWN = 400  # the share that holds a key is then known to within 5 points, however many documents match
 _DRAWN_BESIDE_GOOD_HITS = 300

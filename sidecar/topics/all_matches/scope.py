@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from sidecar import jsontext
+from sidecar.config.settings import Settings
 from sidecar.facet.queries import FieldGroup, Phrases
 from sidecar.outcome import OutsideIndices, Trouble
 from sidecar.proxy.call import Call
 from sidecar.search.window import Window
-from sidecar.settings import Settings
 from sidecar.topics.all_matches import searched_fields
 from sidecar.topics.calls.lookups import Lookups
 from sidecar.topics.calls.own_calls import Rejected
+from sidecar.wire import jsontext
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from clustering import Hit
 from clustering.text import cleaning, languages, lexicon, terms, usage
 from clustering.text.languages import Language
 from clustering.vectors import embeddings
-from sidecar.settings import Settings
+from sidecar.config.settings import Settings
 from sidecar.topics.all_matches import positions
 from sidecar.topics.all_matches.trial import Trial
 

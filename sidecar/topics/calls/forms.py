@@ -7,8 +7,8 @@ from typing import Self
 
 from cachetools import TTLCache
 
-from sidecar.jsontext import Json, Object
 from sidecar.topics.calls.own_calls import Rejected
+from sidecar.wire.jsontext import Json, Object
 
 # Uncapped, highlighting long documents is slow, and a field of over a million characters fails the search.
 # OpenSearch and Elasticsearch each refuse the other's name for the cap. Old versions have neither.

@@ -6,14 +6,14 @@ from typing import NamedTuple, TypeVar
 
 from cachetools import TTLCache
 
-from sidecar import jsontext
-from sidecar.jsontext import Json, Object
 from sidecar.outcome import Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import INDEX_PARAMS, Window
 from sidecar.topics.calls.own_calls import Rejected, ask, parse, path
 from sidecar.topics.fields import Types
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Json, Object
 
 T = TypeVar("T")
 

@@ -5,13 +5,13 @@ import time
 from collections.abc import Mapping, Sequence
 from urllib.parse import quote, urlencode
 
-from sidecar import jsontext
-from sidecar.errors import ApiError, Silent
-from sidecar.jsontext import Json, Object
 from sidecar.outcome import Trouble, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.pool import ending_by
 from sidecar.proxy.upstream import Upstream
+from sidecar.wire import jsontext
+from sidecar.wire.errors import ApiError, Silent
+from sidecar.wire.jsontext import Json, Object
 
 _MAX_BYTES = 64_000_000
 

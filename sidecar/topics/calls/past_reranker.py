@@ -3,7 +3,7 @@
 The pipeline itself must stay, as it may limit who sees what, and its reranker fails without `ext.rerank`.
 """
 
-from sidecar.jsontext import Json, Object
+from sidecar.wire.jsontext import Json, Object
 
 MOST_HITS = 100  # the default of `index.max_inner_result_window`
 

@@ -4,17 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sidecar import jsontext, metrics
+from sidecar.config.settings import Settings
 from sidecar.facet.queries import for_hits
-from sidecar.jsontext import Json, Object
+from sidecar.monitoring import metrics
 from sidecar.outcome import HitId
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
-from sidecar.settings import Settings
 from sidecar.topics.calls import past_reranker
 from sidecar.topics.calls.forms import CAP_NAMES, Forms, refuses_cap
 from sidecar.topics.calls.own_calls import Rejected, ask, parse, path
+from sidecar.wire import jsontext
+from sidecar.wire.jsontext import Json, Object
 
 STATS_GROUP = "antfacets"  # `_stats/search?groups=antfacets` gives what the windows cost
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from sidecar.facet.queries import MOST_CLAUSES, Phrases, for_hits
 from sidecar.facet.source import FOR_EVERY_DOCUMENT
-from sidecar.jsontext import Json, Object
 from sidecar.outcome import Counts, HitId, Trouble
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.topics.calls import own_calls
 from sidecar.topics.calls.window_query import STATS_GROUP, why_incomplete
+from sidecar.wire.jsontext import Json, Object
 
 # A `filters` aggregation tries every key on every document, so it is cheap only on so many of a shard's documents.
 MANY = 50_000

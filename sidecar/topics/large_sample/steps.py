@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from clustering import MAX_CHARS
-from sidecar import jsontext
+from sidecar.config.settings import Settings
 from sidecar.facet import lucene
 from sidecar.facet.source import Contrast
 from sidecar.outcome import Counts, Keys, Outcome
@@ -12,7 +12,6 @@ from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.text import Text
 from sidecar.search.window import Window
-from sidecar.settings import Settings
 from sidecar.topics.admission.job import Job, in_the_cluster
 from sidecar.topics.all_matches import positions
 from sidecar.topics.all_matches.choice import works_as_phrase
@@ -25,6 +24,7 @@ from sidecar.topics.hits import Fetched, Given
 from sidecar.topics.large_sample import kinds, rises
 from sidecar.topics.large_sample.counts import MANY, Counter
 from sidecar.topics.snippets.fetch import Fetcher
+from sidecar.wire import jsontext
 
 _SAMPLE = 1000  # a subject with 2% of the matches then has 20 of the sample
 _SECONDS_NEEDED = 2  # a smaller budget gets a smaller sample

@@ -7,13 +7,13 @@ from functools import partial
 
 from cachetools import LRUCache
 
-from sidecar import metrics
+from sidecar.config.settings import Settings
+from sidecar.monitoring import metrics
 from sidecar.outcome import Trouble
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.text import Text
 from sidecar.search.window import Window
-from sidecar.settings import Settings
 from sidecar.topics import fields, weak_hits
 from sidecar.topics.calls.forms import Forms
 from sidecar.topics.calls.lookups import Lookups

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from sidecar.jsontext import Object
 from sidecar.search.text import Clause
 from sidecar.topics.snippets.matches import Fit
 from sidecar.topics.snippets.passages import PASSAGE_CHARS, PASSAGES, Passages, Values, start_of
+from sidecar.wire.jsontext import Object
 
 _MARK = "\ue000"  # stands before a match. It is for private use, so no text needs it
 _LONGEST_WORD = 2000

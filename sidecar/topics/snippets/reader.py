@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from sidecar.config.settings import Settings
 from sidecar.outcome import HitId
 from sidecar.search import joins
 from sidecar.search.text import Text
-from sidecar.settings import Settings
 from sidecar.topics import fields
 from sidecar.topics.calls.own_calls import Oversized, Rejected
 from sidecar.topics.calls.window_query import NoSource, WindowQuery

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache, TTLCache
 
-from sidecar.jsontext import Json, Object
 from sidecar.outcome import HitId
 from sidecar.search import joins
 from sidecar.search.text import Clause
@@ -18,6 +17,7 @@ from sidecar.topics import fields
 from sidecar.topics.calls.own_calls import Oversized
 from sidecar.topics.calls.window_query import Page, WindowQuery
 from sidecar.topics.snippets.passages import Values
+from sidecar.wire.jsontext import Json, Object
 
 LONG_CHARS = 32_000  # a hit's text, on average
 _MAX_CHARS = 8_000_000  # a window's text

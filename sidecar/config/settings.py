@@ -25,9 +25,9 @@ from pydantic import (
 )
 
 from clustering import ALGORITHMS, MAX_HITS, Profile
-from sidecar.data_streams import stream_of
-from sidecar.profiles import ProfileFile
-from sidecar.vocabulary import Vocabulary, joined, overlaid, read_vocabulary
+from sidecar.config.data_streams import stream_of
+from sidecar.config.profiles import ProfileFile
+from sidecar.config.vocabulary import Vocabulary, joined, overlaid, read_vocabulary
 
 PREFIX = "ANTFACETS_"
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
 
-from sidecar.jsonscan import OPENING, Scanner, last_key
+from sidecar.wire.jsonscan import OPENING, Scanner, last_key
 
 Edit = Callable[[int, bytes], bytes]  # of a search's number and its reply. It changes nothing before the hits' end
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from clustering import Profile
-from sidecar.data_streams import stream_of
+from sidecar.config.data_streams import stream_of
 
 _REMEMBERED = 1024  # sets of names. Callers choose them, so there must be a limit
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import simplejson
 
-from sidecar.jsonscan import OPENING, Scanner, last_key, without_comments
+from sidecar.wire.jsonscan import OPENING, Scanner, last_key, without_comments
 
 Json = Any
 Object = dict[str, Any]

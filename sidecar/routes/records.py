@@ -7,8 +7,8 @@ from itertools import islice
 from typing import TypeVar
 
 from clustering import MAX_CHARS, MAX_HITS, Hit
-from sidecar.jsontext import Json, listed
 from sidecar.outcome import HitId
+from sidecar.wire.jsontext import Json, listed
 
 T = TypeVar("T")
 

@@ -1,0 +1,1 @@
+"""The settings, and the files and names that they point to."""

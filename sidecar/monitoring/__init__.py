@@ -1,0 +1,1 @@
+"""What the person on call sees: the log and the metrics."""
