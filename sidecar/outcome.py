@@ -34,70 +34,25 @@ class Keys(NamedTuple):
     offered: tuple[str, ...] = ()
     cover: float = 0.0
     largest: float = 0.0
+    is_of_log_lines: bool = False
 
 
-class Unresolved(Enum):
-    """Why the topics are unknown. It decides the answer to a search that selects one."""
+class Significance(NamedTuple):
+    """What `significant_terms` needs beside its keys."""
 
-    UNAVAILABLE = auto()
-    LATE = auto()
-    OUTSIDE = auto()  # of the setting `indices`
-    REJECTED = auto()  # the cluster refused the window query, so it may refuse the caller's search too
-
-
-class Trouble(Exception):
-    """Topics cannot be had. The reason goes to the caller and the log, so it quotes nothing of the request."""
-
-    def __init__(self, status: Status, reason: str, unresolved: Unresolved = Unresolved.UNAVAILABLE) -> None:
-        super().__init__(reason)
-        self.status = status
-        self.reason = reason
-        self.unresolved = unresolved
-
-
-class OutsideIndices(Trouble):
-    def __init__(self) -> None:
-        super().__init__("skipped", "the search is outside the setting `indices`", Unresolved.OUTSIDE)
+    scores: Mapping[str, float] = {}  # of the candidates, best first, until the keys are chosen
+    background: Counts = Counts()  # of the chosen keys
 
 
 @dataclass(frozen=True)
-class Outcome:
-    status: Status
-    algorithm: str
-    reason: str | None = None
+class WindowTopics:
+    """The top hits of a search, and their topics: the values of `_topics`."""
+
     hits: Sequence[HitId] = ()
     topics: Sequence[Topic] = ()  # their members, like `other`, are positions in `hits`
     other: Sequence[int] = ()
     languages: Sequence[str] = ()
     described: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the hits of keys that are not topics
-    keys: Keys = field(default_factory=Keys)  # `_topics.all` has these in place of hits and topics
-    merits: Mapping[str, float] = field(default_factory=dict)  # `significant_terms` has these candidates,
-    background: Counts = field(default_factory=Counts)  # and these counts of its keys
-    is_of_log_lines: bool = False
-    indices: tuple[str, ...] = ()
-    unresolved: Unresolved | None = None
-    error: BaseException | None = None  # a fault in our own code
-
-    @classmethod
-    def of(cls, error: BaseException, algorithm: str) -> Self:
-        """Whatever went wrong, as a status."""
-        if isinstance(error, Trouble):
-            return cls(error.status, algorithm, error.reason, unresolved=error.unresolved)
-        reason = f"internal error: {type(error).__name__}"
-        return cls("failed", algorithm, reason, unresolved=Unresolved.UNAVAILABLE, error=error)
-
-    @property
-    def is_usable(self) -> bool:
-        return self.unresolved is None
-
-    @property
-    def largest_share(self) -> float:
-        """The share of the hits or matches that the largest topic holds. 0 if there is no topic."""
-        return max((len(topic.members) / len(self.hits) for topic in self.topics), default=self.keys.largest)
-
-    def cache_size(self) -> int:
-        """In hits, the unit of the setting `cache`. An empty outcome takes room too."""
-        return len(self.hits) + len(self.keys.offered) + len(self.merits) + 10
 
     def ids(self, members: Iterable[int]) -> list[HitId]:
         return [self.hits[member] for member in members]
@@ -122,12 +77,72 @@ class Outcome:
             members.update(self.described.get(key, ()) if found is None else found)
         return self.ids(sorted(members))
 
+
+class Unresolved(Enum):
+    """Why the topics are unknown. It decides the answer to a search that selects one."""
+
+    UNAVAILABLE = auto()
+    LATE = auto()
+    OUTSIDE = auto()  # of the setting `indices`
+    REJECTED = auto()  # the cluster refused the window query, so it may refuse the caller's search too
+
+
+class TopicsError(Exception):
+    """Topics cannot be had. The reason goes to the caller and the log, so it quotes nothing of the request."""
+
+    def __init__(self, status: Status, reason: str, unresolved: Unresolved = Unresolved.UNAVAILABLE) -> None:
+        super().__init__(reason)
+        self.status = status
+        self.reason = reason
+        self.unresolved = unresolved
+
+
+class OutsideIndices(TopicsError):
+    def __init__(self) -> None:
+        super().__init__("skipped", "the search is outside the setting `indices`", Unresolved.OUTSIDE)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How the work on a window ended, and what it found: `top` for `_topics`, or `keys` for `_topics.all`."""
+
+    status: Status
+    algorithm: str
+    reason: str | None = None
+    top: WindowTopics = field(default_factory=WindowTopics)
+    keys: Keys = field(default_factory=Keys)
+    significance: Significance = field(default_factory=Significance)
+    indices: tuple[str, ...] = ()
+    unresolved: Unresolved | None = None
+    error: BaseException | None = None  # a fault in our own code
+
+    @classmethod
+    def of(cls, error: BaseException, algorithm: str) -> Self:
+        """Whatever went wrong, as a status."""
+        if isinstance(error, TopicsError):
+            return cls(error.status, algorithm, error.reason, unresolved=error.unresolved)
+        reason = f"internal error: {type(error).__name__}"
+        return cls("failed", algorithm, reason, unresolved=Unresolved.UNAVAILABLE, error=error)
+
+    @property
+    def is_usable(self) -> bool:
+        return self.unresolved is None
+
+    @property
+    def largest_share(self) -> float:
+        """The share of the hits or matches that the largest topic holds. 0 if there is no topic."""
+        return max((len(topic.members) / len(self.top.hits) for topic in self.top.topics), default=self.keys.largest)
+
+    def cache_size(self) -> int:
+        """In hits, the unit of the setting `cache`. An empty outcome takes room too."""
+        return len(self.top.hits) + len(self.keys.offered) + len(self.significance.scores) + 10
+
     def summary(self) -> Object:
         return {"status": self.status, **({"reason": self.reason} if self.reason else {})}
 
     def to_json(self, seconds: float) -> Object:
         """The `topics` object of a reply."""
-        hits = [{"_index": hit.index, "_id": hit.id} if hit.index else {"_id": hit.id} for hit in self.hits]
+        hits = [{"_index": hit.index, "_id": hit.id} if hit.index else {"_id": hit.id} for hit in self.top.hits]
 
         def bucket(topic: Topic) -> Object:
             return {
@@ -143,8 +158,8 @@ class Outcome:
             "took": round(seconds * 1000),
             "window": len(hits),
             "algorithm": self.algorithm,
-            "buckets": [bucket(topic) for topic in self.topics],
-            "other": {"doc_count": len(self.other), "hits": [hits[member] for member in self.other]},
+            "buckets": [bucket(topic) for topic in self.top.topics],
+            "other": {"doc_count": len(self.top.other), "hits": [hits[member] for member in self.top.other]},
         }
 
 

@@ -56,9 +56,9 @@ def tree(outcome: Outcome, hits: Sequence[Hit] = (), examples: int = 0) -> Itera
             yield from branches(topic.topics, inner)
 
     reason = f", {outcome.status}: {outcome.reason}" if outcome.reason else ""
-    yield f"{counted(len(outcome.topics), 'topic')} in {counted(len(outcome.hits), 'hit')}{printable(reason)}"
-    other = [Topic("In no topic", tuple(outcome.other), 0)] if outcome.other else []
-    yield from branches([*outcome.topics, *other], "")
+    yield f"{counted(len(outcome.top.topics), 'topic')} in {counted(len(outcome.top.hits), 'hit')}{printable(reason)}"
+    other = [Topic("In no topic", tuple(outcome.top.other), 0)] if outcome.top.other else []
+    yield from branches([*outcome.top.topics, *other], "")
 
 
 def warm_up(model: str | None) -> None:

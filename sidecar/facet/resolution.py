@@ -87,7 +87,7 @@ class Resolution:
     @property
     def counts_keys(self) -> bool:
         """Whether its facets add filters that the caller did not ask for by name."""
-        has_topics = self.plan.top.is_aggregated and self.outcome and self.outcome.topics
+        has_topics = self.plan.top.is_aggregated and self.outcome and self.outcome.top.topics
         offers = self.all_matches.by_source.values() if self.all_matches else ()
         return bool(has_topics) or any(one.keys.offered for one in offers)
 

@@ -47,13 +47,13 @@ class TopHits:
         return self
 
     def select(self, chosen: Selection) -> Object:
-        return for_hits(self.outcome.select(chosen.keys, ignore_case=chosen.ignore_case), chosen.name)
+        return for_hits(self.outcome.top.select(chosen.keys, ignore_case=chosen.ignore_case), chosen.name)
 
     def buckets(self, missing: str | None) -> dict[str, Object]:
         outcome = self.outcome
-        queries = {topic.label: for_hits(outcome.ids(topic.members)) for topic in outcome.topics}
+        queries = {topic.label: for_hits(outcome.top.ids(topic.members)) for topic in outcome.top.topics}
         if missing is not None and outcome.is_usable:
-            rest = {"bool": {"must_not": for_hits(outcome.ids(outcome.in_some_topic()))}}
+            rest = {"bool": {"must_not": for_hits(outcome.top.ids(outcome.top.in_some_topic()))}}
             queries[missing] = {"bool": {"should": [queries[missing], rest]}} if missing in queries else rest
         return queries
 

@@ -7,7 +7,7 @@ from typing import Self
 from sidecar.facet.queries import for_hits
 from sidecar.facet.source import Source
 from sidecar.facet.values import TopHits
-from sidecar.outcome import Outcome
+from sidecar.outcome import Outcome, WindowTopics
 from sidecar.search.selection import Selection
 from sidecar.wire.jsontext import Object
 
@@ -23,8 +23,8 @@ class OnlySelected:
 
     @property
     def for_the_topics_key(self) -> Outcome:
-        selected = [replace(topic, topics=()) for topic in self.found.topics if topic.label in self.ticked]
-        return replace(self.outcome, hits=self.found.hits, topics=selected)
+        selected = [replace(topic, topics=()) for topic in self.found.top.topics if topic.label in self.ticked]
+        return replace(self.outcome, top=WindowTopics(self.found.top.hits, selected))
 
     def drawn_from(self, source: Source) -> Self:
         return replace(self, listed=source.listed or ())
@@ -33,7 +33,7 @@ class OnlySelected:
         return TopHits(self.found).select(chosen)
 
     def buckets(self, missing: str | None) -> dict[str, Object]:
-        return {key: for_hits(self.found.select([key])) for key in (*sorted(self.ticked), *self.listed)}
+        return {key: for_hits(self.found.top.select([key])) for key in (*sorted(self.ticked), *self.listed)}
 
     def shows(self, key: str, count: int) -> bool:
         return count > 0

@@ -38,7 +38,7 @@ def _selection_outcome(answer: Resolution) -> str:
         return "unresolved"
     if not (answer.outcome and answer.plan.top.selections):
         return "phrase"
-    return "description" if answer.plan.top.selected_keys & answer.outcome.described.keys() else "topic"
+    return "description" if answer.plan.top.selected_keys & answer.outcome.top.described.keys() else "topic"
 
 
 def _count_use(answers: Sequence[Resolution]) -> None:
@@ -65,6 +65,6 @@ def topics(outcome: Outcome, added: float) -> None:
     metrics.ADDED.observe(added)
     if outcome.status == "failed":
         log.failure("topics failed", outcome.error, reason=outcome.reason, took_ms=round(added * 1000))
-    elif outcome.is_usable and outcome.hits:
-        metrics.TOPICS_PER_SEARCH.observe(len(outcome.topics))
-        metrics.OTHER_SHARE.observe(len(outcome.other) / len(outcome.hits))
+    elif outcome.is_usable and outcome.top.hits:
+        metrics.TOPICS_PER_SEARCH.observe(len(outcome.top.topics))
+        metrics.OTHER_SHARE.observe(len(outcome.top.other) / len(outcome.top.hits))

@@ -8,7 +8,7 @@ from werkzeug.http import parse_cookie
 from sidecar.config.settings import Settings
 from sidecar.facet.plan import Plan, TopicsKey
 from sidecar.monitoring import metrics
-from sidecar.outcome import Outcome, Trouble
+from sidecar.outcome import Outcome, TopicsError
 from sidecar.proxy.call import Call
 
 _REASONS = {
@@ -33,7 +33,7 @@ def withheld(call: Call, words: str, settings: Settings) -> Outcome | None:
     if not is_off and _place(_caller(call, settings.share_by) or words.casefold()) < settings.share:
         return None
     metrics.WITHHELD.labels(cause := "off" if is_off else "share").inc()
-    return Outcome.of(Trouble("skipped", _REASONS[cause]), settings.algorithm)
+    return Outcome.of(TopicsError("skipped", _REASONS[cause]), settings.algorithm)
 
 
 def _caller(call: Call, share_by: str | None) -> str:

@@ -11,7 +11,7 @@ from sidecar.config.settings import Settings
 from sidecar.facet import guard
 from sidecar.facet.plan import Plan, TopicsKey
 from sidecar.facet.resolution import Resolution
-from sidecar.outcome import Outcome, Trouble
+from sidecar.outcome import Outcome, TopicsError
 from sidecar.proxy import params, responses
 from sidecar.proxy.body import Body, Payload
 from sidecar.proxy.call import Call
@@ -84,7 +84,7 @@ class SearchHandler:
         call, batch, plans = planned.call, planned.batch, planned.plans
         resolve = self.resolver.start(call, plans, started)
         for at, reason in planned.failed.items():
-            outcome = Outcome.of(Trouble("failed", reason), self.settings.algorithm)
+            outcome = Outcome.of(TopicsError("failed", reason), self.settings.algorithm)
             resolve[at] = partial(Resolution, replace(plans[at], key=TopicsKey.ASKED), outcome)
         stopwatch = Stopwatch(started)
 

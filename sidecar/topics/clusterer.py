@@ -12,8 +12,8 @@ from cachetools import LRUCache
 import clustering
 from sidecar.config.settings import Settings
 from sidecar.monitoring import metrics
-from sidecar.outcome import Keys, Outcome, Trouble, Unresolved
-from sidecar.topics.admission.turns import Turns
+from sidecar.outcome import Keys, Outcome, Significance, TopicsError, Unresolved, WindowTopics
+from sidecar.topics.admission.cpu_lock import CpuLock
 from sidecar.topics.hits import Given
 from sidecar.wire import jsontext
 from sidecar.wire.jsontext import Json
@@ -35,7 +35,7 @@ def count_profile(settings: Settings) -> None:
 
 class Clusterer:
     def __init__(self, cached_hits: int) -> None:
-        self._turns = Turns()
+        self._cpu_lock = CpuLock()
         self._lock = threading.Lock()
         self._cache: LRUCache[bytes, Outcome] = LRUCache(cached_hits, getsizeof=Outcome.cache_size)
 
@@ -49,15 +49,14 @@ class Clusterer:
         urgent: bool,
         before: Callable[[], None] = lambda: None,
     ) -> Outcome:
-        """`before` is called when its turn has come, and may raise Trouble."""
+        """`before` is called when its turn has come, and may raise TopicsError."""
 
         def run() -> Outcome:
             before()
             result = clustering.cluster(hits.texts, query, deadline=deadline, **library_options(settings))
             metrics.ITERATIONS.observe(result.iterations)
-            return Outcome(
-                result.status, result.algorithm, result.reason, hits.ids, result.topics, result.other, result.languages
-            )
+            top = WindowTopics(hits.ids, result.topics, result.other, result.languages)
+            return Outcome(result.status, result.algorithm, result.reason, top)
 
         return self._once(run, hits, ["topics", query], settings, deadline, urgent=urgent)
 
@@ -78,7 +77,7 @@ class Clusterer:
     def telling_phrases(
         self, hits: Given, others: Given, query: str, settings: Settings, deadline: float, count: int
     ) -> Outcome:
-        """An outcome with the `merits` of the candidates for `significant_terms`, best first."""
+        """An outcome with the scores of the candidates for `significant_terms`, best first."""
 
         def run() -> Outcome:
             if hits.ids and not any(text.title or text.snippet for text in hits.texts):
@@ -88,8 +87,8 @@ class Clusterer:
                 hits.texts, others.texts, query, count=count, deadline=deadline, **options
             )
             if time.monotonic() > deadline:
-                raise Trouble("failed", "the budget ran out while keys were chosen", Unresolved.LATE)
-            return Outcome("complete", settings.algorithm, merits=found)
+                raise TopicsError("failed", "the budget ran out while keys were chosen", Unresolved.LATE)
+            return Outcome("complete", settings.algorithm, significance=Significance(found))
 
         return self._once(run, hits, ["rising", others.digest.hex(), query, count], settings, deadline, urgent=False)
 
@@ -109,7 +108,7 @@ class Clusterer:
         key = hashlib.sha256(hits.digest + settings.vocabulary.digest + jsontext.dumps([question, options])).digest()
         if outcome := self._recall(key):
             return outcome
-        with self._turns.take(urgent=urgent, until=deadline - _LAST_START * settings.budget):
+        with self._cpu_lock.take(urgent=urgent, until=deadline - _LAST_START * settings.budget):
             if outcome := self._recall(key):  # an equal search had the turn before
                 return outcome
             metrics.CACHE.labels("miss").inc()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import clustering
 from sidecar.config.settings import Settings
-from sidecar.outcome import Keys, Outcome, OutsideIndices, Trouble, Unresolved
+from sidecar.outcome import Keys, Outcome, OutsideIndices, TopicsError, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
@@ -47,11 +47,11 @@ class WindowSteps:
         outcome = _with_advice(self.cluster(fetched, fetched.words, job), job.settings)
         described, reading = {}, {name: getattr(job.settings, name) for name in _HOW_TEXT_IS_READ}
         for key in selected:
-            if outcome.members_of(key) is None:
+            if outcome.top.members_of(key) is None:
                 if time.monotonic() > job.give_up:
-                    raise Trouble("failed", "the selected keys were not matched within the budget", Unresolved.LATE)
+                    raise TopicsError("failed", "the selected keys were not matched within the budget", Unresolved.LATE)
                 described[key] = clustering.matching(fetched.texts, key, fetched.words, **reading)
-        return replace(outcome, described=described, indices=indices)
+        return replace(outcome, top=replace(outcome.top, described=described), indices=indices)
 
     def find_keys(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:
         """For `_topics.all`: read a sample, take phrases from it, try them on the matches, and keep the best."""
@@ -63,7 +63,7 @@ class WindowSteps:
             sample = Sampler(self._fetcher, call, scope.indices, settings, job.deadline).take(window)
             hits, types = sample.hits, self.lookups.types(call, window, scope.indices, job.deadline)
         found = self._clusterer.key_phrases(hits, hits.words, settings, job.deadline, choice.CANDIDATES)
-        found = replace(found, is_of_log_lines=are_log_lines(hits.texts))
+        is_of_log_lines = are_log_lines(hits.texts)
         candidates = [key for key in found.keys.offered if key in settings.vocabulary or choice.works_as_phrase(key)]
         language = spellings.language_of(hits.texts, settings.language)
 
@@ -75,13 +75,13 @@ class WindowSteps:
                 return spellings.settle(trial.run(sample, scope.phrases, asked), keys, doubts)
 
         if not candidates:
-            return _with_advice(replace(found, keys=Keys()), settings)
+            return _with_advice(replace(found, keys=Keys(is_of_log_lines=is_of_log_lines)), settings)
         needs_words = positions.only_for_words(types, scope.phrases.fields)
         if needs_words or spellings.finds_no_phrases(tried := attempt(candidates)):
             tried = attempt(spellings.as_words(candidates, hits.words, language, settings))
         if not any(tried.holders.values()):
             return Outcome("skipped", settings.algorithm, trial.NO_KEY_IS_FOUND)
-        return replace(found, keys=choice.choose(tried, settings.vocabulary))
+        return replace(found, keys=choice.choose(tried, settings.vocabulary)._replace(is_of_log_lines=is_of_log_lines))
 
     def cluster(self, hits: Given, query: str, job: Job) -> Outcome:
         return self._clusterer.cluster(

@@ -9,7 +9,7 @@ import pytest
 from sidecar.config.settings import Settings
 from sidecar.server.app import create_app
 from sidecar.topics.admission.breaker import FAILURES_TO_OPEN
-from sidecar.topics.admission.line import PLACES_IN_A_LANE as WIDTH
+from sidecar.topics.admission.queue import SLOTS_IN_A_LANE as WIDTH
 from tests.support import corpus
 from tests.support.gate import Gate
 from tests.support.searches import JAGUAR, NDJSON, groups, ids, lines, selecting

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from sidecar.outcome import Trouble
+from sidecar.outcome import TopicsError
 from tests.support import corpus, kettles
 from tests.support.all_matches import key, phrase, total
 from tests.support.kettles import SENTENCES, Worker, snippets
@@ -87,7 +87,7 @@ def test_a_window_is_small_whatever_the_documents_hold(cluster, gate, huge):
 
 def test_source_that_is_forced_has_a_limit_too(gate, web):
     gate.fault = lambda seen: b'"fields":["title"' in seen.body and seen.answer(200, b" " * 40_000_000)
-    with pytest.raises(Trouble, match="over the limit of 32 MB"):
+    with pytest.raises(TopicsError, match="over the limit of 32 MB"):
         Worker(gate, snippets="source").fetch(web, {"query": {"query_string": {"query": "jaguar"}}})
 
 

@@ -15,7 +15,7 @@ from click.testing import CliRunner
 import clustering
 from sidecar.commands import terminal
 from sidecar.commands.cli import main
-from sidecar.outcome import HitId, Outcome
+from sidecar.outcome import HitId, Outcome, WindowTopics
 from tests.sidecar.openapi import conforms
 from tests.support import corpus
 from tests.support.sidecar import ANTFACETS, eventually
@@ -111,7 +111,7 @@ def test_the_tree_has_each_topic_with_its_count():
 
 def test_the_tree_nests_subtopics():
     lids = clustering.Topic("Lids", (0, 1, 2), 1, (clustering.Topic("Hinges", (1, 2), 1),))
-    outcome = Outcome("complete", "ants", None, [HitId(None, key) for key in "abcd"], [lids], [3])
+    outcome = Outcome("complete", "ants", None, WindowTopics([HitId(None, key) for key in "abcd"], [lids], [3]))
     hits = [clustering.Hit(title) for title in ("Glass <em>lid</em>", "Bent hinge", "Loose hinge", "Cable")]
     assert [click.unstyle(line) for line in terminal.tree(outcome, hits, 1)] == [
         "1 topic in 4 hits",

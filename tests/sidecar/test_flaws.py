@@ -13,7 +13,7 @@ from sidecar.commands.check.flaws import Kind
 from sidecar.commands.check.keys import Offer
 from sidecar.commands.check.probe import Tried
 from sidecar.config.settings import Settings
-from sidecar.outcome import HitId, Outcome
+from sidecar.outcome import HitId, Outcome, WindowTopics
 from sidecar.routes.records import BadInput
 from tests.support import corpus, workshop
 
@@ -29,7 +29,7 @@ def tried(labels, hits=HITS, ids="a", **more):
     topics = [Topic(one, tuple(at for at, text in enumerate(texts) if one.lower() in text), 1) for one in labels]
     other = set(range(len(hits))).difference(*(topic.members for topic in topics))
     ids = [HitId(ids, str(at)) for at in range(len(hits))]
-    return Tried("jaguar", Outcome("complete", "ants", None, ids, topics, sorted(other)), hits, **more)
+    return Tried("jaguar", Outcome("complete", "ants", None, WindowTopics(ids, topics, sorted(other))), hits, **more)
 
 
 def kinds_of(search):
@@ -71,10 +71,13 @@ def test_a_footer_is_found_though_the_hits_under_its_label_were_picked_for_being
         Hit(hit.title, f"{hit.snippet} {'Sent by the Acme Helpdesk.' * (n % 2 == 0)}") for n, hit in enumerate(HITS)
     ]
     search = tried(GOOD, hits)
-    cars = Topic("Acme Helpdesk", tuple(at for at in search.outcome.topics[0].members if at % 2 == 0), 1)
-    assert kinds_of(replace(search, outcome=replace(search.outcome, topics=[*search.outcome.topics, cars]))) == [
-        Kind.BOILERPLATE
-    ]
+    cars = Topic("Acme Helpdesk", tuple(at for at in search.outcome.top.topics[0].members if at % 2 == 0), 1)
+    assert kinds_of(
+        replace(
+            search,
+            outcome=replace(search.outcome, top=replace(search.outcome.top, topics=[*search.outcome.top.topics, cars])),
+        )
+    ) == [Kind.BOILERPLATE]
 
 
 def test_labels_from_a_field_of_names():

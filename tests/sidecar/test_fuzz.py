@@ -15,7 +15,7 @@ from sidecar.config.settings import Settings
 from sidecar.facet import lucene, mentions
 from sidecar.facet.plan import plan
 from sidecar.facet.resolution import Resolution
-from sidecar.outcome import HitId, Outcome
+from sidecar.outcome import HitId, Outcome, WindowTopics
 from sidecar.proxy.body import Inflater
 from sidecar.routes.carrot2 import request as carrot2
 from sidecar.search import filter_path, request, text
@@ -26,7 +26,9 @@ from sidecar.wire.errors import BadRequest
 from tests.support.searches import JAGUAR, topic
 
 SETTINGS = Settings(upstream="http://127.0.0.1:1", facet_fields="brand")
-OUTCOME = Outcome("complete", "ants", hits=[HitId("a", "1"), HitId("b", "1")], topics=[Topic("Cars", (0, 1), 1.0)])
+OUTCOME = Outcome(
+    "complete", "ants", top=WindowTopics([HitId("a", "1"), HitId("b", "1")], [Topic("Cars", (0, 1), 1.0)])
+)
 
 FACET = {"terms": {"field": "_topics", "size": 3, "order": {"m.max": "asc"}, "include": "C.*", "missing": "x"}}
 SEED = {

@@ -9,10 +9,10 @@ import pytest
 import clustering
 from clustering import Hit
 from sidecar.config.settings import Settings
-from sidecar.outcome import HitId, Trouble
+from sidecar.outcome import HitId, TopicsError
 from sidecar.proxy.allowance import Allowance
 from sidecar.topics.admission.breaker import FAILURES_TO_OPEN, SECONDS_TO_NEXT_TRY, Breaker
-from sidecar.topics.admission.turns import Turns
+from sidecar.topics.admission.cpu_lock import CpuLock
 from sidecar.topics.clusterer import Clusterer
 from sidecar.topics.hits import Given
 from tests.support import corpus
@@ -28,7 +28,7 @@ def later():
 
 
 def test_selections_get_their_turn_first():
-    turns, order = Turns(), []
+    turns, order = CpuLock(), []
 
     def wait(name):
         with turns.take(urgent=name == "selection", until=later()):
@@ -42,14 +42,14 @@ def test_selections_get_their_turn_first():
 
 
 def test_waiting_counts_against_the_budget():
-    turns = Turns()
+    turns = CpuLock()
     with (
         turns.take(urgent=False, until=later()),
-        pytest.raises(Trouble, match="shed") as trouble,
+        pytest.raises(TopicsError, match="shed") as error,
         turns.take(urgent=True, until=time.monotonic()),
     ):
         pass
-    assert trouble.value.status == "skipped"
+    assert error.value.status == "skipped"
 
 
 def test_a_small_body_does_not_overtake_a_large_one_for_ever():
@@ -101,7 +101,7 @@ def test_the_cache_serves_only_the_same_hits_and_settings(runs):
     reworded, renamed = replace(HITS, texts=HITS.texts[::-1]), replace(HITS, ids=HITS.ids[::-1])
     blocking = SETTINGS.model_copy(update={"blocked_labels": ("cars",)})
     for hits, settings in [(HITS, SETTINGS), (reworded, SETTINGS), (renamed, SETTINGS), (HITS, blocking)] * 2:
-        assert clusterer.cluster(hits, "jaguar", settings, later(), urgent=False).hits == hits.ids
+        assert clusterer.cluster(hits, "jaguar", settings, later(), urgent=False).top.hits == hits.ids
     assert runs == ["complete"] * 4
 
 

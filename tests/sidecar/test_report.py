@@ -9,7 +9,7 @@ from sidecar.facet.plan import plan
 from sidecar.facet.queries import Phrases
 from sidecar.facet.resolution import Resolution
 from sidecar.facet.values import AllMatches
-from sidecar.outcome import HitId, Keys, Outcome
+from sidecar.outcome import HitId, Keys, Outcome, WindowTopics
 from sidecar.routes import report
 from sidecar.search.request import Search
 from tests.support.all_matches import ALL, KEYS
@@ -28,7 +28,7 @@ def read(field):
 def test_a_facet_is_shown_if_it_has_a_topic_and_is_giant_above_six_tenths(field, aggs, largest, shown_and_giant):
     planned = plan(Search(("web",), {}, {"query": JAGUAR, "aggs": aggs}), SETTINGS)
     topics = [Topic("Cars", tuple(range(largest)), 1.0)] if largest else []
-    top = Outcome("complete", "ants", hits=[HitId("web", str(n)) for n in range(10)], topics=topics)
+    top = Outcome("complete", "ants", top=WindowTopics([HitId("web", str(n)) for n in range(10)], topics))
     keys = Outcome("complete", "ants", keys=Keys(tuple(one.label for one in topics), largest / 10, largest / 10))
     every = AllMatches(keys, Phrases([], SETTINGS.vocabulary))
     before = read(field)

@@ -58,7 +58,7 @@ def find(tried: Tried, kinds: Kinds, settings: Settings, unrelated: Sequence[Hit
     """`unrelated` are other documents of the index. A footer shows itself by being in those too."""
     if tried.outcome.status == "failed":
         return [Flaw(Kind.FAILED, tried.outcome.reason or "")]
-    size = len(tried.outcome.hits)
+    size = len(tried.outcome.top.hits)
     if size < min(FEW_HITS, settings.window):
         return [Flaw(Kind.FEW_HITS if size else Kind.NO_HITS)]
     stock = inspection.stock_text([*tried.texts, *unrelated], settings.language)[:size]
@@ -74,17 +74,17 @@ def find(tried: Tried, kinds: Kinds, settings: Settings, unrelated: Sequence[Hit
 
 
 def _of_topics(tried: Tried, settings: Settings) -> Iterator[Flaw]:
-    outcome, size = tried.outcome, len(tried.outcome.hits)
-    counts = [(topic.label, len(topic.members)) for topic in outcome.topics]
+    outcome, size = tried.outcome, len(tried.outcome.top.hits)
+    counts = [(topic.label, len(topic.members)) for topic in outcome.top.topics]
     yield from _of_sizes(counts, size, outcome.reason, tried.seconds / settings.budget)
-    if counts and len(outcome.other) > size / 2:
-        yield Flaw(Kind.MOSTLY_OTHER, f"{len(outcome.other)} of {size}")
+    if counts and len(outcome.top.other) > size / 2:
+        yield Flaw(Kind.MOSTLY_OTHER, f"{len(outcome.top.other)} of {size}")
 
 
 def _of_keys(tried: Tried, offer: Offer, settings: Settings) -> Iterator[Flaw]:
     said = {
         topic.label: sum(topic.label.casefold() in text_of(tried.texts[at]).casefold() for at in topic.members)
-        for topic in tried.outcome.topics
+        for topic in tried.outcome.top.topics
     }
     unfound = [label for label, count in offer.found.items() if count < said[label] / 2]
     if offer.outcome.status == "failed":

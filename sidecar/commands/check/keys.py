@@ -8,7 +8,7 @@ from sidecar.commands.remote.client import Client
 from sidecar.commands.remote.indices import Target
 from sidecar.facet.plan import Plan
 from sidecar.facet.queries import for_hits
-from sidecar.outcome import Outcome
+from sidecar.outcome import Outcome, WindowTopics
 from sidecar.search import scoring
 from sidecar.topics.all_matches import positions
 from sidecar.topics.resolver import Resolver
@@ -36,7 +36,7 @@ class Keys:
         settings = client.settings.model_copy(update={"reuse": 0, "cache": 0})
         self._resolver = Resolver(settings, Scheduler(settings, client.upstream))
 
-    def offer(self, planned: Plan, top: Outcome) -> Offer:
+    def offer(self, planned: Plan, top: WindowTopics) -> Offer:
         """`top` is the same search's `_topics`."""
         assert planned.all_matches
         client, path, started = self._client, self._target.path("_search"), time.monotonic()

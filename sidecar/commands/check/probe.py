@@ -16,7 +16,7 @@ from sidecar.commands.remote.findings import Failure
 from sidecar.commands.remote.indices import Target
 from sidecar.config.settings import Settings
 from sidecar.facet.plan import Plan, plan
-from sidecar.outcome import Outcome, Trouble
+from sidecar.outcome import Outcome, TopicsError
 from sidecar.search.request import Search
 from sidecar.search.selection import ALL_FIELD, FIELD
 from sidecar.topics import fields
@@ -48,7 +48,7 @@ class Tried:
     @property
     def labels(self) -> dict[str, list[str]]:
         keys = {ALL_FIELD: list(self.offer.counts)} if self.offer else {}
-        return {FIELD: [topic.label for topic in self.outcome.topics], **keys}
+        return {FIELD: [topic.label for topic in self.outcome.top.topics], **keys}
 
 
 class Probe:
@@ -82,8 +82,8 @@ class Probe:
             )
         except Rejected as error:
             raise indices.refused(self.target.name, ClusterReply.of(error.cluster_status, error.content)) from None
-        except Trouble as trouble:
-            raise Failure("Window", trouble.reason, f"See to the cluster's health. {FASTER}") from None
+        except TopicsError as error:
+            raise Failure("Window", error.reason, f"See to the cluster's health. {FASTER}") from None
 
     def fetch_with_cost(self, planned: Plan) -> tuple[Fetched, Cost]:
         self._meter.take()
@@ -103,7 +103,7 @@ class Probe:
         seconds = time.monotonic() - started
         odd = [name for name in self.kinds.odd if name in fetched.fields]
         odd_texts = {name: self._texts_in(name, planned, fetched) for name in odd}
-        offer = self._keys.offer(planned, outcome) if fetched.ids else None
+        offer = self._keys.offer(planned, outcome.top) if fetched.ids else None
         return Tried(text, outcome, fetched.texts, odd_texts, seconds, cost, plain.get("took", 0), offer)
 
     @cached_property

@@ -17,7 +17,7 @@ class Recurring(NamedTuple):
 
 
 def find(searches: Sequence[Tried]) -> Recurring:
-    unrelated = _unrelated([tried for tried in searches if tried.outcome.topics])
+    unrelated = _unrelated([tried for tried in searches if tried.outcome.top.topics])
     each = [{label.casefold(): label for own in tried.labels.values() for label in own} for tried in unrelated]
     spelling, counts = ChainMap(*each), Counter(key for labels in each for key in labels)
     fewest = max(2 if len(unrelated) < 5 else 3, _SHARE * len(unrelated))
@@ -29,7 +29,7 @@ def _unrelated(searches: Sequence[Tried]) -> list[Tried]:
     kept: list[Tried] = []
     found_by: dict[HitId, list[int]] = {}
     for tried in searches:
-        hits = tried.outcome.hits
+        hits = tried.outcome.top.hits
         shared = Counter(earlier for hit in hits for earlier in found_by.get(hit, ()))
         if max(shared.values(), default=0) <= _SHARED_HITS * len(hits):
             for hit in hits:

@@ -53,11 +53,11 @@ class Report:
     def one_of_many(self, tried: Tried, flaws: Sequence[Flaw]) -> None:
         self._searches.append(_search(tried, flaws))
         outcome = tried.outcome
-        facts = f"{counted(len(outcome.hits), 'hit')}, {len(outcome.other)} in no topic, {ms(tried.seconds)}"
-        said = "; ".join([facts] * bool(outcome.hits) + (list(map(str, flaws)) or ["no flaw found"]))
+        facts = f"{counted(len(outcome.top.hits), 'hit')}, {len(outcome.top.other)} in no topic, {ms(tried.seconds)}"
+        said = "; ".join([facts] * bool(outcome.top.hits) + (list(map(str, flaws)) or ["no flaw found"]))
         self._say(Finding("Query", f"“{tried.query}”: {said}", level="warn" if flaws else "ok"))
         if tried.offer:
-            self._labels(FIELD, {topic.label: len(topic.members) for topic in outcome.topics})
+            self._labels(FIELD, {topic.label: len(topic.members) for topic in outcome.top.topics})
             self._labels(ALL_FIELD, tried.offer.counts)
 
     def summary(self, figures: Object, config: str) -> None:
@@ -109,9 +109,9 @@ def _search(tried: Tried, flaws: Sequence[Flaw]) -> Object:
         "keys": [
             {"key": key, "doc_count": count} for key, count in (tried.offer.counts if tried.offer else {}).items()
         ],
-        "window": len(tried.outcome.hits),
-        "topics": list(map(bucket, tried.outcome.topics)),
-        "other": len(tried.outcome.other),
+        "window": len(tried.outcome.top.hits),
+        "topics": list(map(bucket, tried.outcome.top.topics)),
+        "other": len(tried.outcome.top.other),
         "added_ms": round(tried.seconds * 1000),
         "window_query_ms": tried.cost.ms,
         "window_query_bytes": tried.cost.size,

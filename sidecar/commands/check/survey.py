@@ -23,11 +23,11 @@ _WORTH_A_WARNING = 0.1  # of the searches; a rarer flaw is only counted
 def run(probe: Probe, queries: Sequence[str], report: Report) -> None:
     sample = probe.sample
     report.finding(trial.fields_read(probe, probe.read))
-    report.finding(language.judge(sample.texts, probe.cluster(sample, "").languages, probe.settings.language))
+    report.finding(language.judge(sample.texts, probe.cluster(sample, "").top.languages, probe.settings.language))
     report.heading("Searches")
     searches, found = _search(probe, queries, report)
     report.heading("Summary")
-    answered = [tried for tried in searches if tried.outcome.hits]
+    answered = [tried for tried in searches if tried.outcome.top.hits]
     if not answered:
         raise Failure("Query", "no query finds anything", "Give the index that your frontend searches with --index.")
     figures = _usefulness(probe, found, report) | _time_and_cost(probe, answered, report)

@@ -40,7 +40,7 @@ def run(probe: Probe, query: str | None, report: Report) -> None:
     report.finding(_window_time(probe, planned, fetched, seconds))
     report.finding(_added_time(probe, planned))
     tried = probe.search(text)
-    report.finding(language.judge(tried.texts, tried.outcome.languages, probe.settings.language))
+    report.finding(language.judge(tried.texts, tried.outcome.top.languages, probe.settings.language))
     found_flaws = flaws.find(tried, probe.kinds, probe.settings, probe.sample.texts)
     report.topics(tried, found_flaws)
     for flaw in found_flaws:
@@ -89,7 +89,7 @@ def _own_query(probe: Probe) -> str:
 
     The index may split words differently, as it does Thai, and not find a label. It does find a document's own words.
     """
-    labels = [topic.label for topic in probe.cluster(probe.sample, "").topics]
+    labels = [topic.label for topic in probe.cluster(probe.sample, "").top.topics]
     opening = " ".join(max(map(text_of, probe.sample.texts), key=len).split()[:8])
     return next((label for label in labels[:3] if probe.fetch(probe.plan(label)).ids), opening)
 

@@ -14,7 +14,7 @@ from sidecar.commands import terminal
 from sidecar.commands.cluster import batch, output, reader
 from sidecar.commands.cluster.columns import Columns
 from sidecar.commands.flags import load_settings, with_settings
-from sidecar.outcome import Outcome
+from sidecar.outcome import Outcome, WindowTopics
 from sidecar.routes.records import BadInput, Records
 from sidecar.wire import jsontext
 
@@ -89,7 +89,7 @@ def cluster(
             records = reading.records
             outcome, seconds = _cluster_file(records, records.query if query is None else query, options)
             if output_path and draft:
-                written = output.write(draft, output_path, reading, outcome.topics)
+                written = output.write(draft, output_path, reading, outcome.top.topics)
     except BadInput as error:
         raise terminal.Refusal(f"{name}: {error}") from None
     if output_path:
@@ -123,5 +123,7 @@ def _cluster_file(records: Records, query: str, options: jsontext.Object) -> tup
     # No search waits for this. The budget still fixes the iterations, so a short file's topics are the sidecar's.
     with terminal.progress("Clustering", len(records.hits), " records") as bar:
         result = clustering.cluster_many(records.hits, query, progress=bar.update, **options)
-    outcome = Outcome(result.status, result.algorithm, result.reason, records.ids, result.topics, result.other)
+    outcome = Outcome(
+        result.status, result.algorithm, result.reason, WindowTopics(records.ids, result.topics, result.other)
+    )
     return outcome, time.perf_counter() - started

@@ -46,7 +46,7 @@ class Significant(Facet):
     heuristic: Heuristic
 
     def filters(self, values: FieldValues) -> dict[str, Object]:
-        counted = values.outcome.background.counts
+        counted = values.outcome.significance.background.counts
         return {key: query for key, query in values.buckets(None).items() if key in counted and self.allows(key)}
 
     def wrap(self, counting: Object, options: Object) -> Object:
@@ -61,7 +61,7 @@ class Significant(Facet):
         return dict(result.get(ordering.result_key(result, _KEYS), {}))
 
     def answer(self, buckets: list[Object], values: FieldValues, result: Object) -> Object:
-        size, background = result["doc_count"], values.outcome.background
+        size, background = result["doc_count"], values.outcome.significance.background
         eligible = []
         for one in buckets:
             key, count, bg_count = one["key"], one["doc_count"], background.counts[one["key"]]

@@ -7,7 +7,7 @@ import flask
 
 import clustering
 from sidecar.config.settings import Settings
-from sidecar.outcome import HitId, Outcome
+from sidecar.outcome import HitId, Outcome, WindowTopics
 from sidecar.proxy import params, responses
 from sidecar.proxy.body import Body
 from sidecar.proxy.call import Call
@@ -53,7 +53,7 @@ def search_with_clusters(searches: SearchHandler, call: Call, route: Route, body
     texts = weak_hits.marked([shapes.read_hit(hit, asked.field_mapping) for hit in hits], scores, least)
     count_profile(settings)
     if withheld := rollout.withheld(call, asked.query_hint, settings):
-        outcome = replace(withheld, hits=ids, other=range(len(ids)))
+        outcome = replace(withheld, top=WindowTopics(ids, other=range(len(ids))))
     else:
         outcome = searches.scheduler.cluster(ids, texts, asked.query_hint, settings)
         report.topics(outcome, time.monotonic() - searched)
@@ -119,6 +119,6 @@ def _info(asked: PluginRequest, outcome: Outcome, searching: float, clustering: 
         "algorithm": outcome.algorithm,
         **{f"{name}-millis": str(round(value * 1000)) for name, value in seconds.items()},
         "max-hits": "" if asked.max_hits is None else str(asked.max_hits),
-        "languages": ", ".join(outcome.languages) if outcome.hits else "",
+        "languages": ", ".join(outcome.top.languages) if outcome.top.hits else "",
         **outcome.summary(),
     }

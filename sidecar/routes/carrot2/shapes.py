@@ -23,14 +23,14 @@ def clusters(outcome: Outcome, *, ungrouped: bool) -> list[Object]:
     numbers = itertools.count(1)
 
     def group(topic: Topic) -> Object:
-        documents = [hit.id for hit in outcome.ids(topic.members)]
+        documents = [hit.id for hit in outcome.top.ids(topic.members)]
         shape = {"id": next(numbers), "score": round(topic.score, 3), "label": topic.label, "phrases": [topic.label]}
         lists = {"documents": documents, "clusters": [group(part) for part in topic.topics]}
         return shape | {key: members for key, members in lists.items() if members}
 
-    groups = [group(topic) for topic in outcome.topics]
+    groups = [group(topic) for topic in outcome.top.topics]
     if ungrouped:
-        groups.append({**group(Topic(_UNGROUPED, tuple(outcome.other), 0.0)), "other_topics": True})
+        groups.append({**group(Topic(_UNGROUPED, tuple(outcome.top.other), 0.0)), "other_topics": True})
     return groups
 
 

@@ -66,8 +66,8 @@ def _events(answer: Resolution, aggregations: Object) -> Iterator[Event]:
     shown: dict[str, dict[str, None]] = {}
     for field, key in _bucket_keys(plan.search.body, aggregations):
         shown.setdefault(field, {})[key] = None
-    if answer.outcome and answer.has_key and answer.outcome.topics and not plan.withheld:
-        shown["topics"] = dict.fromkeys(topic.label for topic in answer.outcome.topics)
+    if answer.outcome and answer.has_key and answer.outcome.top.topics and not plan.withheld:
+        shown["topics"] = dict.fromkeys(topic.label for topic in answer.outcome.top.topics)
     for field, keys in shown.items():
         yield Event("topics_shown", indices, field, tuple(keys), words)
 

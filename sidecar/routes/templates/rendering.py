@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from cachetools import TTLCache
 
 from sidecar.facet import mentions
-from sidecar.outcome import Trouble, Unresolved
+from sidecar.outcome import TopicsError, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.routes.templates import as_search, invalid_items
@@ -27,7 +27,7 @@ from sidecar.wire.jsontext import Object
 _REMEMBER_SECONDS = 5
 _RENDERED_FROM = ("id", *SOURCE_KEYS, "params")
 
-Outputs = dict[bytes, Object | Trouble]  # by the template's JSON
+Outputs = dict[bytes, Object | TopicsError]  # by the template's JSON
 
 
 @dataclass(frozen=True)
@@ -58,12 +58,12 @@ class Templates:
         bodies: dict[int, Object] = {}
         failures: dict[int, ApiError] = {}
         for number, output in enumerate(map(outputs.__getitem__, templates)):
-            if isinstance(output, Trouble):
+            if isinstance(output, TopicsError):
                 bodies[number], failures[number] = {}, _as_error(output)
             else:
                 bodies[number] = output
         plain = as_search.call(call, {} if batch.is_multi else bodies[0])
-        is_rejected = len(_unavailable(outputs)) < sum(isinstance(output, Trouble) for output in outputs.values())
+        is_rejected = len(_unavailable(outputs)) < sum(isinstance(output, TopicsError) for output in outputs.values())
         return Rendered(plain, batch.encode(bodies) if bodies else b"", failures, may_drop_a_selection, is_rejected)
 
     def invalid(self, msearch: Call, batch: Batch, timeout: float) -> dict[int, ApiError]:
@@ -80,18 +80,18 @@ class Templates:
         may_select = self._unrendered.may_select(call, failed, deadline)
         # A selection on `_topics` needs a window, for which the budget is spent by now. But one rewritten search
         # makes a plain `_msearch` of the request, and that needs every item.
-        is_rewritten = any(mentions.find(output) for output in outputs.values() if not isinstance(output, Trouble))
+        is_rewritten = any(mentions.find(output) for output in outputs.values() if not isinstance(output, TopicsError))
         if is_rewritten or any(ALL_FIELD in fields for fields in may_select.values()):
-            late = [template for template, trouble in failed.items() if trouble.unresolved is Unresolved.LATE]
+            late = [template for template, error in failed.items() if error.unresolved is Unresolved.LATE]
             outputs |= self._render_each(call, late, deadline)
         return any(may_select[template] for template in _unavailable(outputs))
 
     def _render_each(self, call: Call, templates: Sequence[bytes], deadline: float) -> Outputs:
-        def output(template: bytes) -> Object | Trouble:
+        def output(template: bytes) -> Object | TopicsError:
             try:
                 return self._ask(call, jsontext.loads(template), deadline)
-            except Trouble as trouble:
-                return trouble
+            except TopicsError as error:
+                return error
 
         return dict(zip(templates, self._helpers.each(output, templates), strict=True))
 
@@ -111,21 +111,21 @@ class Templates:
             raise
         body = own_calls.parse(reply)
         if not isinstance(body, dict) or not isinstance(body := body.get("template_output"), dict):
-            raise Trouble("failed", "the reply is not a search")
+            raise TopicsError("failed", "the reply is not a search")
         return as_search.body(template, body)
 
 
-def _unavailable(outputs: Outputs) -> dict[bytes, Trouble]:
+def _unavailable(outputs: Outputs) -> dict[bytes, TopicsError]:
     """Not those that were rejected: then the caller may not render, or the search itself is refused in the same way."""
-    failed = {template: output for template, output in outputs.items() if isinstance(output, Trouble)}
+    failed = {template: output for template, output in outputs.items() if isinstance(output, TopicsError)}
     return {template: one for template, one in failed.items() if one.unresolved is not Unresolved.REJECTED}
 
 
-def _as_error(trouble: Trouble) -> ApiError:
+def _as_error(error: TopicsError) -> ApiError:
     reason = "the search template could not be rendered"
-    if not isinstance(trouble, Rejected):
+    if not isinstance(error, Rejected):
         return ApiError(503, "topics_unavailable_exception", f"{reason}: `_render/template` gave no answer")
-    reason = f"{reason}: `_render/template` got {trouble.cluster_status}"
-    if trouble.cluster_status in (400, 401, 404):  # the search itself would get the same
-        return ApiError(trouble.cluster_status, trouble.kind or "illegal_argument_exception", reason)
+    reason = f"{reason}: `_render/template` got {error.cluster_status}"
+    if error.cluster_status in (400, 401, 404):  # the search itself would get the same
+        return ApiError(error.cluster_status, error.kind or "illegal_argument_exception", reason)
     return ApiError(503, "topics_unavailable_exception", reason)

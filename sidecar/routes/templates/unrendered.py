@@ -9,7 +9,7 @@ from urllib.parse import quote
 from cachetools import TTLCache
 
 from sidecar.facet import mentions
-from sidecar.outcome import Trouble
+from sidecar.outcome import TopicsError
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.selection import FIELDS
@@ -50,7 +50,7 @@ class Unrendered:
             try:
                 reply = own_calls.parse(own_calls.ask(self._upstream, read, None, "lookup", deadline))
                 named = _in_source(reply["script"]["source"])
-            except (Trouble, LookupError, TypeError) as error:
+            except (TopicsError, LookupError, TypeError) as error:
                 is_absent = isinstance(error, own_calls.Rejected) and b'"found":false' in error.content
                 return set() if is_absent else set(FIELDS)
             with self._lock:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 from cachetools import LRUCache
 
 from sidecar.monitoring import metrics
-from sidecar.outcome import Trouble, Unresolved
+from sidecar.outcome import TopicsError, Unresolved
 from sidecar.topics.admission.job import Job
 from sidecar.topics.admission.shedding import shed
 from sidecar.topics.calls.own_calls import Rejected
@@ -69,7 +69,7 @@ class Breakers:
 
     @contextlib.contextmanager
     def watch(self, key: Hashable, job: Job) -> Iterator[None]:
-        """Around all the calls of one job, which has worked only if the last of them has. Raises Trouble if open."""
+        """Around all the calls of one job, which has worked only if the last has. Raises TopicsError if open."""
         with self._lock:
             breaker = self._breakers.setdefault(key, Breaker())
         if not job.urgent and not breaker.allows():
@@ -78,9 +78,9 @@ class Breakers:
         had_time = job.deadline - time.monotonic() > self._budget / 2
         try:
             yield
-        except Trouble as trouble:
-            is_slow = had_time and trouble.status == "failed" and trouble.unresolved is Unresolved.LATE
-            if is_slow or (isinstance(trouble, Rejected) and trouble.cluster_status in _OVERLOADED):
+        except TopicsError as error:
+            is_slow = had_time and error.status == "failed" and error.unresolved is Unresolved.LATE
+            if is_slow or (isinstance(error, Rejected) and error.cluster_status in _OVERLOADED):
                 for request in list(job.callers):
                     breaker.failed(request)
             raise

@@ -1,9 +1,9 @@
 """Gives up a window's topics, and counts why."""
 
 from sidecar.monitoring import metrics
-from sidecar.outcome import Trouble, Unresolved
+from sidecar.outcome import TopicsError, Unresolved
 
 
-def shed(cause: str, reason: str, unresolved: Unresolved = Unresolved.UNAVAILABLE) -> Trouble:
+def shed(cause: str, reason: str, unresolved: Unresolved = Unresolved.UNAVAILABLE) -> TopicsError:
     metrics.SHED.labels(cause).inc()
-    return Trouble("skipped", reason, unresolved)
+    return TopicsError("skipped", reason, unresolved)

@@ -26,7 +26,9 @@ class KeyMemory:
         return outcome
 
     def keep(self, call: Call, question: bytes, outcome: Outcome) -> None:
-        has_news = outcome.keys.offered or outcome.background.size  # that nothing rose is worth remembering too
+        has_news = (
+            outcome.keys.offered or outcome.significance.background.size
+        )  # that nothing rose is worth remembering too
         if self._outcomes.ttl and outcome.status == "complete" and has_news:
             with self._lock:
                 self._outcomes[call.key_for(question)] = outcome

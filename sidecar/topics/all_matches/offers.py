@@ -8,7 +8,7 @@ from typing import TypeVar
 from sidecar.facet.resolution import Resolution
 from sidecar.facet.rewrite import rewrite
 from sidecar.facet.source import Source
-from sidecar.outcome import Counts, Outcome
+from sidecar.outcome import Counts, Outcome, Significance
 from sidecar.proxy.call import Call
 from sidecar.search.request import Search
 from sidecar.search.window import Window, all_matches_of
@@ -64,7 +64,7 @@ class Offers:
 
     def _with_rare_kinds(self, chosen: Awaited, matches: Window, scope: Scope) -> Outcome:
         """A long facet on log lines is read as a list of all that happens, which takes a larger sample."""
-        if not (usual := chosen()).is_of_log_lines:
+        if not (usual := chosen()).keys.is_of_log_lines:
             return usual
         kinds = self._once("kinds", self.scheduler.steps.large_sample.find_kinds, matches, scope)()
         if kinds.is_usable:
@@ -95,7 +95,8 @@ def _with_counts(chosen: Awaited, counted: Callable[[], Counts], scope: Scope) -
     except Exception as error:
         return Outcome.of(error, scope.settings.algorithm)
     outcome = chosen()
-    return replace(outcome, background=Counts(fresh.size, {**outcome.background.counts, **fresh.counts}))
+    background = Counts(fresh.size, {**outcome.significance.background.counts, **fresh.counts})
+    return replace(outcome, significance=Significance(background=background))
 
 
 def _window(search: Search, so_far: Resolution) -> Window:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sidecar.config.settings import Settings
 from sidecar.facet.queries import FieldGroup, Phrases
-from sidecar.outcome import OutsideIndices, Trouble
+from sidecar.outcome import OutsideIndices, TopicsError
 from sidecar.proxy.call import Call
 from sidecar.search.window import Window
 from sidecar.topics.all_matches import searched_fields
@@ -26,7 +26,7 @@ class Scope:
 
 
 def look_up(lookups: Lookups, call: Call, window: Window, general: Settings, deadline: float) -> Scope:
-    """Raises Trouble if the fields cannot be known.
+    """Raises TopicsError if the fields cannot be known.
 
     A wrong guess would match no document, so `must_not` on it would match all of them.
     """
@@ -39,9 +39,9 @@ def look_up(lookups: Lookups, call: Call, window: Window, general: Settings, dea
     except Rejected as error:
         reason = f"the fields to search are unknown: their lookup got {error.cluster_status}"
         cure = ". Let the caller read `_field_caps`, or set `fields`" if error.cluster_status == 403 else ""
-        raise Trouble("failed", reason + cure, error.unresolved) from None
-    except Trouble:
-        raise Trouble("failed", "the fields to search are unknown: their lookup got no answer") from None
+        raise TopicsError("failed", reason + cure, error.unresolved) from None
+    except TopicsError:
+        raise TopicsError("failed", "the fields to search are unknown: their lookup got no answer") from None
     raise OutsideIndices
 
 

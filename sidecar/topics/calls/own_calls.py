@@ -1,11 +1,11 @@
-"""One call of our own to the cluster, which ends by a deadline. Every way in which it can fail is a `Trouble`."""
+"""One call of our own to the cluster, which ends by a deadline. Every way in which it can fail is a `TopicsError`."""
 
 import re
 import time
 from collections.abc import Mapping, Sequence
 from urllib.parse import quote, urlencode
 
-from sidecar.outcome import Trouble, Unresolved
+from sidecar.outcome import TopicsError, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.pool import ending_by
 from sidecar.proxy.upstream import Upstream
@@ -16,7 +16,7 @@ from sidecar.wire.jsontext import Json, Object
 _MAX_BYTES = 64_000_000
 
 
-class Rejected(Trouble):
+class Rejected(TopicsError):
     """The cluster answered with an error."""
 
     def __init__(self, status: int, content: bytes) -> None:
@@ -31,7 +31,7 @@ class Rejected(Trouble):
         )
 
 
-class Oversized(Trouble):
+class Oversized(TopicsError):
     """The reply passed its limit, and the rest of it was not read."""
 
     def __init__(self, limit: int) -> None:
@@ -50,9 +50,9 @@ def ask(
             if (size := size + len(chunk)) > limit:
                 raise Oversized(limit)
     except Silent:
-        raise Trouble("failed", "the window query did not finish within the budget", Unresolved.LATE) from None
+        raise TopicsError("failed", "the window query did not finish within the budget", Unresolved.LATE) from None
     except ApiError as error:
-        raise Trouble("failed", f"the window query failed: {error.reason}") from None
+        raise TopicsError("failed", f"the window query failed: {error.reason}") from None
     if reply.status != 200:
         raise Rejected(reply.status, b"".join(chunks))
     return b"".join(chunks)
@@ -62,7 +62,7 @@ def parse(content: bytes) -> Json:
     try:
         return jsontext.loads(content)
     except ValueError:
-        raise Trouble("failed", "the reply to the window query is not JSON") from None
+        raise TopicsError("failed", "the reply to the window query is not JSON") from None
 
 
 def path(indices: Sequence[str], endpoint: str, params: Mapping[str, str]) -> str:

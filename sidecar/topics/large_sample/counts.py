@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sidecar.facet.queries import MOST_CLAUSES, Phrases, for_hits
 from sidecar.facet.source import FOR_EVERY_DOCUMENT
-from sidecar.outcome import Counts, HitId, Trouble
+from sidecar.outcome import Counts, HitId, TopicsError
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
@@ -67,11 +67,11 @@ class Counter:
 
     def _ask(self, window: Window, body: Object, asked: Object) -> Json:
         if window.side_effect:
-            raise Trouble("skipped", window.side_effect)
+            raise TopicsError("skipped", window.side_effect)
         kept = {key: value for key, value in body.items() if key != "rescore"}
         search = self.call.aside("POST", own_calls.path(window.indices, "_search", window.params))
         body = {"query": _EVERYTHING, **kept, **asked, "size": 0, "stats": [STATS_GROUP]}
         reply = own_calls.parse(own_calls.ask(self.upstream, search, body, "trial", self.deadline))
         if gap := why_incomplete(reply):
-            raise Trouble("failed", gap)
+            raise TopicsError("failed", gap)
         return reply

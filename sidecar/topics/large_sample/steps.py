@@ -7,7 +7,7 @@ from clustering import MAX_CHARS
 from sidecar.config.settings import Settings
 from sidecar.facet import lucene
 from sidecar.facet.source import Contrast
-from sidecar.outcome import Counts, Keys, Outcome
+from sidecar.outcome import Counts, Keys, Outcome, Significance
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.text import Text
@@ -78,11 +78,11 @@ class LargeSampleSteps:
         others = _without(usual, hits)
         found = self._candidates(call, matches, scope, hits, others, job)
         is_wanted = bool if contrast.pattern is None else lucene.matcher(contrast.pattern)
-        merits = {key: merit for key, merit in found.merits.items() if is_wanted(key)}
+        scores = {key: score for key, score in found.significance.scores.items() if is_wanted(key)}
 
         counter = Counter(self.upstream, call, scope.phrases, job.deadline)
-        rank = partial(rises.ranked, merits, least=rises.least_evidence(hits.texts))
-        keys = list(merits)
+        rank = partial(rises.ranked, scores, least=rises.least_evidence(hits.texts))
+        keys = list(scores)
         with in_the_cluster():
             held = counter.overlaps(matches, hits.ids, keys)
             if keys and not held:
@@ -94,18 +94,22 @@ class LargeSampleSteps:
                 in_background = counter.count_all(background, keys)
             in_matches, shared = counter.count(matches, keys, background.body.get("query"))
         keys = rises.distinct(rank(in_matches, in_background, shared, fill=contrast.in_many_buckets), held)
-        return replace(found, keys=Keys(tuple(keys)), merits={}, background=in_background.of(keys))
+        return replace(found, keys=Keys(tuple(keys)), significance=Significance(background=in_background.of(keys)))
 
     def find_kinds(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:
         window = replace(window, params=window.params_with(job.settings.preference))
         hits = self._sample(call, window, scope, job)
         found = self._candidates(call, window, scope, hits, Given((), ()), job)
-        if not (keys := list(found.merits)):
+        if not (keys := list(found.significance.scores)):
             return found
         with in_the_cluster():
             held = Counter(self.upstream, call, scope.phrases, job.deadline).overlaps(window, hits.ids, keys)
         pinned = [key for key in keys if key in job.settings.vocabulary]
-        return replace(found, keys=kinds.choose(found.merits, held, len(hits.ids), pinned), merits={})
+        return replace(
+            found,
+            keys=kinds.choose(found.significance.scores, held, len(hits.ids), pinned),
+            significance=Significance(),
+        )
 
     def _candidates(self, call: Call, window: Window, scope: Scope, hits: Given, others: Given, job: Job) -> Outcome:
         words = window.text.words if window.options.query is None else window.options.query
@@ -113,13 +117,17 @@ class LargeSampleSteps:
             hits = replace(hits, texts=list(map(kinds.without_levels, hits.texts)))
         found = self.clusterer.telling_phrases(hits, others, words, job.settings, job.deadline, _CANDIDATES)
         if are_log_lines:
-            found = replace(found, merits=kinds.with_packages(found.merits, hits.texts))
+            found = replace(
+                found, significance=Significance(kinds.with_packages(found.significance.scores, hits.texts))
+            )
         types = self.fetcher.lookups.types(call, window, scope.indices, job.deadline)
         usable = (
-            key for key in found.merits if key in job.settings.vocabulary or works_as_phrase(key.replace("_", ""))
+            key
+            for key in found.significance.scores
+            if key in job.settings.vocabulary or works_as_phrase(key.replace("_", ""))
         )
         keys = list(positions.cheap(usable, types, scope.phrases))[:_CANDIDATES]
-        return replace(found, merits={key: found.merits[key] for key in keys})
+        return replace(found, significance=Significance({key: found.significance.scores[key] for key in keys}))
 
     def _sample(self, call: Call, window: Window, scope: Scope, job: Job) -> Fetched:
         """The start of each text, whatever was searched for, so that both samples are read alike."""

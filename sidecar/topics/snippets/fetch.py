@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from sidecar.config.settings import Settings
 from sidecar.monitoring import metrics
-from sidecar.outcome import Trouble
+from sidecar.outcome import TopicsError
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.text import Text
@@ -37,7 +37,7 @@ class Fetcher:
         self, call: Call, window: Window, indices: Sequence[str], settings: Settings, deadline: float
     ) -> WindowQuery:
         if window.side_effect:
-            raise Trouble("skipped", window.side_effect)
+            raise TopicsError("skipped", window.side_effect)
         return WindowQuery(self._upstream, self._forms, call, window, indices, settings, deadline)
 
     def text_of(self, call: Call, window: Window, indices: Sequence[str], deadline: float) -> Text:

@@ -11,7 +11,7 @@ from sidecar.outcome import Unresolved
 from sidecar.topics.admission.shedding import shed
 
 
-class Turns:
+class CpuLock:
     """One clustering at a time in a worker, so that its other threads stay free to pass requests on."""
 
     def __init__(self) -> None:
@@ -22,13 +22,13 @@ class Turns:
 
     @contextlib.contextmanager
     def take(self, *, urgent: bool, until: float) -> Iterator[None]:
-        ticket = (not urgent, next(self._numbers))
+        entry = (not urgent, next(self._numbers))
         with self._changed, metrics.STAGE.labels("queue").time():
-            self._waiting.add(ticket)
+            self._waiting.add(entry)
             granted = self._changed.wait_for(
-                lambda: not self._taken and min(self._waiting) == ticket, until - time.monotonic()
+                lambda: not self._taken and min(self._waiting) == entry, until - time.monotonic()
             )
-            self._waiting.remove(ticket)
+            self._waiting.remove(entry)
             if not granted:
                 self._changed.notify_all()
                 raise shed("wait", "shed under load: no CPU came free within the budget", Unresolved.LATE)

@@ -12,18 +12,18 @@ import pytest
 from sidecar.config.settings import Settings
 from sidecar.outcome import Outcome
 from sidecar.topics.admission.job import Job
-from sidecar.topics.admission.line import PLACES, PLACES_FOR_SELECTIONS, PLACES_IN_A_LANE, Line, Ticket
+from sidecar.topics.admission.queue import SLOTS, SLOTS_FOR_SELECTIONS, SLOTS_IN_A_LANE, QueueEntry, WindowQueue
 
 SETTINGS = Settings(upstream="http://127.0.0.1:1")
 
 
 class Worker:
-    """It has one core, on which the windows with a place take `cost` seconds each, in turn."""
+    """It has one core, on which the windows with a slot take `cost` seconds each, in turn."""
 
     def __init__(self, cost=0.02):
         self.now, self.cost = 1.0, cost
-        self.line = Line(SETTINGS.queue, self, lambda: self.now)
-        self.begun, self.tickets, self.ended = [], [], {}
+        self.queue = WindowQueue(SETTINGS.queue, self, lambda: self.now)
+        self.begun, self.entries, self.ended = [], [], {}
         self._events, self._numbers, self._free_at = [], itertools.count(), 0
 
     def start(self, task):
@@ -36,23 +36,23 @@ class Worker:
 
     def ask(self, lane="web", *, hits=100, selects=False, number=0, then=lambda: None):
         def task(job):
-            self.begun.append(ticket)
+            self.begun.append(entry)
             return Outcome("complete", "ants")
 
         job = Job(SETTINGS.model_copy(update={"window": hits}), self.now, urgent=selects)
-        ticket = Ticket(job, task, lane, number, is_needed=selects)
-        ticket.future.add_done_callback(lambda _: (self.ended.update({ticket: self.now}), self.at(self.now, then)))
-        self.tickets.append(ticket)
-        self.line.join(ticket)
-        if ticket.until:
-            self.at(ticket.until, self.line.move)
-        return ticket
+        entry = QueueEntry(job, task, lane, number, is_needed=selects)
+        entry.future.add_done_callback(lambda _: (self.ended.update({entry: self.now}), self.at(self.now, then)))
+        self.entries.append(entry)
+        self.queue.join(entry)
+        if entry.until:
+            self.at(entry.until, self.queue.move)
+        return entry
 
     def run(self):
         while self._events:
             self.now, _, event = heapq.heappop(self._events)
             event()
-        return [ticket for ticket in self.tickets if not ticket.future.exception(0)]
+        return [entry for entry in self.entries if not entry.future.exception(0)]
 
     def at_a_rate(self, rate, seconds):
         chance, due = random.Random(0), self.now
@@ -60,12 +60,12 @@ class Worker:
             self.at(due := due + chance.expovariate(rate), self.ask)
         return self.run()
 
-    def waits(self, tickets):
-        return [self.ended[ticket] - ticket.job.started for ticket in tickets]
+    def waits(self, entries):
+        return [self.ended[entry] - entry.job.started for entry in entries]
 
 
-def placed(tickets):
-    return sum(not ticket.until for ticket in tickets)
+def placed(entries):
+    return sum(not entry.until for entry in entries)
 
 
 @pytest.mark.parametrize(("rate", "share"), [(35, 1), (40, 0.99), (45, 0.97)])
@@ -79,9 +79,9 @@ def test_an_overload_keeps_the_core_on_windows_that_are_used_and_the_waits_short
     served = worker.at_a_rate(rate, 10)
     assert len(served) >= 0.95 * 10 / worker.cost
     assert set(worker.begun) == set(served)
-    assert median(worker.waits(worker.tickets)) <= SETTINGS.budget / 16 + 0.001
+    assert median(worker.waits(worker.entries)) <= SETTINGS.budget / 16 + 0.001
     assert median(worker.waits(served)) < 5 * worker.cost
-    assert max(worker.waits(worker.tickets)) < 0.6 * SETTINGS.budget
+    assert max(worker.waits(worker.entries)) < 0.6 * SETTINGS.budget
 
 
 def test_a_burst_is_worked_off_even_just_after_an_overload():
@@ -102,15 +102,15 @@ def test_callers_who_never_pause_leave_the_core_to_large_windows():
         search()
     served = worker.run()
     assert len(served) >= 0.95 * 19 / worker.cost
-    assert len(served) > 0.2 * len(worker.tickets)
+    assert len(served) > 0.2 * len(worker.entries)
     assert max(worker.waits(served)) < 0.8 * SETTINGS.budget
 
 
-def test_the_places_of_an_index_of_a_worker_and_of_the_setting_queue():
+def test_the_slots_of_an_index_of_a_worker_and_of_the_setting_queue():
     worker = Worker()
-    assert placed(worker.ask("slow") for _ in range(9)) == PLACES_IN_A_LANE
-    assert placed(worker.ask(lane) for lane in range(20)) == PLACES - PLACES_IN_A_LANE
-    assert placed(worker.ask("slow", selects=True) for _ in range(9)) == PLACES_FOR_SELECTIONS
+    assert placed(worker.ask("slow") for _ in range(9)) == SLOTS_IN_A_LANE
+    assert placed(worker.ask(lane) for lane in range(20)) == SLOTS - SLOTS_IN_A_LANE
+    assert placed(worker.ask("slow", selects=True) for _ in range(9)) == SLOTS_FOR_SELECTIONS
     worker = Worker()
     assert placed(worker.ask(lane, hits=1000) for lane in range(9)) == SETTINGS.queue // 1000
     assert placed([worker.ask(hits=1000, selects=True)]) == 1
@@ -121,7 +121,7 @@ def test_a_click_goes_first_and_a_long_msearch_last():
     items = [worker.ask(number=number) for number in range(20)]
     search, clicks = worker.ask(), [worker.ask(selects=True) for _ in range(4)]
     worker.run()
-    assert worker.begun == [*items[:PLACES_IN_A_LANE], *clicks, search, *items[PLACES_IN_A_LANE:]]
+    assert worker.begun == [*items[:SLOTS_IN_A_LANE], *clicks, search, *items[SLOTS_IN_A_LANE:]]
 
 
 def test_a_click_outwaits_an_overload():
@@ -130,9 +130,9 @@ def test_a_click_outwaits_an_overload():
     assert set(worker.at_a_rate(200, 5)) >= set(clicks) != set()
 
 
-def test_a_window_that_fails_gives_up_its_place():
+def test_a_window_that_fails_gives_up_its_slot():
     worker = Worker()
-    for _ in range(2 * PLACES_IN_A_LANE):
+    for _ in range(2 * SLOTS_IN_A_LANE):
         worker.ask().task = lambda job: 1 / 0
     last = worker.ask(number=1)
     assert worker.run() == [last]
@@ -142,6 +142,6 @@ def test_a_window_that_fails_gives_up_its_place():
 def test_the_reason_tells_a_busy_worker_from_a_slow_cluster(share_of_a_core, reason, monkeypatch):
     worker = Worker(cost=1.5)
     monkeypatch.setattr(time, "process_time", lambda: share_of_a_core * worker.now)
-    *_, last = (worker.ask() for _ in range(PLACES_IN_A_LANE + 1))
+    *_, last = (worker.ask() for _ in range(SLOTS_IN_A_LANE + 1))
     worker.run()
     assert reason in last.future.exception(0).reason
