@@ -10,7 +10,7 @@ demo: .venv/.installed
 # All tests, with OpenSearch 3.5, and then the end-to-end tests again with 2.19.
 test: .venv/.installed-dev system-packages
 	$(BIN)/pytest
-	$(BIN)/pytest tests/e2e --opensearch 2.19
+	$(BIN)/pytest tests/e2e --kind opensearch-2
 
 # The tests that need no OpenSearch, browser or other program.
 quick: .venv/.installed-dev

@@ -2,18 +2,26 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import clustering
-from sidecar.commands.demo.opensearch import VERSION
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.clusters import DEFAULT, KINDS  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--opensearch", default=VERSION, help="the version of OpenSearch to install and start")
+    parser.addoption("--kind", default=DEFAULT, choices=KINDS, help="the kind of cluster to install and start")
     parser.addoption("--cluster", help="the URL of a running throw-away cluster, to use in its place")
 
 
-pytest.register_assert_rewrite("tests.support")
+def pytest_collection_modifyitems(config, items):
+    """Deselect the tests that are marked as needing a module which this kind of cluster does not have."""
+    kind = KINDS[config.getoption("kind")]
+    unfit = {item for item in items for mark in item.iter_markers("needs") if not kind.has(*mark.args)}
+    config.hook.pytest_deselected(items=list(unfit))
+    items[:] = [item for item in items if item not in unfit]
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 import pytest
 
-from sidecar.commands.demo.opensearch import opensearch
-from tests.support import corpus
+from tests.support import clusters, corpus
 from tests.support.all_matches import many_documents
 from tests.support.gate import Gate
 from tests.support.http import Server
@@ -11,13 +10,12 @@ from tests.support.sidecar import eventually, serving
 
 @pytest.fixture(scope="session")
 def cluster(pytestconfig):
-    """A real OpenSearch."""
+    """A real cluster, of the kind that `--kind` names."""
     if url := pytestconfig.getoption("cluster"):
         yield Server(url)
         return
-    cors = {"http.cors.enabled": True, "http.cors.allow-origin": "https://shop.example"}
-    with opensearch(pytestconfig.getoption("opensearch"), cors) as url:
-        yield Server(url)
+    with clusters.started(pytestconfig.getoption("kind")) as node:
+        yield Server(node.url)
 
 
 @pytest.fixture(scope="session")

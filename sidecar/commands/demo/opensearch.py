@@ -26,7 +26,7 @@ def opensearch(version: str = VERSION, settings: Mapping[str, object] | None = N
     port = free_port()
     with tempfile.TemporaryDirectory(prefix="antfacets-opensearch-") as name:
         folder = Path(name)
-        _configure(home, folder, {"http.port": port, **(settings or {})})
+        configure(home, folder, {"http.port": port, **(settings or {})})
         environment = {
             "PATH": os.environ["PATH"],
             "OPENSEARCH_JAVA_HOME": str(prefix / "lib" / "jvm"),
@@ -43,7 +43,7 @@ def opensearch(version: str = VERSION, settings: Mapping[str, object] | None = N
                 env=environment,
                 stdout=log,
                 stderr=subprocess.STDOUT,
-                **_unprivileged(folder),
+                **unprivileged(folder),
             ) as process,
         ):
             url = f"http://127.0.0.1:{port}"
@@ -56,7 +56,8 @@ def opensearch(version: str = VERSION, settings: Mapping[str, object] | None = N
             yield url
 
 
-def _configure(home: Path, folder: Path, extra: Mapping[str, object]) -> None:
+def configure(home: Path, folder: Path, extra: Mapping[str, object], file: str = "opensearch.yml") -> None:
+    """Write the configuration of a node that keeps all its files in `folder`."""
     config = shutil.copytree(home / "config", folder / "config")
     settings = {
         "cluster.name": folder.name,
@@ -68,13 +69,13 @@ def _configure(home: Path, folder: Path, extra: Mapping[str, object]) -> None:
         "cluster.routing.allocation.disk.threshold_enabled": False,
         **extra,
     }
-    (config / "opensearch.yml").write_text("".join(f"{key}: {json.dumps(value)}\n" for key, value in settings.items()))
+    (config / file).write_text("".join(f"{key}: {json.dumps(value)}\n" for key, value in settings.items()))
     # The stock options log garbage collection into the install, which is not ours to write to.
     options = (config / "jvm.options").read_text().splitlines(keepends=True)
     (config / "jvm.options").write_text("".join(line for line in options if "gc.log" not in line))
 
 
-def _unprivileged(folder: Path) -> dict[str, Any]:
+def unprivileged(folder: Path) -> dict[str, Any]:
     """The Popen options that run the node as `nobody` if we are root, which OpenSearch refuses."""
     if os.geteuid() != 0:
         return {}
