@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from clustering import Hit
-from clustering.text import markup
+from clustering.text import log_lines, markup
 from clustering.values import MAX_CHARS
 from sidecar.topics import fields
 from sidecar.topics.snippets.matches import UNSPACED, Fit, Match, Matcher
@@ -52,7 +52,7 @@ class Cutter:
     opening: int = PASSAGE_CHARS  # how much to take of a value that has no match
 
     def cut(self, values: Values) -> dict[str, Passages]:
-        texts = [_NEXT_VALUE.join(map(_without_html, field))[: self.reach] for field in values.values()]
+        texts = [_NEXT_VALUE.join(map(_without_syntax, field))[: self.reach] for field in values.values()]
         found, fit = self.matcher.find(texts)
         return {
             name: self._passages(name, texts[at], found[at], fit if found[at] else _NO_FIT)
@@ -91,9 +91,9 @@ def start_of(text: str, chars: int = PASSAGE_CHARS) -> str:
     return text if len(text) <= chars else text[: _word_end(text, 0, chars)]
 
 
-def _without_html(value: str) -> str:
-    """A word in a link's address is no match, and tags would use up a passage."""
-    return markup.strip(value) if "</" in value and _HTML.search(value) else value
+def _without_syntax(value: str) -> str:
+    """The value without HTML, or a log record's message alone. Tags and other fields would use up a passage."""
+    return markup.strip(value) if "</" in value and _HTML.search(value) else log_lines.message_of(value)
 
 
 def _spans(text: str, matches: Iterable[Match]) -> list[_Span]:
