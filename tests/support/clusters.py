@@ -104,6 +104,7 @@ def started(name, settings=None, *, port=None):
 
     node.folder.mkdir(mode=0o700)
     try:
+        (node.folder / "tmp").mkdir()
         configure(home, node.folder, own_settings | (settings or {}), f"{kind.program}.yml")
         if is_secured:
             _write_security_files(home, node)
@@ -130,7 +131,7 @@ def _environment(kind, node):
         "PATH": os.environ["PATH"],
         f"{prefix}_JAVA_HOME": str(maven.java_home()),
         f"{prefix}_PATH_CONF": str(node.folder / "config"),
-        f"{prefix}_TMPDIR": str(node.folder),
+        f"{prefix}_TMPDIR": str(node.folder / "tmp"),
         f"{prefix}_JAVA_OPTS": _JAVA_OPTIONS,
     }
 
