@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from clustering.text import abbreviations
 from sidecar.config.vocabulary import Vocabulary
 from sidecar.outcome import HitId
 from sidecar.wire.jsontext import Json, Object
@@ -51,15 +52,16 @@ class Phrases:
         return tuple(dict.fromkeys(name for group in self.groups for name in group.names))
 
     def for_keys(self, keys: Iterable[str], name: Json = None) -> Object:
-        phrases = dict.fromkeys(phrase for key in keys for phrase in self._phrases_of(key))
+        phrases = dict.fromkeys(phrase for key in keys for phrase in self.of_key(key))
         return _any_of([group.holding(phrase) for phrase in phrases for group in self.groups], name)
 
     def clauses(self, key: str) -> int:
         """About how many the cluster counts for a key, against its limit for one query."""
-        return len(self._phrases_of(key)) * sum(len(group.names) for group in self.groups)
+        return len(self.of_key(key)) * sum(len(group.names) for group in self.groups)
 
-    def _phrases_of(self, key: str) -> Sequence[str]:
-        return self.vocabulary.get(key, (key,))
+    def of_key(self, key: str) -> Sequence[str]:
+        """The phrases that a key selects: those of a vocabulary's name, words and their abbreviation, or the key."""
+        return self.vocabulary.get(key) or abbreviations.phrases_of(key)
 
 
 def _any_of(queries: list[Object], name: Json) -> Object:

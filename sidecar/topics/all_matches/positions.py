@@ -20,7 +20,7 @@ def cheap(keys: Iterable[str], types: Types, phrases: Phrases) -> list[str]:
     """The keys that may be offered. A name of the vocabulary is judged by its phrases."""
     if not only_for_words(types, phrases.fields):
         return list(keys)
-    return [key for key in keys if all(map(is_one_word, phrases.vocabulary.get(key, (key,))))]
+    return [key for key in keys if all(map(is_one_word, phrases.of_key(key)))]
 
 
 def is_one_word(text: str) -> bool:
