@@ -10,13 +10,14 @@ import pytest
 from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
+from clustering import Profile
 from sidecar.commands.cli import main
 from tests.promises import shapes
 from tests.promises.shapes import fits
 from tests.support import corpus
 from tests.support.all_matches import ALL, KEYS, counted_and_clicked, key, narrowed, phrase, total
 from tests.support.searches import FACET, JAGUAR, NDJSON, counts, ids, lines, members, selecting, topic
-from tests.support.sidecar import serving
+from tests.support.sidecar import eventually, serving
 
 DOCS = [{"id": name, "title": doc["title"], "snippet": doc["body"]} for name, doc in corpus.documents().items()]
 CARROT2 = {
@@ -56,6 +57,11 @@ METRICS = {
     "antfacets_key_cover": ("histogram", {}),
     "antfacets_reload_failed": ("gauge", {}),
     "antfacets_windows_in_flight": ("gauge", {}),
+    "antfacets_topics_shown": ("counter", {"field": {"_topics", ALL, "topics"}, "pattern": {"*"}}),
+    "antfacets_topics_selected": ("counter", {"field": {"_topics", ALL}, "pattern": {"*"}}),
+    "antfacets_events_lost": ("counter", {}),
+    "antfacets_withheld": ("counter", {"cause": {"off", "share"}}),
+    "antfacets_profile": ("counter", {"result": {"served", "unserved"}}),
 }
 
 # Saved links hold keys of `_topics.all`, so a key must select these same documents in every release.
@@ -173,6 +179,50 @@ def test_a_template_gets_topics_and_selects(sidecar, cluster, web):
     assert item["aggregations"]["t"]["meta"]["topics"]["status"] == "complete"
 
 
+def test_the_other_ways_to_select_and_count_keys(sidecar, cluster, big):
+    listed = {"terms": {"field": ALL, "include": ["jungle", "engine"]}}
+    expected = {text: total(cluster, big, narrowed(phrase(text))) for text in ("jungle", "engine")}
+    aggs = {
+        "listed": listed,
+        "number": {"cardinality": {"field": ALL}},
+        "paged": {"composite": {"sources": [{"topic": KEYS["t"]}], "size": 2}},
+        "everywhere": {"global": {}, "aggs": {"listed": listed}},
+    }
+    found = sidecar.json(f"/{big}/_search", {"query": JAGUAR, "aggs": aggs})["aggregations"]
+    assert counts(found["listed"]) == expected
+    assert counts(found["everywhere"]["listed"]) == {text: total(cluster, big, phrase(text)) for text in expected}
+    assert found["number"]["value"] >= len(found["paged"]["buckets"]) == 2
+    assert found["paged"]["after_key"] == found["paged"]["buckets"][-1]["key"]
+    either = {"query_string": {"query": f'({ALL}:"jungle" OR {ALL}:"engine")'}}
+    assert total(sidecar, big, either) == total(cluster, big, {"bool": {"should": list(map(phrase, expected))}})
+
+
+def test_what_is_rising_comes_with_exact_counts(sidecar, cluster, big):
+    cats = narrowed(phrase("jungle"))
+    rising = {"significant_terms": {"field": ALL, "background_filter": JAGUAR, "size": 5, "min_doc_count": 3}}
+    reply = sidecar.json(f"/{big}/_search", {"size": 0, "query": cats, "aggs": {"rising": rising}})
+    for bucket in fits(reply["aggregations"]["rising"], shapes.SIGNIFICANT_TERMS)["buckets"]:
+        assert bucket["doc_count"] == total(sidecar, big, narrowed(key(bucket["key"]), query=cats))
+
+
+def test_a_profile_is_learnt_and_served_and_a_share_of_the_callers_make_events(cluster, big, tmp_path):
+    profile, events = tmp_path / "topics.profile", tmp_path / "events.jsonl"
+    learning = ["learn", "--upstream", cluster.url, "--index", big, "--output", str(profile)]
+    assert CliRunner().invoke(main, learning, catch_exceptions=False).exit_code == 0
+    assert (Profile.load(profile, big).name, profile.stat().st_mode & 0o777) == (big, 0o640)
+    flags = ("--profile", profile, "--events", events, "--share", 0.5, "--share-by", "cookie:visitor")
+    body = {"query": JAGUAR, "aggs": KEYS, "post_filter": key("jungle")}
+    with serving(cluster.url, "--workers", 1, "--budget", 30, *flags) as sidecar:
+        replies = [sidecar.json(f"/{big}/_search", body, headers={"Cookie": f"visitor={n}"}) for n in range(8)]
+        said = {one["status"]: one for one in (reply["aggregations"]["t"]["meta"]["topics"] for reply in replies)}
+        assert said.keys() == {"complete", "skipped"}
+        fits(said["skipped"], shapes.WITHHELD)
+        assert sidecar.metric("antfacets_profile_total", result="served") > 0
+        eventually(lambda: "topics_shown" in events.read_text())
+    written = [fits(json.loads(line), shapes.EVENT) for line in events.read_text().splitlines()]
+    assert {one["action_name"] for one in written} == {"topics_shown", "topic_selected"}
+
+
 def test_the_plugins_routes(sidecar, web):
     fits(sidecar.json(f"/{web}/_search_with_clusters", CARROT2), shapes.CARROT2)
     listed = sidecar.json("/_algorithms", method="GET")["algorithms"]
@@ -195,7 +245,7 @@ def test_our_own_routes(sidecar):
         ("/{web}/_search?topics.window=many", {}, 400),
         ("/{web}/_delete_by_query", {"query": topic("cars")}, 400),
         ("/{web}/_delete_by_query", {"query": key("cars")}, 400),
-        ("/{web}/_search", {"query": {"exists": {"field": ALL}}}, 400),
+        ("/{web}/_search", {"sort": ALL}, 400),
         ("/_antfacets/cluster", {}, 400),
         ("/_antfacets/nothing", {}, 404),
     ],
@@ -245,6 +295,8 @@ def test_the_keys_of_the_report_of_check(cluster, web):
     one = report("--index", web, "--query", "jaguar")
     assert (one["ok"], [search["query"] for search in one["searches"]]) == (True, ["jaguar"])
     assert one["searches"][0]["topics"]
+    saved = '{"query": {"bool": {"must": {"match": {"body": "{{query}}"}}}}}'
+    assert report("--index", web, "--query", "jaguar", "--body", "-", stdin=saved)["searches"][0]["keys"]
     many = report("--index", web, "--queries", "-", stdin="jaguar\nkettle\nzeppelin\n")
     assert fits(many["summary"], shapes.CHECK_SUMMARY)["searches"] == 3
     flaws = {search["query"]: search["flaws"] for search in many["searches"]}

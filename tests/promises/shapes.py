@@ -35,6 +35,20 @@ TERMS = having(
     sum_other_doc_count=WHOLE,
     buckets=list_of(having(key=TEXT, doc_count=WHOLE)),
 )
+SIGNIFICANT_TERMS = having(
+    meta=having(topics=having(status={"const": "complete"})),
+    doc_count=WHOLE,
+    bg_count=WHOLE,
+    buckets=list_of(having(key=TEXT, doc_count=WHOLE, score=NUMBER, bg_count=WHOLE)),
+)
+WITHHELD = having(status={"const": "skipped"}, reason=TEXT)
+EVENT = having(
+    application=TEXT,
+    action_name={"enum": ["topics_shown", "topic_selected"]},
+    timestamp=TEXT,
+    user_query=TEXT,
+    event_attributes=having(index=TEXT, field=TEXT, keys=list_of(TEXT)),
+)
 CARROT2 = having(
     hits=having(hits={"type": "array"}),
     clusters=list_of(having(id=WHOLE, score=NUMBER, label=TEXT, phrases=list_of(TEXT), documents=list_of(TEXT))),
@@ -55,6 +69,8 @@ CHECK = having(
             query=TEXT,
             useful=FLAG,
             flaws=list_of(TEXT, 0),
+            flaws_by_field={"type": "object"},
+            keys={"type": "array"},
             window=WHOLE,
             topics=list_of(having(key=TEXT, doc_count=WHOLE, topics={"type": "array"}), 0),
             other=WHOLE,

@@ -7,6 +7,7 @@ import csv
 import json
 import subprocess
 from importlib import metadata
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -36,6 +37,12 @@ COMMAND_LINES = [
     "cluster --batch - --algorithm ants-2007 --model m",
     "check --queries - --json --snippets source --preference none --vocabulary A=['a']",
     "cluster - --output a.csv --encoding cp1252 --vocabulary A=['a']",
+    "learn --config a.toml --upstream http://a --index shop --index logs-* --output a.profile --upstream-timeout 5"
+    " --upstream-ca a --upstream-cert b --upstream-key c --lend-upstream-cert --indices shop --fields a --language de"
+    " --stop-words a",
+    "check --body - --profile a.profile --hidden-labels a",
+    "cluster - --profile a.profile --index shop --all-rows",
+    *(f"{name} --aws-region eu-west-1 --aws-service aoss --lend-aws-role" for name in ("check", "learn")),
 ]
 VOCABULARY = ("--vocabulary", 'Woodland = ["jungle"]')
 IN_THE_WOODS = [doc["id"] for doc in DOCS if "jungle" in doc["snippet"]]
@@ -55,7 +62,7 @@ def test_the_program_is_installed_with_its_commands():
     [script] = metadata.entry_points(group="console_scripts", name="antfacets")
     assert script.load() is main
     assert metadata.version("antfacets") in output("--version")
-    for name in ("serve", "demo", "check", "cluster"):
+    for name in ("serve", "demo", "check", "cluster", "learn"):
         assert name in output("--help")
         # In a new process: click keeps the help flags of a command's first use, and other tests use it without `main`.
         assert subprocess.check_output([*ANTFACETS, name, "-h"]).startswith(b"Usage:")
@@ -111,3 +118,20 @@ def test_output_is_the_same_records_with_an_array_of_labels_under_a_free_name(tm
 def test_a_file_is_read_in_the_encoding_that_is_given(encoding):
     table = FILES["csv"].replace('"d5"', '"é5"').encode(encoding)
     assert "é5" in ids_in(json.loads(output("cluster", "-", "--encoding", encoding, "--json", stdin=table)))
+
+
+def test_cluster_takes_a_part_of_a_profile(profiles_used):
+    profile = Path(__file__).with_name("clinic-0.3.0.profile")
+    for flags, part in (((), "clinic"), (("--index", "logs-new"), "logs-*")):
+        profiles_used.clear()
+        output("cluster", "-", "--profile", str(profile), *flags, stdin=FILES["json"])
+        assert set(profiles_used) == {part}
+
+
+def test_under_all_rows_every_row_but_the_first_is_a_record():
+    table = f"{FILES['csv']}\nid,title,snippet"
+    assert json.loads(output("cluster", "-", "--all-rows", "--json", stdin=table))["window"] == len(DOCS) + 1
+
+
+def test_the_extra_for_aws():
+    assert "aws" in metadata.metadata("antfacets").get_all("Provides-Extra")

@@ -9,7 +9,7 @@ from unittest.mock import ANY
 import pytest
 
 import clustering
-from tests.support import corpus
+from tests.support import clinic, corpus
 
 REQUIRED = inspect.Parameter.empty
 
@@ -21,6 +21,8 @@ OPTIONS = {
     "stop_words": (),
     "blocked_labels": (),
     "vocabulary": None,
+    "hidden_labels": (),
+    "profile": None,
 }
 TIMING = {"deadline": None, "clock": time.monotonic}
 
@@ -29,6 +31,11 @@ ARGUMENTS = {
     "cluster": ({"hits": REQUIRED, "query": ""}, OPTIONS | TIMING),
     "cluster_many": ({"hits": REQUIRED, "query": ""}, OPTIONS | {"progress": ANY}),
     "key_phrases": ({"hits": REQUIRED, "query": ""}, OPTIONS | TIMING | {"count": 30}),
+    "telling_phrases": (
+        {"hits": REQUIRED, "others": REQUIRED, "query": ""},
+        {name: default for name, default in OPTIONS.items() if name != "algorithm"} | TIMING | {"count": 30},
+    ),
+    "learn": ({"hits": REQUIRED}, {"language": None, "stop_words": (), "progress": ANY}),
     "matching": (
         {"hits": REQUIRED, "description": REQUIRED, "query": ""},
         {"language": None, "model": None, "stop_words": (), "vocabulary": None},
@@ -36,7 +43,7 @@ ARGUMENTS = {
     "cluster_vectors": ({"rows": REQUIRED}, {"iterations": 1_000_000, "seed": 0}),
     "warm_up": ({"model": None}, {}),
     "check_options": ({"algorithm": "ants", "model": None, "language": None}, {}),
-    "Hit": ({"title": "", "snippet": "", "language": None}, {}),
+    "Hit": ({"title": "", "snippet": "", "language": None, "weak": False}, {}),
     "Topic": ({"label": REQUIRED, "members": REQUIRED, "score": REQUIRED, "topics": ()}, {}),
     "Result": (
         dict.fromkeys(("topics", "other", "status", "reason", "algorithm", "iterations", "languages"), REQUIRED),
@@ -49,7 +56,8 @@ IN_THE_WOODS = [at for at, hit in enumerate(HITS) if "Amazon rainforest" in hit.
 
 
 def test_the_names_and_constants():
-    assert {*ARGUMENTS, "ALGORITHMS", "MAX_CHARS", "MAX_HITS"} <= set(clustering.__all__)
+    assert {*ARGUMENTS, "ALGORITHMS", "MAX_CHARS", "MAX_HITS", "Profile"} <= set(clustering.__all__)
+    assert {"SAMPLE_CHARS", "SAMPLE_HITS"} <= set(clustering.__all__)
     assert clustering.ALGORITHMS[:3] == ("ants", "ants-2007", "csabc")
     assert (clustering.MAX_HITS, clustering.MAX_CHARS) == (2000, 1000)
 
@@ -115,6 +123,40 @@ def test_a_name_of_the_vocabulary_stands_for_the_hits_that_hold_its_phrases():
         assert [list(topic.members) for topic in topics if topic.label == "Woodland"] == [IN_THE_WOODS]
     assert clustering.key_phrases(HITS, "jaguar", budget=30, vocabulary=VOCABULARY)[0] == "Woodland"
     assert clustering.matching(HITS, "Woodland", "jaguar", vocabulary=VOCABULARY) == IN_THE_WOODS
+
+
+def test_a_hidden_label_is_not_given_in_any_case():
+    label = clustering.cluster(HITS, "jaguar", budget=30).topics[0].label
+    topics = clustering.cluster(HITS, "jaguar", budget=30, hidden_labels=[label.upper()]).topics
+    assert label not in [topic.label for topic in topics]
+    phrase = clustering.key_phrases(HITS, "jaguar", budget=30)[0]
+    assert phrase not in clustering.key_phrases(HITS, "jaguar", budget=30, hidden_labels=[phrase.upper()])
+
+
+def test_weak_hits_name_no_topic():
+    weak = [clustering.Hit("Zeppelin", f"A zeppelin of the jaguar, number {n}", weak=True) for n in range(12)]
+    topics = clustering.cluster([*HITS, *weak], "jaguar", budget=30).topics
+    assert topics
+    assert not any("zeppelin" in topic.label.lower() for topic in topics)
+
+
+def test_telling_phrases_are_texts_with_a_number_each():
+    notes = clinic.notes(300)
+    of_gout = [note for note in notes if note.title.startswith("Gout")]
+    phrases = clustering.telling_phrases(of_gout, [note for note in notes if note not in of_gout], count=5, budget=30)
+    assert (type(phrases), 0 < len(phrases) <= 5) == (dict, True)
+    assert all(isinstance(phrase, str) and isinstance(score, float) for phrase, score in phrases.items())
+
+
+def test_a_learnt_profile_is_saved_loaded_and_used(tmp_path):
+    steps, path = [], tmp_path / "topics.profile"
+    learnt = clustering.learn(clinic.notes(300), progress=steps.append)
+    learnt.save(path)
+    loaded = clustering.Profile.load(str(path))
+    assert (type(learnt), type(loaded), sum(steps)) == (clustering.Profile, clustering.Profile, 300)
+    assert path.stat().st_mode & 0o777 == 0o640
+    first, second = (clustering.cluster(clinic.notes(80), "pain", budget=30, profile=one) for one in (learnt, loaded))
+    assert first.topics == second.topics != ()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Released settings keep their meaning as keys, variables and flags. Add to these facts; change none."""
 
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from sidecar.commands.flags import load_settings
 
 FILE = Path(__file__).with_name("settings-0.1.0.toml")
 SECOND_FILE = FILE.with_name("settings-0.2.0.toml")
+THIRD_FILE = FILE.with_name("settings-0.3.0.toml")
 
 # For each setting: its default, the file's value as it is typed in a variable or a flag, and what that means.
 SETTINGS = {
@@ -58,15 +60,26 @@ ADDED_IN_0_2 = {
         {"Returns": ("refund", "money back"), "Extra fees": ("surcharge",)},
     ),
 }
+ADDED_IN_0_3 = {
+    "share": (1, "0.25", 0.25),
+    "share_by": (None, "cookie:visitor", "cookie:visitor"),
+    "events": (None, "events.jsonl", "events.jsonl"),
+    "profile": (None, "topics.profile", Path("topics.profile")),
+    "hidden_labels": ((), "type,form", ("type", "form")),
+    "aws_region": (None, "eu-west-1", "eu-west-1"),
+    "aws_service": ("es", "aoss", "aoss"),
+    "lend_aws_role": (False, "true", True),
+}
 INDICES = ["shop-de", "shop-*", "wiki"]
 
 
 @pytest.fixture(autouse=True)
-def certificates(tmp_path, monkeypatch):
+def named_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for value in MEANT.values():
         if isinstance(value, Path):
             value.touch()
+    shutil.copy(FILE.with_name("clinic-0.3.0.profile"), "topics.profile")
 
 
 def served_with(*arguments):
@@ -153,3 +166,31 @@ def test_a_setting_of_0_2_keeps_its_default_its_flag_and_its_variable(name, monk
     assert getattr(served_with(*required, f"--{name}", typed), name) == meant
     monkeypatch.setenv(f"ANTFACETS_{name.upper()}", typed)
     assert getattr(served_with(*required), name) == meant
+
+
+def test_the_file_of_0_3_uses_every_key_and_keeps_its_meaning():
+    earlier = [*SETTINGS, *ADDED_IN_0_2]
+    assert tomllib.loads(THIRD_FILE.read_text(encoding="utf-8")).keys() == {*earlier, *ADDED_IN_0_3, "indices"}
+    settings, older = served_with("--config", str(THIRD_FILE)), served_with("--config", str(SECOND_FILE))
+    assert values(settings, ADDED_IN_0_3) == {name: row[2] for name, row in ADDED_IN_0_3.items()}
+    for index in ("shop-de", "shop-fr", "wiki"):
+        assert values(settings.for_indices([index]), earlier) == values(older.for_indices([index]), earlier)
+    assert settings.for_indices(["shop-de"]).hidden_labels == ("Artikel",)
+    assert set(settings.for_indices(["shop-de", "wiki"]).hidden_labels) == {"Artikel", "type", "form"}
+
+
+def test_the_settings_of_0_3_keep_their_defaults_flags_and_variables(monkeypatch):
+    defaults, typed, meant = ({name: row[column] for name, row in ADDED_IN_0_3.items()} for column in range(3))
+    required = ("--upstream", "http://node:9200")
+    assert values(served_with(*required), ADDED_IN_0_3) == defaults
+    flags = [f"--{name.replace('_', '-')}={text}" for name, text in typed.items() if name != "lend_aws_role"]
+    assert values(served_with(*required, *flags, "--lend-aws-role"), ADDED_IN_0_3) == meant
+    for name, text in typed.items():
+        monkeypatch.setenv(f"ANTFACETS_{name.upper()}", text)
+    assert values(served_with(*required), ADDED_IN_0_3) == meant
+
+
+@pytest.mark.parametrize(("name", "value"), [("mode", "off"), ("share_by", "X-User"), ("events", "-"), ("share", 0)])
+def test_the_other_values_that_the_manual_of_0_3_shows(name, value):
+    settings = served_with("--upstream", "http://node:9200", f"--{name.replace('_', '-')}={value}")
+    assert getattr(settings, name) == value
