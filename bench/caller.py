@@ -44,7 +44,18 @@ def status_of(server, path, body):
 
 
 def cpu_seconds(sidecar):
-    return sum(sum(worker.cpu_times()[:2]) for worker in psutil.Process(sidecar.process.pid).children())
+    """Of all its processes."""
+    return sum(sum(process.cpu_times()[:2]) for process in _processes(sidecar))
+
+
+def memory_mb(sidecar):
+    """Of all its processes, with each shared page counted once: what a container's limit applies to."""
+    return sum(process.memory_full_info().pss for process in _processes(sidecar)) / 1e6
+
+
+def _processes(sidecar):
+    master = psutil.Process(sidecar.process.pid)
+    return [master, *master.children(recursive=True)]
 
 
 def resident_mb(sidecar):

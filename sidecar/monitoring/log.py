@@ -20,6 +20,16 @@ def notice(event: str) -> None:
     _logger.info(event)
 
 
+def with_frames(error: Exception) -> Exception:
+    """The error, ready to be logged by another process. Pickling would lose its traceback."""
+    error.frames = _frames(error)  # type: ignore[attr-defined]
+    return error
+
+
+def _frames(error: BaseException) -> list[str]:
+    return [f"{Path(frame.filename).name}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)[-6:]]
+
+
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         message = record.getMessage()
@@ -32,9 +42,8 @@ class JsonFormatter(logging.Formatter):
         }
         if record.exc_info and (error := record.exc_info[1]):
             # An exception's message can quote its input, so only its type and place are kept.
-            frames = traceback.extract_tb(error.__traceback__)[-6:]
             line["error"] = type(error).__name__
-            line["at"] = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames]
+            line["at"] = getattr(error, "frames", None) or _frames(error)
         return json.dumps(line)
 
 

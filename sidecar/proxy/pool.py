@@ -19,12 +19,14 @@ import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import SKIP_HEADER, wait_for_read
 
+from sidecar.proxy import watch
 from sidecar.proxy.body import Payload
 from sidecar.proxy.call import Call
 from sidecar.wire.errors import BadRequest, CallerGone
 
 _CONNECT_TIMEOUT = 3.0
-_LOOK_FOR_THE_CALLER = 1.0
+_LOOK_FOR_THE_CALLER = 0.1  # seconds between looks
+_HALF_CLOSED_WAIT = 1.0  # a caller who closed only its sending side looks gone too, and gets a reply that is this quick
 
 
 class _Exchange(NamedTuple):
@@ -63,7 +65,8 @@ class _ReaderWithDeadline(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int | None:
         self._sock.settimeout(_time_until(self._deadline))
-        return self._reader.readinto(buffer)
+        with watch.waiting_for_the_cluster():
+            return self._reader.readinto(buffer)
 
     def close(self) -> None:
         self._reader.close()
@@ -87,7 +90,8 @@ class _Connection(HTTPConnection):
 
     def connect(self) -> None:
         try:
-            super().connect()
+            with watch.waiting_for_the_cluster():
+                super().connect()
         except (OSError, urllib3.exceptions.HTTPError) as error:
             raise NotConnected(str(error.__cause__ or error)) from error
 
@@ -103,12 +107,15 @@ class _Connection(HTTPConnection):
 
     def getresponse(self) -> urllib3.HTTPResponse:  # type: ignore[override]
         exchange = _exchange.get()
-        deadline = time.monotonic() + (exchange.timeout or float("inf"))
-        while not wait_for_read(self.sock, max(0, min(_LOOK_FOR_THE_CALLER, deadline - time.monotonic()))):
-            if time.monotonic() >= deadline:
-                raise TimeoutError
-            if exchange.caller_is_gone():
-                raise CallerGone("the caller left before the cluster answered")
+        started = time.monotonic()
+        deadline = started + (exchange.timeout or float("inf"))
+        with watch.waiting_for_the_cluster():
+            while not wait_for_read(self.sock, max(0, min(_LOOK_FOR_THE_CALLER, deadline - time.monotonic()))):
+                if time.monotonic() >= deadline:
+                    raise TimeoutError
+                watch.stop_if_unwanted()
+                if time.monotonic() - started > _HALF_CLOSED_WAIT and exchange.caller_is_gone():
+                    raise CallerGone("the caller left before the cluster answered")
         return super().getresponse()
 
 
@@ -131,6 +138,7 @@ class Node:
         """Send a request once, and return when the reply's headers are in."""
         if self._prefix and ".." in call.path.lower().replace("%2e", ".").replace("%2f", "/").split("/"):
             raise BadRequest("a path with `..` could leave the upstream's prefix")
+        watch.stop_if_unwanted()
         headers = urllib3.HTTPHeaderDict()
         for name, value in call.headers:
             headers.add(name if "_" in name else name.title(), value)

@@ -79,12 +79,10 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
 
 def check_options(settings: Settings) -> None:
     """Raises SettingsError for a profile, a language or a model that cannot be had."""
-    parts = settings.profile_file.parts
+    _ = settings.profile_file
     try:
         for scope in settings.scopes():
             clustering.check_options(settings.algorithm, settings.model, scope.language)
-        for part in parts:
-            _ = part.table, part.digest  # or a search would wait for them, in each worker
     except ValueError as error:
         raise SettingsError(str(error)) from None
 

@@ -69,7 +69,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "control_socket_disable": True,
             "logger_class": "sidecar.server.worker.Logger",
             "logconfig_dict": log.CONFIG,
-            "post_fork": lambda _arbiter, _worker: self._app.begin(),
+            "post_fork": lambda _arbiter, worker: self._app.begin(worker.sockets),
             "when_ready": lambda _arbiter: signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP]),
             "child_exit": lambda _arbiter, worker: multiprocess.mark_process_dead(worker.pid),  # type: ignore[no-untyped-call]
         }

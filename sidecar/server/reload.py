@@ -5,7 +5,10 @@ reads and checks the settings, and each worker then builds a new application fro
 A request under way ends in the application in which it began.
 """
 
+import os
 import pickle
+import signal
+import socket
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -15,6 +18,7 @@ from sidecar.monitoring import log, metrics
 from sidecar.proxy.upstream import Upstream
 from sidecar.routes.events import file as events_file
 from sidecar.server.app import assemble, check_options
+from sidecar.topics import process
 from sidecar.topics.kernels import Kernels
 
 NEED_A_RESTART = (
@@ -38,8 +42,10 @@ class ReloadingApp:
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         return self._app(environ, start_response)
 
-    def begin(self) -> None:
+    def begin(self, listeners: Iterable[socket.socket]) -> None:
         """In a new worker, before it takes a request."""
+        # Without its fork server a worker has no topics. It then drains, and the master replaces it.
+        process.start(listeners, on_loss=lambda: os.kill(os.getpid(), signal.SIGTERM))
         metrics.start(self.settings.budget)
         self.kernels.load_in_a_worker()
         if self._upstream.signer:

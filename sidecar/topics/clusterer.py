@@ -1,30 +1,34 @@
-"""Calls the library for one window at a time, and caches each outcome by the content of its hits."""
+"""Calls the library for a window, and caches each result by the content of its hits."""
 
 import hashlib
-import threading
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
-
-from cachetools import LRUCache
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import clustering
+from clustering import Profile
 from sidecar.config.settings import Settings
+from sidecar.config.vocabulary import Vocabulary
 from sidecar.monitoring import metrics
 from sidecar.outcome import Keys, Outcome, Significance, TopicsError, Unresolved, WindowTopics
-from sidecar.topics.admission.cpu_lock import CpuLock
+from sidecar.topics import process
 from sidecar.topics.hits import Given
-from sidecar.wire import jsontext
-from sidecar.wire.jsontext import Json
+from sidecar.topics.memo import EVERYONE, Memo
 
-_OPTIONS = ("algorithm", "budget", "language", "model", "stop_words", "blocked_labels", "hidden_labels")
+T = TypeVar("T")
+
+_OPTIONS = ("algorithm", "budget", "language", "model", "stop_words", "blocked_labels", "hidden_labels", "vocabulary")
 _LAST_START = 0.15  # the share of the budget that must be left for a clustering to begin
+_NO_TEXT = "the hits have no text to read"
+_OUT_OF_TIME = "the budget ran out while keys were chosen"
 
 
 def library_options(settings: Settings) -> dict[str, Any]:
     """The settings as keyword arguments of `clustering.cluster`."""
-    return {name: getattr(settings, name) for name in (*_OPTIONS, "vocabulary")} | {"profile": settings.profile_part}
+    return {name: getattr(settings, name) for name in _OPTIONS} | {"profile": settings.profile_part}
 
 
 def count_profile(settings: Settings) -> None:
@@ -33,95 +37,92 @@ def count_profile(settings: Settings) -> None:
         metrics.PROFILE.labels("served" if settings.profile_part else "unserved").inc()
 
 
+class Computed(NamedTuple, Generic[T]):
+    value: T
+    is_late: bool  # the deadline passed, so the library may have cut its work short
+    seconds: float
+    hits: int
+
+
 class Clusterer:
     def __init__(self, cached_hits: int) -> None:
-        self._cpu_lock = CpuLock()
-        self._lock = threading.Lock()
-        self._cache: LRUCache[bytes, Outcome] = LRUCache(cached_hits, getsizeof=Outcome.cache_size)
+        self._cache: Memo[Computed[Any]] = Memo(
+            cached_hits,
+            lifetime=lambda computed: 0 if computed.is_late else math.inf,
+            size_of=lambda computed: computed.hits + 10,  # an empty result takes room too
+        )
 
-    def cluster(
-        self,
-        hits: Given,
-        query: str,
-        settings: Settings,
-        deadline: float,
-        *,
-        urgent: bool,
-        before: Callable[[], None] = lambda: None,
-    ) -> Outcome:
-        """`before` is called when its turn has come, and may raise TopicsError."""
-
-        def run() -> Outcome:
-            before()
-            result = clustering.cluster(hits.texts, query, deadline=deadline, **library_options(settings))
-            metrics.ITERATIONS.observe(result.iterations)
-            top = WindowTopics(hits.ids, result.topics, result.other, result.languages)
-            return Outcome(result.status, result.algorithm, result.reason, top)
-
-        return self._once(run, hits, ["topics", query], settings, deadline, urgent=urgent)
+    def cluster(self, hits: Given, query: str, settings: Settings, deadline: float) -> Outcome:
+        """An outcome with the topics of the hits."""
+        result = self.compute(clustering.cluster, hits, query, deadline=deadline, **library_options(settings)).value
+        metrics.ITERATIONS.observe(result.iterations)
+        top = WindowTopics(hits.ids, result.topics, result.other, result.languages)
+        return _with_gap(Outcome(result.status, result.algorithm, result.reason, top), hits)
 
     def key_phrases(self, hits: Given, query: str, settings: Settings, deadline: float, count: int) -> Outcome:
         """An outcome whose keys are the candidates for `_topics.all`, best first."""
-
-        def run() -> Outcome:
-            if hits.ids and not any(text.title or text.snippet for text in hits.texts):
-                return Outcome("skipped", settings.algorithm, "the hits have no text to read")
-            options = library_options(settings)
-            keys = Keys(tuple(clustering.key_phrases(hits.texts, query, count=count, deadline=deadline, **options)))
-            if time.monotonic() > deadline:
-                return Outcome("capped", settings.algorithm, "the budget ran out while keys were chosen", keys=keys)
-            return Outcome("complete", settings.algorithm, keys=keys)
-
-        return self._once(run, hits, ["keys", query, count], settings, deadline, urgent=False)
+        if _lack_text(hits):
+            return _with_gap(Outcome("skipped", settings.algorithm, _NO_TEXT), hits)
+        options = library_options(settings)
+        found = self.compute(clustering.key_phrases, hits, query, count=count, deadline=deadline, **options)
+        outcome = Outcome("complete", settings.algorithm, keys=Keys(tuple(found.value)))
+        return _with_gap(replace(outcome, status="capped", reason=_OUT_OF_TIME) if found.is_late else outcome, hits)
 
     def telling_phrases(
         self, hits: Given, others: Given, query: str, settings: Settings, deadline: float, count: int
     ) -> Outcome:
         """An outcome with the scores of the candidates for `significant_terms`, best first."""
+        if _lack_text(hits):
+            return _with_gap(Outcome("skipped", settings.algorithm, _NO_TEXT), hits)
+        options = {name: value for name, value in library_options(settings).items() if name != "algorithm"}
+        found = self.compute(clustering.telling_phrases, hits, others, query, count=count, deadline=deadline, **options)
+        if found.is_late:
+            raise TopicsError("failed", _OUT_OF_TIME, Unresolved.LATE)
+        return _with_gap(Outcome("complete", settings.algorithm, significance=Significance(found.value)), hits)
 
-        def run() -> Outcome:
-            if hits.ids and not any(text.title or text.snippet for text in hits.texts):
-                return Outcome("skipped", settings.algorithm, "the hits have no text to read")
-            options = {name: value for name, value in library_options(settings).items() if name != "algorithm"}
-            found = clustering.telling_phrases(
-                hits.texts, others.texts, query, count=count, deadline=deadline, **options
-            )
-            if time.monotonic() > deadline:
-                raise TopicsError("failed", "the budget ran out while keys were chosen", Unresolved.LATE)
-            return Outcome("complete", settings.algorithm, significance=Significance(found))
+    def compute(
+        self, function: Callable[..., T], hits: Given, *arguments: object, deadline: float, **options: Any
+    ) -> Computed[T]:
+        """The result of `function(hits.texts, *arguments, deadline=deadline, **options)`, or the cached one.
 
-        return self._once(run, hits, ["rising", others.digest.hex(), query, count], settings, deadline, urgent=False)
+        It runs in the clustering process, so it must be a module's function, and its result must be picklable. That
+        result is shared, so do not change it. Any argument that is a `Given` is passed as its texts. The others need
+        a `repr` that tells them apart, and `options` must hold the `budget`. A late result is not cached.
+        """
+        # The key is the hits themselves, so only a caller who has just read the same hits gets the same result.
+        named = {name: _for_a_key(value) for name, value in options.items()}
+        question = [function.__module__, function.__name__, hits.digest, list(map(_for_a_key, arguments)), named]
+        key = hashlib.sha256(ascii(question).encode()).digest()
+        texts = [one.texts if isinstance(one, Given) else one for one in (hits, *arguments)]
+        task = partial(_timed, partial(function, *texts, deadline=deadline, **options), deadline, len(hits.ids))
+        result = "hit"
 
-    def _once(
-        self,
-        run: Callable[[], Outcome],
-        hits: Given,
-        question: Json,
-        settings: Settings,
-        deadline: float,
-        *,
-        urgent: bool,
-    ) -> Outcome:
-        options = [getattr(settings, name) for name in _OPTIONS]
-        options.append(settings.profile_part and settings.profile_part.digest.hex())
-        # The key is the hits themselves, so only a caller who has just read the same hits gets the same outcome.
-        key = hashlib.sha256(hits.digest + settings.vocabulary.digest + jsontext.dumps([question, options])).digest()
-        if outcome := self._recall(key):
-            return outcome
-        with self._cpu_lock.take(urgent=urgent, until=deadline - _LAST_START * settings.budget):
-            if outcome := self._recall(key):  # an equal search had the turn before
-                return outcome
-            metrics.CACHE.labels("miss").inc()
-            with metrics.STAGE.labels("cluster").time():
-                outcome = replace(run(), status="capped", reason=hits.gap) if hits.gap else run()
-            if outcome.status != "capped" and outcome.cache_size() <= self._cache.maxsize:
-                with self._lock:
-                    self._cache[key] = outcome
-        return outcome
+        def run() -> Computed[T]:
+            nonlocal result
+            computed = process.run(task, start_by=deadline - _LAST_START * options["budget"])
+            metrics.STAGE.labels("cluster").observe(computed.seconds)
+            result = "miss"
+            return computed
 
-    def _recall(self, key: bytes) -> Outcome | None:
-        with self._lock:
-            outcome = self._cache.get(key)
-        if outcome:
-            metrics.CACHE.labels("hit").inc()
-        return outcome
+        computed = self._cache.answer(EVERYONE, key, run, deadline, late=process.shed_as_late)
+        metrics.CACHE.labels(result).inc()
+        return computed
+
+
+def _timed(task: Callable[[], T], deadline: float, hits: int) -> Computed[T]:
+    started = time.monotonic()
+    value = task()
+    ended = time.monotonic()
+    return Computed(value, ended > deadline, ended - started, hits)
+
+
+def _for_a_key(argument: object) -> object:
+    return argument.digest if isinstance(argument, Given | Profile | Vocabulary) else argument
+
+
+def _lack_text(hits: Given) -> bool:
+    return bool(hits.ids) and not any(text.title or text.snippet for text in hits.texts)
+
+
+def _with_gap(outcome: Outcome, hits: Given) -> Outcome:
+    return replace(outcome, status="capped", reason=hits.gap) if hits.gap else outcome

@@ -3,14 +3,18 @@
 import os
 import subprocess
 import threading
+import time
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
 import clustering
 from sidecar.config.settings import Settings
 from sidecar.monitoring import log
+from sidecar.topics import process
 
 NOT_READY = "the sidecar is compiling its kernels, as it does once after an install"
+_LONGEST_LOAD = 3600  # seconds. Where kernels cannot be kept on disk, each process compiles its own
 
 
 def are_ready() -> bool:
@@ -62,7 +66,9 @@ class Kernels:
         while self._child and self._child.stdout and os.read(self._child.stdout.fileno(), 4096):
             pass
         try:
-            clustering.warm_up(self._settings.model)
+            warm_up = partial(clustering.warm_up, self._settings.model)
+            warm_up()
+            process.run(warm_up, start_by=time.monotonic() + _LONGEST_LOAD)
             self.are_loaded = True
             with self._tally.open("ab") as tally:
                 tally.write(b".")

@@ -21,8 +21,12 @@ Lifetime = float | Callable[[V], float]  # seconds, or a function of the answer 
 _Key = tuple[bytes | None, Hashable]
 
 
-class _Kept(NamedTuple):
-    future: Future  # type: ignore[type-arg]
+def _late_call() -> TopicsError:
+    return TopicsError("failed", "the window query did not finish within the budget", Unresolved.LATE)
+
+
+class _Kept(NamedTuple, Generic[V]):
+    answer: V
     seconds: float
     size: int
 
@@ -40,7 +44,7 @@ class Memo(Generic[V]):
         self._lifetime, self._size_of = lifetime, size_of
         self._lock = threading.Lock()
         self._under_way: dict[_Key, tuple[Future[V], Lifetime[V]]] = {}
-        self._kept: TLRUCache[_Key, _Kept] = TLRUCache(
+        self._kept: TLRUCache[_Key, _Kept[V]] = TLRUCache(
             size, ttu=lambda _key, kept, now: now + kept.seconds, timer=clock, getsizeof=lambda kept: kept.size
         )
 
@@ -48,29 +52,34 @@ class Memo(Generic[V]):
         """The answer that is remembered, or None."""
         with self._lock:
             kept = self._kept.get(_key(call, question))
-        return kept.future.result() if kept else None
+        return kept.answer if kept else None
 
     def put(self, call: Call | None, question: Hashable, answer: V) -> None:
-        future: Future[V] = Future()
-        future.set_result(answer)
         with self._lock:
-            self._keep(_key(call, question), future, self._lifetime)
+            self._keep(_key(call, question), answer, self._lifetime)
 
     def forget(self, call: Call | None, question: Hashable) -> None:
         with self._lock:
             self._kept.pop(_key(call, question), None)
 
-    def answer(self, call: Call | None, question: Hashable, work: Callable[[], V], deadline: float) -> V:
+    def answer(
+        self,
+        call: Call | None,
+        question: Hashable,
+        work: Callable[[], V],
+        deadline: float,
+        late: Callable[[], Exception] = _late_call,
+    ) -> V:
         """The answer that is remembered or under way, or else that of `work`, which runs in this thread.
 
-        Another thread's error is not taken over, as that thread may have had less time: `work` then gets its own try.
-        Raises TopicsError if another thread's work outlasts the deadline.
+        Another thread may have had less time, so after its error, or an answer that is not to be kept, `work` gets its
+        own try. Raises `late()` if another thread's work outlasts the deadline.
         """
         own: Future[V] = Future()
         while (shared := self.share(call, question, own)) is not own:
             if not wait([shared], deadline - time.monotonic()).done:
-                raise TopicsError("failed", "the window query did not finish within the budget", Unresolved.LATE)
-            if not shared.exception():
+                raise late()
+            if not shared.exception() and _seconds(shared.result(), self._lifetime):
                 return shared.result()
         try:
             own.set_result(work())
@@ -86,7 +95,9 @@ class Memo(Generic[V]):
         with self._lock:
             self._settle(key)  # a future wakes its waiters before it runs its callbacks
             if kept := self._kept.get(key):
-                return kept.future
+                remembered: Future[V] = Future()
+                remembered.set_result(kept.answer)
+                return remembered
             if key in self._under_way:
                 return self._under_way[key][0]
             self._under_way[key] = own, self._lifetime if lifetime is None else lifetime
@@ -102,14 +113,17 @@ class Memo(Generic[V]):
         if key in self._under_way and self._under_way[key][0].done():
             future, lifetime = self._under_way.pop(key)
             if not future.exception():
-                self._keep(key, future, lifetime)
+                self._keep(key, future.result(), lifetime)
 
-    def _keep(self, key: _Key, future: Future[V], lifetime: Lifetime[V]) -> None:
-        answer = future.result()
-        kept = _Kept(future, lifetime(answer) if callable(lifetime) else lifetime, self._size_of(answer))
+    def _keep(self, key: _Key, answer: V, lifetime: Lifetime[V]) -> None:
+        kept = _Kept(answer, _seconds(answer, lifetime), self._size_of(answer))
         self._kept.pop(key, None)
         if kept.seconds and kept.size <= self._kept.maxsize:
             self._kept[key] = kept
+
+
+def _seconds(answer: V, lifetime: Lifetime[V]) -> float:
+    return lifetime(answer) if callable(lifetime) else lifetime
 
 
 def _key(call: Call | None, question: Hashable) -> _Key:

@@ -22,7 +22,6 @@ from sidecar.search.selection import ALL_FIELD
 from sidecar.search.window import Window
 from sidecar.threads import Helpers
 from sidecar.topics.admission.job import deadline
-from sidecar.topics.all_matches.memory import KeyMemory
 from sidecar.topics.all_matches.offers import Awaited, Offers
 from sidecar.topics.all_matches.scope import Scope, look_up
 from sidecar.topics.scheduler import Scheduler
@@ -32,7 +31,6 @@ class Resolver:
     def __init__(self, settings: Settings, scheduler: Scheduler) -> None:
         self._settings = settings
         self._scheduler = scheduler
-        self._memory = KeyMemory(settings.reuse)
         self._helpers = Helpers("lookups")
 
     def start(self, call: Call, plans: Sequence[Plan], started: float) -> list[Callable[[], Resolution]]:
@@ -40,7 +38,7 @@ class Resolver:
         scopes = self._scopes(call, plans, started)
         all_matches = [self._without_keys(plan, scope) for plan, scope in zip(plans, scopes, strict=True)]
         pending = self._scheduler.start(call, list(map(_narrowed, plans, all_matches)), started)
-        offers = Offers(self._scheduler, self._memory, self._helpers, call, started)
+        offers = Offers(self._scheduler, self._helpers, call, started)
         with_real_facets = {one.search.indices for one in plans if any(scopes) and other_facets.are_in(one.search.body)}
         resolutions: list[Callable[[], Resolution]] = []
         for plan, scope, values, top in zip(plans, scopes, all_matches, pending, strict=True):

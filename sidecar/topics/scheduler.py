@@ -1,15 +1,11 @@
 """Runs the work on a request's windows in the background, and waits for it no longer than the budget."""
 
-import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
-from weakref import WeakValueDictionary
-
-from cachetools import TTLCache
 
 from clustering import Hit
 from sidecar.config.settings import Settings
@@ -22,12 +18,14 @@ from sidecar.threads import Threads
 from sidecar.topics.admission.job import Job
 from sidecar.topics.admission.queue import QueueEntry, Task, WindowQueue
 from sidecar.topics.hits import Given
+from sidecar.topics.memo import Memo
 from sidecar.topics.window_steps import WindowSteps
 from sidecar.wire import jsontext
 
 _THREADS = 24  # more than there are slots, as a thread hands its slot on before it is free
 _URGENT_IN_A_REQUEST = 4  # windows. A long `_msearch` of selections must not crowd out other callers' clicks
 _POINT_IN_TIME_SECONDS = 60
+_MOST_KEY_LISTS = 5000  # about 2 kB each
 
 
 @dataclass(frozen=True)
@@ -52,12 +50,10 @@ class Scheduler:
         self.steps = WindowSteps(settings, upstream)
         self.upstream = upstream
         self._queue = WindowQueue(settings.queue, Threads(_THREADS, "topics"))
-        self._lock = threading.Lock()
-        self._under_way: WeakValueDictionary[bytes, QueueEntry] = WeakValueDictionary()
-        # A point in time never changes, so one window does for all the pages of an export.
-        self._lasting: TTLCache[bytes, Outcome] = TTLCache(
-            settings.cache, _POINT_IN_TIME_SECONDS, getsizeof=Outcome.cache_size
-        )
+        self._lanes = self.steps.lookups.lanes
+        # Topics are only shared while they are under way, unless they are of a point in time.
+        self._topics: Memo[Outcome] = Memo(settings.cache, lifetime=0, size_of=Outcome.cache_size)
+        self._keys: Memo[Outcome] = Memo(_MOST_KEY_LISTS, partial(_seconds_for_keys, settings.reuse))
 
     def start(self, call: Call, plans: Sequence[Plan], started: float) -> list[Pending | None]:
         """Put each plan's window in the queue. Plans that have the same window share the work."""
@@ -71,54 +67,57 @@ class Scheduler:
             window, keys = windows[key], selected.get(key, set())
             settings = window.options.over(self._settings.for_indices(window.indices) or self._settings)
             job = Job(settings, started, key in selected and number < _URGENT_IN_A_REQUEST, {started: call})
-            work = call.key_for(window.key + jsontext.dumps([key in selected, job.urgent, sorted(keys)]))
-            task: Task = partial(self.steps.find, call, window, keys)
-            if "pit" in window.body:
-                task = partial(self._keep, work, task)
-            pending[key] = self._share(work, QueueEntry(job, task, frozenset(window.indices), number, key in selected))
+            question = window.key + jsontext.dumps([key in selected, job.urgent, sorted(keys)])
+            task = partial(self.steps.find, call, window, keys)
+            entry = QueueEntry(job, task, self._lanes.of(window.indices), number, is_needed=key in selected)
+            lifetime = _seconds_for_a_point_in_time if "pit" in window.body else None
+            shared = self._topics.share(call, question, entry, lifetime)
+            if not isinstance(shared, QueueEntry):
+                metrics.SHARED.inc()
+                metrics.CACHE.labels("hit").inc()
+            pending[key] = self._join(entry, shared)
         return [pending[plan.window.key] if plan.window else None for plan in plans]
 
     def start_keys(
         self, call: Call, question: bytes, kind: str, indices: tuple[str, ...], job: Job, task: Task
     ) -> Pending:
-        """Begin to choose keys of `_topics.all`. Equal `question`s share the work. Each `kind` has its breakers."""
-        entry = QueueEntry(job, partial(self._watched, (kind, indices), task), frozenset(indices))
-        return self._share(call.key_for(question), entry)
+        """Begin to choose keys of `_topics.all`, unless this caller has lately had them for an equal `question`.
+
+        Each `kind` has its breakers. The cluster counts remembered keys afresh for every search.
+        """
+        entry = QueueEntry(job, partial(self._watched, kind, indices, task), self._lanes.of(indices))
+        shared = self._keys.share(call, question, entry)
+        metrics.REUSE.labels("miss" if isinstance(shared, QueueEntry) else "hit").inc()
+        return self._join(entry, shared)
 
     def cluster(self, ids: Sequence[HitId], texts: Sequence[Hit], query: str, settings: Settings) -> Outcome:
         """The topics of hits that the caller already has."""
         job = Job(settings.model_copy(update={"window": len(ids)}), time.monotonic(), urgent=False)
         entry = QueueEntry(job, partial(self.steps.cluster, Given(ids, texts), query), lane=None, is_needed=True)
-        self._queue.join(entry)
-        outcome = self._pending(job, entry).outcome()
+        outcome = self._join(entry, entry).outcome()
         return outcome if outcome.is_usable else replace(outcome, top=WindowTopics(ids, other=range(len(ids))))
 
-    def _share(self, key: bytes, entry: QueueEntry) -> Pending:
-        """Join the same caller's equal work if it is under way, or else begin it."""
-        with self._lock:
-            if outcome := self._lasting.get(key):
-                metrics.SHARED.inc()
-                metrics.CACHE.labels("hit").inc()
-                entry.future.set_result(outcome)
-            elif (first := self._under_way.get(key)) and not first.future.done():
-                metrics.SHARED.inc()
-                first.job.callers.update(entry.job.callers)
-                return self._pending(entry.job, first)
-            else:
-                self._under_way[key] = entry
-                self._queue.join(entry)
-        return self._pending(entry.job, entry)
+    def _join(self, entry: QueueEntry, shared: Future[Outcome]) -> Pending:
+        """`shared` is what the memo gave for the entry: itself, an equal one that is under way, or an outcome."""
+        if not isinstance(shared, QueueEntry):
+            return Pending(entry.job, shared)
+        if shared is entry:
+            self._queue.join(entry)
+        else:
+            metrics.SHARED.inc()
+            shared.job.callers.update(entry.job.callers)
+        return Pending(entry.job, shared, partial(self._queue.wait, shared, entry.job.give_up))
 
-    def _pending(self, job: Job, entry: QueueEntry) -> Pending:
-        return Pending(job, entry.future, partial(self._queue.wait, entry, job.give_up))
-
-    def _watched(self, key: Hashable, task: Task, job: Job) -> Outcome:
-        with self.steps.breakers.watch(key, job):
+    def _watched(self, kind: str, indices: Sequence[str], task: Task, job: Job) -> Outcome:
+        with self.steps.breakers.watch(kind, indices, job):
             return task(job)
 
-    def _keep(self, key: bytes, task: Task, job: Job) -> Outcome:
-        outcome = task(job)
-        if outcome.status == "complete" and outcome.cache_size() <= self._lasting.maxsize:
-            with self._lock:
-                self._lasting[key] = outcome
-        return outcome
+
+def _seconds_for_a_point_in_time(outcome: Outcome) -> float:
+    """It never changes, so one window does for all the pages of an export."""
+    return _POINT_IN_TIME_SECONDS if outcome.status == "complete" else 0
+
+
+def _seconds_for_keys(reuse: float, outcome: Outcome) -> float:
+    has_news = outcome.keys.offered or outcome.significance.background.size  # that nothing rose is news too
+    return reuse if outcome.status == "complete" and has_news else 0

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 import clustering
 from sidecar.config.settings import Settings
@@ -9,6 +10,7 @@ from sidecar.outcome import Keys, Outcome, OutsideIndices, TopicsError, Unresolv
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
+from sidecar.topics import process
 from sidecar.topics.admission.breaker import Breakers
 from sidecar.topics.admission.job import Job, in_the_cluster
 from sidecar.topics.all_matches import choice, positions, spellings, trial
@@ -29,7 +31,7 @@ class WindowSteps:
         self._fetcher = Fetcher(upstream)
         self.lookups = self._fetcher.lookups
         self._clusterer = Clusterer(settings.cache)
-        self.breakers = Breakers(settings.budget)
+        self.breakers = Breakers(settings.budget, self.lookups.lanes)
         self.large_sample = LargeSampleSteps(upstream, self._fetcher, self._clusterer)
 
     def find(self, call: Call, window: Window, selected: set[str], job: Job) -> Outcome:
@@ -42,7 +44,7 @@ class WindowSteps:
             raise OutsideIndices
         job = replace(job, settings=window.options.over(scoped))
         count_profile(scoped)
-        with self.breakers.watch(("topics", indices), job), in_the_cluster():
+        with self.breakers.watch("topics", indices, job), in_the_cluster():
             fetched = self._fetcher.fetch(call, window, indices, job.settings, job.deadline)
         outcome = _with_advice(self.cluster(fetched, fetched.words, job), job.settings)
         described, reading = {}, {name: getattr(job.settings, name) for name in _HOW_TEXT_IS_READ}
@@ -50,7 +52,8 @@ class WindowSteps:
             if outcome.top.members_of(key) is None:
                 if time.monotonic() > job.give_up:
                     raise TopicsError("failed", "the selected keys were not matched within the budget", Unresolved.LATE)
-                described[key] = clustering.matching(fetched.texts, key, fetched.words, **reading)
+                match = partial(clustering.matching, fetched.texts, key, fetched.words, **reading)
+                described[key] = process.run(match, start_by=job.give_up)
         return replace(outcome, top=replace(outcome.top, described=described), indices=indices)
 
     def find_keys(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:
@@ -84,9 +87,7 @@ class WindowSteps:
         return replace(found, keys=choice.choose(tried, settings.vocabulary)._replace(is_of_log_lines=is_of_log_lines))
 
     def cluster(self, hits: Given, query: str, job: Job) -> Outcome:
-        return self._clusterer.cluster(
-            hits, query, job.settings, job.deadline, urgent=job.urgent, before=job.stop_if_unwanted
-        )
+        return self._clusterer.cluster(hits, query, job.settings, job.deadline)
 
 
 def _with_advice(outcome: Outcome, settings: Settings) -> Outcome:

@@ -28,7 +28,7 @@ def test_a_full_queue_sheds_topics_but_still_takes_selections(cluster, web, topi
         shed = sidecar.json(f"{path}?topics.budget=1", {"query": JAGUAR})
         assert (len(ids(shed)), shed["topics"]["status"], len(gate.windows())) == (10, "skipped", 2)
         assert set(ids(sidecar.json(path, selecting(key)))) == hits
-        assert sidecar.metric("antfacets_shed_total", cause="queue") == 1
+        assert sidecar.metric("antfacets_shed_total", cause="cluster") == 1  # for which the others wait
 
         release.set()
         assert [groups(one.result()) for one in held] == [topics, topics]

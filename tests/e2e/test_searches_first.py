@@ -100,6 +100,42 @@ def test_a_slow_or_rejecting_index_costs_a_healthy_one_nothing(gated, gate, web,
     assert gated.metric("antfacets_breaker_open") == 1
 
 
+def test_an_index_has_one_share_of_the_slots_and_one_breaker_under_all_its_aliases(
+    cluster, gated, gate, web, index, topics, pool
+):
+    aliases = [f"{index}-tenant-{number}" for number in range(12)]
+    cluster.json("/_aliases", {"actions": [{"add": {"index": index, "aliases": aliases}}]})
+
+    def status(alias):
+        return gated.json(f"/{alias}/_search", {"query": JAGUAR})["topics"]["status"]
+
+    assert set(map(status, aliases)) == {"complete"}
+    gate.clear()
+    release = hold(gate, lambda seen: index in seen.path)
+    slow = pool.map(status, aliases)
+    eventually(lambda: len(gate.callers()) == len(aliases) and len(gate.windows()) >= WIDTH)
+    assert groups(gated.json(f"/{web}/_search", {"query": JAGUAR})) == topics
+    assert gated.metric("antfacets_windows_in_flight") == WIDTH
+    release.set()
+    assert set(slow) == {"complete"}
+
+    gate.fault = lambda seen: seen.is_window and seen.answer(429, {})
+    assert list(map(status, aliases[: FAILURES_TO_OPEN + 1])) == ["failed"] * FAILURES_TO_OPEN + ["skipped"]
+    gate.clear()
+    eventually(lambda: status(index) == "complete")
+
+
+def test_large_samples_of_a_slow_index_leave_room_for_a_healthy_one(gated, gate, web, index, topics, pool):
+    release = hold(gate, lambda seen: index in seen.path)
+    rising = {"size": 0, "aggs": {"t": {"significant_terms": {"field": "_topics.all"}}}}
+    path = f"/{index}/_search?topics=false"
+    panels = [pool.submit(gated.json, path, {**rising, "query": different(n)}) for n in range(2)]
+    eventually(lambda: gated.metric("antfacets_queued_hits") == 2000)
+    assert groups(gated.json(f"/{web}/_search", {"query": JAGUAR})) == topics
+    assert not any(panel.done() for panel in panels)
+    release.set()
+
+
 @pytest.mark.parametrize("selects", [False, True])
 def test_a_long_msearch_is_admitted_item_by_item_and_leaves_room_for_clicks(gated, gate, web, topics, pool, selects):
     key, hits = next(iter(topics.items()))
@@ -130,6 +166,19 @@ def test_the_window_of_a_caller_who_has_hung_up_is_not_sent(gated, gate, index, 
     eventually(lambda: gated.metric("antfacets_shed_total", cause="gone") == gone + 5)
     assert all(groups(reply.result()) for reply in held)
     assert len(gate.windows()) == WIDTH
+
+
+def test_a_window_query_is_broken_off_when_its_caller_hangs_up(gated, gate, index):
+    gate.fault = lambda seen: seen.is_window and seen.hang()
+    gone = gated.metric("antfacets_shed_total", cause="gone")
+    for typed in range(1, FAILURES_TO_OPEN + 2):  # more than there are slots, and than would open the breaker
+        with gated.connect() as caller:
+            caller.sendall(f"GET /{index}/_search?q={'jaguar'[:typed]}* HTTP/1.1\r\nHost: a\r\n\r\n".encode())
+            eventually(lambda typed=typed: len(gate.windows()) == typed)
+        eventually(lambda typed=typed: len(gate.abandoned) == typed, seconds=15)  # well within the budget
+    assert gated.metric("antfacets_shed_total", cause="gone") == gone + FAILURES_TO_OPEN + 1
+    gate.clear()
+    assert gated.json(f"/{index}/_search", {"query": JAGUAR})["topics"]["status"] == "complete"
 
 
 def test_the_metrics_show_the_callers_wait_and_the_clusters_time(gated, gate, web):

@@ -62,7 +62,7 @@ def test_equal_hits_share_their_topics_only_under_the_same_part(file, profiles_u
     clusterer, general = Clusterer(1000), loaded(file, budget=60)
     given = Given([("index", str(number)) for number in range(30)], [Hit(one["title"], "") for one in manuals(30)])
     for name in ("new", "tools", "wiki", "tools-v2"):
-        clusterer.cluster(given, "", general.for_indices([name]), time.monotonic() + 600, urgent=False)
+        clusterer.cluster(given, "", general.for_indices([name]), time.monotonic() + 600)
     assert profiles_used == [None, "tools", "wiki"]
 
 

@@ -1,18 +1,21 @@
-"""The turns, the allowance of memory, the breaker and the cache."""
+"""The wait for the CPU, the allowance of memory, the breaker and the cache."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 import clustering
 from clustering import Hit
 from sidecar.config.settings import Settings
-from sidecar.outcome import HitId, TopicsError
+from sidecar.outcome import HitId, TopicsError, Unresolved
 from sidecar.proxy.allowance import Allowance
-from sidecar.topics.admission.breaker import FAILURES_TO_OPEN, SECONDS_TO_NEXT_TRY, Breaker
-from sidecar.topics.admission.cpu_lock import CpuLock
+from sidecar.topics import process
+from sidecar.topics.admission.breaker import FAILURES_TO_OPEN, SECONDS_TO_NEXT_TRY, Breaker, Breakers
+from sidecar.topics.admission.job import Job
+from sidecar.topics.admission.lanes import Lanes
 from sidecar.topics.clusterer import Clusterer
 from sidecar.topics.hits import Given
 from tests.support import corpus
@@ -27,29 +30,13 @@ def later():
     return time.monotonic() + 300
 
 
-def test_selections_get_their_turn_first():
-    turns, order = CpuLock(), []
+def test_waiting_for_the_cpu_counts_against_the_budget():
+    def while_busy():
+        with pytest.raises(TopicsError, match="no CPU came free") as error:
+            process.run(int, start_by=time.monotonic())
+        return error.value.status
 
-    def wait(name):
-        with turns.take(urgent=name == "selection", until=later()):
-            order.append(name)
-
-    with ThreadPoolExecutor(3) as pool, turns.take(urgent=False, until=later()):
-        for waiting, name in enumerate(["first", "second", "selection"], 1):
-            pool.submit(wait, name)
-            eventually(lambda waiting=waiting: len(turns._waiting) == waiting)
-    assert order == ["selection", "first", "second"]
-
-
-def test_waiting_counts_against_the_budget():
-    turns = CpuLock()
-    with (
-        turns.take(urgent=False, until=later()),
-        pytest.raises(TopicsError, match="shed") as error,
-        turns.take(urgent=True, until=time.monotonic()),
-    ):
-        pass
-    assert error.value.status == "skipped"
+    assert process.run(while_busy, later()) == "skipped"
 
 
 def test_a_small_body_does_not_overtake_a_large_one_for_ever():
@@ -81,6 +68,16 @@ def test_the_breaker_lets_one_query_through_at_a_time_until_one_works():
     assert [breaker.allows(), breaker.allows()] == [True, True]
 
 
+@pytest.mark.parametrize(("waited", "last_reason"), [(0.1, "late"), (1.5, "has been rejecting")])
+def test_the_breaker_counts_only_the_lateness_of_the_cluster(waited, last_reason):
+    breakers = Breakers(budget=2, lanes=Lanes())
+    for request in range(FAILURES_TO_OPEN + 1):
+        job = Job(SETTINGS, time.monotonic(), False, {request: None}, SimpleNamespace(seconds=waited))
+        with pytest.raises(TopicsError) as error, breakers.watch("topics", ["web"], job):
+            raise TopicsError("failed", "late", Unresolved.LATE)
+    assert last_reason in error.value.reason
+
+
 @pytest.fixture
 def runs(monkeypatch):
     """The status of each clustering. A deadline of 0 caps it."""
@@ -101,12 +98,12 @@ def test_the_cache_serves_only_the_same_hits_and_settings(runs):
     reworded, renamed = replace(HITS, texts=HITS.texts[::-1]), replace(HITS, ids=HITS.ids[::-1])
     blocking = SETTINGS.model_copy(update={"blocked_labels": ("cars",)})
     for hits, settings in [(HITS, SETTINGS), (reworded, SETTINGS), (renamed, SETTINGS), (HITS, blocking)] * 2:
-        assert clusterer.cluster(hits, "jaguar", settings, later(), urgent=False).top.hits == hits.ids
+        assert clusterer.cluster(hits, "jaguar", settings, later()).top.hits == hits.ids
     assert runs == ["complete"] * 4
 
 
 def test_the_cache_is_bounded_and_keeps_no_capped_result(runs):
     clusterer = Clusterer(len(DOCUMENTS) + 20)
     for query, deadline in [("a", 0), ("a", later()), ("a", later()), ("b", later()), ("a", later())]:
-        clusterer.cluster(HITS, query, SETTINGS, deadline, urgent=False)
+        clusterer.cluster(HITS, query, SETTINGS, deadline)
     assert runs == ["capped", "complete", "complete", "complete"]

@@ -3,9 +3,9 @@
 import heapq
 import itertools
 import random
-import time
 from concurrent.futures import Future
 from statistics import median
+from types import SimpleNamespace
 
 import pytest
 
@@ -34,14 +34,19 @@ class Worker:
     def at(self, moment, event):
         heapq.heappush(self._events, (moment, next(self._numbers), event))
 
-    def ask(self, lane="web", *, hits=100, selects=False, number=0, then=lambda: None):
+    def ask(self, lane="web", *, hits=100, selects=False, number=0, waited=0, then=lambda: None):
         def task(job):
             self.begun.append(entry)
             return Outcome("complete", "ants")
 
-        job = Job(SETTINGS.model_copy(update={"window": hits}), self.now, urgent=selects)
+        job = Job(
+            SETTINGS.model_copy(update={"window": hits}),
+            self.now,
+            urgent=selects,
+            cluster_wait=SimpleNamespace(seconds=waited),
+        )
         entry = QueueEntry(job, task, lane, number, is_needed=selects)
-        entry.future.add_done_callback(lambda _: (self.ended.update({entry: self.now}), self.at(self.now, then)))
+        entry.add_done_callback(lambda _: (self.ended.update({entry: self.now}), self.at(self.now, then)))
         self.entries.append(entry)
         self.queue.join(entry)
         if entry.until:
@@ -52,7 +57,7 @@ class Worker:
         while self._events:
             self.now, _, event = heapq.heappop(self._events)
             event()
-        return [entry for entry in self.entries if not entry.future.exception(0)]
+        return [entry for entry in self.entries if not entry.exception(0)]
 
     def at_a_rate(self, rate, seconds):
         chance, due = random.Random(0), self.now
@@ -64,7 +69,7 @@ class Worker:
         return [self.ended[entry] - entry.job.started for entry in entries]
 
 
-def placed(entries):
+def admitted(entries):
     return sum(not entry.until for entry in entries)
 
 
@@ -108,12 +113,12 @@ def test_callers_who_never_pause_leave_the_core_to_large_windows():
 
 def test_the_slots_of_an_index_of_a_worker_and_of_the_setting_queue():
     worker = Worker()
-    assert placed(worker.ask("slow") for _ in range(9)) == SLOTS_IN_A_LANE
-    assert placed(worker.ask(lane) for lane in range(20)) == SLOTS - SLOTS_IN_A_LANE
-    assert placed(worker.ask("slow", selects=True) for _ in range(9)) == SLOTS_FOR_SELECTIONS
+    assert admitted(worker.ask("slow") for _ in range(9)) == SLOTS_IN_A_LANE
+    assert admitted(worker.ask(lane) for lane in range(20)) == SLOTS - SLOTS_IN_A_LANE
+    assert admitted(worker.ask("slow", selects=True) for _ in range(9)) == SLOTS_FOR_SELECTIONS
     worker = Worker()
-    assert placed(worker.ask(lane, hits=1000) for lane in range(9)) == SETTINGS.queue // 1000
-    assert placed([worker.ask(hits=1000, selects=True)]) == 1
+    assert admitted(worker.ask(lane, hits=1000) for lane in range(9)) == SETTINGS.queue // 1000
+    assert admitted([worker.ask(hits=1000, selects=True)]) == 1
 
 
 def test_a_click_goes_first_and_a_long_msearch_last():
@@ -138,10 +143,16 @@ def test_a_window_that_fails_gives_up_its_slot():
     assert worker.run() == [last]
 
 
-@pytest.mark.parametrize(("share_of_a_core", "reason"), [(0.9, "the queue is full"), (0.1, "the cluster is too slow")])
-def test_the_reason_tells_a_busy_worker_from_a_slow_cluster(share_of_a_core, reason, monkeypatch):
+@pytest.mark.parametrize(("waited", "reason"), [(0.1, "the queue is full"), (0.9, "the cluster is too slow")])
+def test_the_reason_tells_a_busy_worker_from_a_slow_cluster_by_where_the_time_went(waited, reason):
+    """The process itself uses next to no CPU here, as does a worker that gets only a share of a core."""
     worker = Worker(cost=1.5)
-    monkeypatch.setattr(time, "process_time", lambda: share_of_a_core * worker.now)
-    *_, last = (worker.ask() for _ in range(SLOTS_IN_A_LANE + 1))
+    *_, last = (worker.ask(waited=waited) for _ in range(SLOTS_IN_A_LANE + 1))
     worker.run()
-    assert reason in last.future.exception(0).reason
+    assert reason in last.exception(0).reason
+
+
+def test_the_large_samples_of_one_index_do_not_fill_the_queue_for_another():
+    worker = Worker()
+    assert admitted(worker.ask("slow", hits=1000) for _ in range(3)) == 2
+    assert admitted(worker.ask("healthy") for _ in range(9)) == SLOTS_IN_A_LANE

@@ -91,7 +91,7 @@ class Probe:
 
     def cluster(self, fetched: Fetched, query: str) -> Outcome:
         far_off = time.monotonic() + 3600
-        return Clusterer(0).cluster(fetched, query, self.settings, far_off, urgent=False)
+        return Clusterer(0).cluster(fetched, query, self.settings, far_off)
 
     def search(self, text: str) -> Tried:
         planned = self.plan(text)

@@ -3,14 +3,14 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from cachetools import LRUCache
 
 from sidecar.monitoring import metrics
 from sidecar.outcome import TopicsError, Unresolved
-from sidecar.topics.admission.job import Job
-from sidecar.topics.admission.shedding import shed
+from sidecar.topics.admission.job import Job, shed
+from sidecar.topics.admission.lanes import Lanes
 from sidecar.topics.calls.own_calls import Rejected
 
 FAILURES_TO_OPEN = 5
@@ -61,26 +61,23 @@ class Breaker:
 class Breakers:
     """One for each kind of work on each index, so that the work that succeeds cannot hide the work that fails."""
 
-    def __init__(self, budget: float) -> None:
-        self._budget = budget
+    def __init__(self, budget: float, lanes: Lanes) -> None:
+        self._budget, self._lanes = budget, lanes
         self._lock = threading.Lock()
         self._breakers: LRUCache[Hashable, Breaker] = LRUCache(1024)
         self._held_back: set[Breaker] = set()
 
     @contextlib.contextmanager
-    def watch(self, key: Hashable, job: Job) -> Iterator[None]:
+    def watch(self, kind: str, indices: Sequence[str], job: Job) -> Iterator[None]:
         """Around all the calls of one job, which has worked only if the last has. Raises TopicsError if open."""
         with self._lock:
-            breaker = self._breakers.setdefault(key, Breaker())
+            breaker = self._breakers.setdefault((kind, self._lanes.of(indices)), Breaker())
         if not job.urgent and not breaker.allows():
             raise shed("breaker", "shed: the cluster has been rejecting window queries, or is slow")
-        # Running out of a short allowance, such as a small `topics.budget`, says nothing of the cluster.
-        had_time = job.deadline - time.monotonic() > self._budget / 2
         try:
             yield
         except TopicsError as error:
-            is_slow = had_time and error.status == "failed" and error.unresolved is Unresolved.LATE
-            if is_slow or (isinstance(error, Rejected) and error.cluster_status in _OVERLOADED):
+            if self._is_the_clusters_fault(error, job):
                 for request in list(job.callers):
                     breaker.failed(request)
             raise
@@ -90,3 +87,10 @@ class Breakers:
             with self._lock:
                 self._held_back = {one for one in (*self._held_back, breaker) if one.holds_back}
                 metrics.BREAKER_OPEN.set(bool(self._held_back))
+
+    def _is_the_clusters_fault(self, error: TopicsError, job: Job) -> bool:
+        """Our own lateness says nothing of the cluster, and nor does the end of a small `topics.budget`."""
+        if isinstance(error, Rejected):
+            return error.cluster_status in _OVERLOADED
+        is_late = error.status == "failed" and error.unresolved is Unresolved.LATE
+        return is_late and job.cluster_wait.seconds > self._budget / 2

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from sidecar.config.settings import Settings
 from sidecar.monitoring import metrics
-from sidecar.outcome import Unresolved
+from sidecar.outcome import TopicsError, Unresolved
 from sidecar.proxy.call import Call
-from sidecar.topics.admission.shedding import shed
+from sidecar.proxy.watch import WaitClock
 
 # A caller who closed only its sending side looks as if it had hung up. It still gets topics that are this quick.
 _LOOK_FOR_CALLERS_AFTER = 0.1  # seconds
@@ -18,6 +18,16 @@ _LOOK_FOR_CALLERS_AFTER = 0.1  # seconds
 def deadline(settings: Settings, started: float) -> float:
     """When the work for a request stops."""
     return started + 0.8 * settings.budget
+
+
+def shed(cause: str, reason: str, unresolved: Unresolved = Unresolved.UNAVAILABLE) -> TopicsError:
+    """The error with which a window's topics are given up. Its cause is counted."""
+    metrics.SHED.labels(cause).inc()
+    return TopicsError("skipped", reason, unresolved)
+
+
+def shed_as_unwanted() -> TopicsError:
+    return shed("gone", "shed: the caller has hung up", Unresolved.LATE)
 
 
 @contextlib.contextmanager
@@ -33,6 +43,7 @@ class Job:
     started: float
     urgent: bool  # a topic was selected
     callers: dict[float, Call] = field(default_factory=dict)  # each request that shares it, by when it began
+    cluster_wait: WaitClock = field(default_factory=WaitClock)
 
     @property
     def deadline(self) -> float:
@@ -43,8 +54,13 @@ class Job:
         """When the request stops waiting for it. The rest of the budget is for writing the reply."""
         return self.started + 0.9 * self.settings.budget
 
-    def stop_if_unwanted(self) -> None:
-        """A search box that searches at each keystroke hangs up on all its searches but the last."""
+    @property
+    def is_unwanted(self) -> bool:
+        """Whether all its callers have left. A search box that searches at each keystroke waits only for the last."""
         has_waited = time.monotonic() - self.started > _LOOK_FOR_CALLERS_AFTER
-        if has_waited and self.callers and all(call.caller_is_gone() for call in list(self.callers.values())):
-            raise shed("gone", "shed: the caller has hung up", Unresolved.LATE)
+        callers = list(self.callers.values())
+        return has_waited and bool(callers) and all(call.caller_is_gone() for call in callers)
+
+    def stop_if_unwanted(self) -> None:
+        if self.is_unwanted:
+            raise shed_as_unwanted()

@@ -1,4 +1,4 @@
-"""Gets the keys of each facet on `_topics.all`: from memory, from the scheduler, or from the request itself."""
+"""Gets the keys of each facet on `_topics.all`: from the scheduler, or from the request itself."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,6 @@ from sidecar.search.request import Search
 from sidecar.search.window import Window, all_matches_of
 from sidecar.threads import Helpers
 from sidecar.topics.admission.job import Job, deadline
-from sidecar.topics.all_matches.memory import KeyMemory
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.large_sample.counts import Counter
 from sidecar.topics.large_sample.steps import Comparison, with_sample_size
@@ -29,7 +28,6 @@ class Offers:
     """For one request. Its facets, and the items of an `_msearch`, share their keys if they have the same window."""
 
     scheduler: Scheduler
-    memory: KeyMemory
     helpers: Helpers
     call: Call
     started: float
@@ -74,19 +72,12 @@ class Offers:
     def _once(self, kind: str, find: Callable[[Call, Of, Scope, Job], Outcome], of: Of, scope: Scope) -> Awaited:
         question = kind.encode() + of.key + scope.key
         if question not in self._begun:
-            if remembered := self.memory.recall(self.call, question):
-                self._begun[question] = lambda: remembered
-            else:
-                settings = scope.settings if kind == "keys" else with_sample_size(scope.settings)
-                job = Job(settings, self.started, urgent=False, callers={self.started: self.call})
-                task = partial(find, self.call, of, scope)
-                pending = self.scheduler.start_keys(self.call, question, kind, scope.indices, job, task)
-                self._begun[question] = cache(lambda: self._kept(question, pending.outcome()))
+            settings = scope.settings if kind == "keys" else with_sample_size(scope.settings)
+            job = Job(settings, self.started, urgent=False, callers={self.started: self.call})
+            task = partial(find, self.call, of, scope)
+            pending = self.scheduler.start_keys(self.call, question, kind, scope.indices, job, task)
+            self._begun[question] = cache(pending.outcome)
         return self._begun[question]
-
-    def _kept(self, question: bytes, outcome: Outcome) -> Outcome:
-        self.memory.keep(self.call, question, outcome)
-        return outcome
 
 
 def _with_counts(chosen: Awaited, counted: Callable[[], Counts], scope: Scope) -> Outcome:

@@ -10,6 +10,7 @@ from sidecar.outcome import Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import INDEX_PARAMS, Window
+from sidecar.topics.admission.lanes import Lanes
 from sidecar.topics.calls.own_calls import Rejected, ask, parse, path
 from sidecar.topics.fields import Types
 from sidecar.wire import jsontext
@@ -32,6 +33,7 @@ class _Forbidden(NamedTuple):
 class Lookups:
     def __init__(self, upstream: Upstream) -> None:
         self._upstream = upstream
+        self.lanes = Lanes()
         self._remembered: TTLCache[bytes, Json] = TTLCache(256, _REMEMBER_SECONDS)
         self._lock = threading.Lock()
 
@@ -47,7 +49,12 @@ class Lookups:
         """Raises Rejected if the caller may not read them."""
         params = {name: window.params[name] for name in INDEX_PARAMS if name in window.params}
         target = path(indices, "_field_caps", {**params, "fields": "*"})
-        return self._recall(call, target, None, deadline, _read_mappings)
+
+        def read(reply: Json) -> Mappings:
+            self.lanes.note(indices, reply.get("indices", ()))
+            return _read_mappings(reply)
+
+        return self._recall(call, target, None, deadline, read)
 
     def types(self, call: Call, window: Window, indices: Sequence[str], deadline: float) -> Types:
         try:
