@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+from sidecar.search import retrievers
 from sidecar.search.request import Search
 from sidecar.wire import jsontext
-from sidecar.wire.jsontext import Json, Object
+from sidecar.wire.jsontext import Json, Object, listed
 
 # These have one bucket, with all or some of their parent's documents.
 _ONE_BUCKET = {"global", "filter", "sampler", "diversified_sampler", "missing", "nested", "reverse_nested"}
 # Of a search's body, what also applies under `global`. A search pipeline may fail without `ext` or `_source`.
-FOR_EVERY_DOCUMENT = ("pit", "derived", "runtime_mappings", "search_pipeline", "ext", "_source")
+FOR_EVERY_DOCUMENT = ("pit", "derived", "runtime_mappings", "search_pipeline", "ext", "_source", "project_routing")
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,12 @@ class Source:
             return _only(search, list(self.filters))
         if not self.filters:
             return search
-        query = {"bool": {"must": [search.query] if search.query else [], "filter": list(self.filters)}}
-        return _changed(search, {**search.body, "query": query})
+        body = dict(search.body)
+        if "knn" in body:  # Elasticsearch's, whose hits join those of the query
+            body["knn"] = [retrievers.with_filters(one, self.filters) for one in listed(body["knn"])]
+        if search.query or "knn" not in body:
+            body["query"] = {"bool": {"must": [search.query] if search.query else [], "filter": list(self.filters)}}
+        return _changed(search, body)
 
 
 def _only(search: Search, queries: list[Json]) -> Search:

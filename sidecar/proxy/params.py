@@ -25,6 +25,7 @@ _THE_CLUSTERS = IN_PLACE_OF_THE_BODY | {
     *("allow_partial_search_results", "allow_partial_results", "batched_reduce_size", "pre_filter_shard_size"),
     *("max_concurrent_searches", "max_concurrent_shard_requests", "cancel_after_time_interval", "phase_took"),
     *("include_named_queries_score", "min_compatible_shard_node", "force_synthetic_source", "enable_fields_emulation"),
+    *("_slice", "project_routing"),
 }
 # OpenSearch also ends a parameter at a semicolon, so a gate may.
 _SEMICOLON = re.compile(r";(?=[^;=]+=)")

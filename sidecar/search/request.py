@@ -6,6 +6,7 @@ from functools import cached_property
 
 from pydantic.alias_generators import to_snake
 
+from sidecar.search import retrievers
 from sidecar.search.endpoints import Kind, Route
 from sidecar.wire import jsontext
 from sidecar.wire.jsontext import Object, listed
@@ -29,6 +30,10 @@ class Search:
     params: Mapping[str, str]
     body: Object
     only_counts: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.only_counts and "q" not in self.params:  # the cluster refuses a retriever in those
+            object.__setattr__(self, "body", retrievers.as_plain_search(self.body))
 
     @cached_property
     def query(self) -> jsontext.Json:

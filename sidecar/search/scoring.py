@@ -2,7 +2,7 @@
 
 import re
 
-from sidecar.search import dsl
+from sidecar.search import dsl, vector_scripts
 from sidecar.search.text import MATCHES, Clause, Text, requires
 from sidecar.wire.jsontext import Json, Object, listed
 
@@ -40,6 +40,15 @@ def is_by_words(text: Text) -> bool:
         return not is_optional and kind not in _BOOSTS and (kind == "constant_score" or not dsl.slots(kind))
 
     return all(check(query, False) for query in text.queries)
+
+
+def is_by_nearness(text: Text) -> bool:
+    """Whether a script ranks the matches by their distance from a vector, so that only the top ones are about it.
+
+    A `knn` query matches only the nearest documents. Such a script matches all that its inner query does.
+    """
+    scripts = [clause for clause in text.clauses if vector_scripts.compares_vectors(*dsl.split(clause.vector_query))]
+    return text.ranks and bool(scripts)
 
 
 def by_words_alone(query: Json, text: Text) -> Object:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sidecar.search import dsl
+from sidecar.search import dsl, vector_scripts
 from sidecar.search.dsl import Role
 from sidecar.search.selection import FIELD
 from sidecar.wire.jsontext import Json, Object, listed
@@ -47,6 +47,7 @@ class Clause:
     needs_mapping: bool = False  # it counts only once its field is known to be text
     is_phrase: bool = False
     join: Object | None = None  # the outermost `nested`, `has_child` or `has_parent` query around it
+    vector_query: Object | None = None  # of a search by meaning: the query that compares vectors
 
 
 @dataclass(frozen=True)
@@ -97,9 +98,9 @@ def _is_on_keywords(clause: Clause, holds_text: HoldsText) -> bool:
 def _clauses(query: Json, *, scores: bool, join: Object | None) -> Iterator[Clause]:
     kind, body = dsl.split(query)
     if kind in _BY_MEANING:
-        texts = [body.get("query"), *(inner.get("query_text") for inner in body.values() if isinstance(inner, dict))]
         named = (str(body["field"]),) if kind == "semantic" and "field" in body else ()  # the others name vectors
-        yield Clause(None, tuple(word for text in texts for word in _words(text)), named, scores)
+        words = [word for text in _texts_for_a_model(body) for word in _words(text)]
+        yield Clause(None, tuple(words), named, scores, join=join, vector_query={kind: body})
     elif kind in _TERM_LEVEL:
         for field in body.keys() - {"boost", "_name"}:
             yield Clause(
@@ -112,9 +113,23 @@ def _clauses(query: Json, *, scores: bool, join: Object | None) -> Iterator[Clau
             needs_mapping = not words or kind == "more_like_this"
             yield Clause({kind: body}, tuple(words), tuple(fields), scores, needs_mapping, _is_phrase(kind, body), join)
     join = join or ({kind: body} if kind in dsl.JOINS or _guards_a_join(kind, body) else None)
-    for child, role in dsl.children(kind, body):
-        if role in (Role.SCORES, Role.FILTERS):
-            yield from _clauses(child, scores=scores and role is Role.SCORES, join=join)
+    inside = [
+        clause
+        for child, role in dsl.children(kind, body)
+        if role in (Role.SCORES, Role.FILTERS)
+        for clause in _clauses(child, scores=scores and role is Role.SCORES, join=join)
+    ]
+    yield from inside
+    if vector_scripts.compares_vectors(kind, body) and all(clause.needs_mapping for clause in inside):
+        yield Clause(None, (), (), scores, join=join, vector_query={kind: body})
+
+
+def _texts_for_a_model(body: Object) -> Iterator[Json]:
+    """What a search by meaning has a model turn into a vector."""
+    yield body.get("query")
+    yield from (options.get("query_text") for options in body.values() if isinstance(options, dict))
+    _, builder = dsl.split(body.get("query_vector_builder"))
+    yield builder.get("model_text")
 
 
 def _guards_a_join(kind: str, body: Object) -> bool:

@@ -9,6 +9,7 @@ from sidecar.outcome import HitId
 from sidecar.search import dsl, retrievers, side_effects, text
 from sidecar.search.request import Search
 from sidecar.search.selection import FIELD, FIELDS
+from sidecar.search.source_filter import SHOWS_ALL, SourceFilter, source_filter_of
 from sidecar.search.topic_params import TopicParams
 from sidecar.search.unselect import unselect
 from sidecar.wire import jsontext
@@ -26,11 +27,13 @@ _KEPT_KEYS = (
     "rank",
     "retriever",
     "sub_searches",
+    "project_routing",
 )
 INDEX_PARAMS = ("allow_no_indices", "expand_wildcards", "ignore_unavailable")
 _KEPT_PARAMS = (
     *INDEX_PARAMS,
     "routing",
+    "_slice",
     "preference",
     "search_type",
     "search_pipeline",
@@ -51,11 +54,13 @@ class Window:
     options: TopicParams
     is_of_all_matches: bool = False  # then it does not matter how a reranker would order them
     only: tuple[HitId, ...] | None = None  # its hits, if an earlier query has found them
+    source_filter: SourceFilter = SHOWS_ALL  # the caller's
 
     @cached_property
     def key(self) -> bytes:
         """Equal for the items of an `_msearch` that can share one window."""
-        return jsontext.dumps([self.indices, self.params, self.body, self.options.model_dump(exclude={"topics"})])
+        options = self.options.model_dump(exclude={"topics"})
+        return jsontext.dumps([self.indices, self.params, self.body, options, list(self.source_filter)])
 
     @property
     def max_size(self) -> int | None:
@@ -81,23 +86,27 @@ class Window:
 
 def window_of(search: Search, options: TopicParams, facet_fields: Sequence[str]) -> Window:
     """For `_topics` and the `topics` key: the search as it was before the click."""
-    return _window(search, options, facet_fields, virtual=(FIELD,))
+    window = _window(search, options, facet_fields, virtual=(FIELD,))
+    return replace(window, source_filter=source_filter_of(search))
 
 
 def all_matches_of(search: Search, options: TopicParams) -> Window:
     """For `_topics.all`: the search with its filters and selections left in. As in a count, its order plays no part."""
     body = {key: value for key, value in search.body.items() if key not in ("sort", "collapse")}
     params = {name: value for name, value in search.params.items() if name != "sort"}
-    return replace(_window(replace(search, body=body, params=params), options, (), virtual=()), is_of_all_matches=True)
+    window = _window(replace(search, body=body, params=params), options, (), virtual=())
+    return replace(window, is_of_all_matches=True, source_filter=source_filter_of(search, is_for_a_facet=True))
 
 
 def _window(search: Search, options: TopicParams, facet_fields: Sequence[str], *, virtual: Sequence[str]) -> Window:
     source = search.body
-    query = unselect(search.query, facet_fields, virtual)
-    found = text_of(unselect(query, (), FIELDS), source)  # a key's text is not the query's text
+    size = search.params.get("size", source.get("size"))
+    query = retrievers.with_k_inside(unselect(search.query, facet_fields, virtual), size)
     body: Object = {"query": query} if query else {}
     params = {name: search.params[name] for name in _KEPT_PARAMS if name in search.params}
     body |= {key: source[key] for key in _KEPT_KEYS if key in source}
+    if "project_routing" in search.params:  # an `_msearch` takes it as a parameter, and a `_search` in its body
+        body.setdefault("project_routing", search.params["project_routing"])
     if ext := side_effects.without_logging(source.get("ext")):
         body["ext"] = ext
     if search.only_counts and "min_score" in search.params:
@@ -107,10 +116,10 @@ def _window(search: Search, options: TopicParams, facet_fields: Sequence[str], *
     if rescorers := [kept for one in listed(source.get("rescore")) if (kept := _rescorer(one, virtual))]:
         body["rescore"] = rescorers
     if "knn" in source:  # Elasticsearch's, which stands beside the query
-        size = search.params.get("size", source.get("size"))
         body["knn"] = dsl.map_slot(
             source["knn"], lambda one: retrievers.with_k(unselect({"knn": one}, facet_fields, virtual)["knn"], size)
         )
+    found = text_of(unselect(query, (), FIELDS), body)  # a key's text is not the query's text
     if not found.ranks or "collapse" in body:  # the sort decides which hit stands for each collapsed group
         body |= {"sort": source["sort"]} if "sort" in source else {}
         params |= {"sort": search.params["sort"]} if "sort" in search.params else {}

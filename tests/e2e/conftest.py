@@ -9,6 +9,11 @@ from tests.support.sidecar import eventually, serving
 
 
 @pytest.fixture(scope="session")
+def kind(pytestconfig):
+    return clusters.KINDS[pytestconfig.getoption("kind")]
+
+
+@pytest.fixture(scope="session")
 def cluster(pytestconfig):
     """A real cluster, of the kind that `--kind` names."""
     if url := pytestconfig.getoption("cluster"):

@@ -46,7 +46,9 @@ class Kind:
         return self.modules.issuperset(modules)
 
 
-_OPENSEARCH = frozenset({"opensearch", "main-endpoint", "aggregations", *distributions.COMMON_MODULES})
+_OPENSEARCH = frozenset(
+    {"opensearch", "typeless-paths", "main-endpoint", "aggregations", *distributions.COMMON_MODULES}
+)
 DEFAULT = "opensearch-3"
 KINDS = {
     "opensearch-3": Kind(functools.partial(distributions.opensearch, VERSION), "opensearch", _OPENSEARCH),
@@ -54,7 +56,9 @@ KINDS = {
     "secured": Kind(distributions.opensearch_with_security, "opensearch", _OPENSEARCH | {"opensearch-security"}),
     "knn": Kind(distributions.opensearch_with_knn, "opensearch", _OPENSEARCH | {"opensearch-knn", "vectors"}),
     "elasticsearch-8": Kind(
-        distributions.elasticsearch_8, "elasticsearch", frozenset({"elasticsearch", "elasticsearch-8", "vectors"})
+        distributions.elasticsearch_8,
+        "elasticsearch",
+        frozenset({"elasticsearch", "elasticsearch-8", "typeless-paths", "vectors"}),
     ),
     "elasticsearch-7": Kind(
         distributions.elasticsearch_7, "elasticsearch", frozenset({"elasticsearch", "main-endpoint", "aggregations"})

@@ -21,7 +21,8 @@ _CHEAPER_HIGHLIGHTS = "Long fields highlight faster if mapped with `index_option
 
 
 def run(probe: Probe, query: str | None, report: Report) -> None:
-    text = _own_query(probe) if query is None else query
+    is_picked = query is None and probe.plan("some").search != probe.plan("others").search
+    text = _own_query(probe) if is_picked else query or "the search of --body"
     planned = probe.plan(text)
     probe.fetch(planned)  # the first time, the cluster's caches are cold
     started = time.monotonic()
@@ -31,7 +32,7 @@ def run(probe: Probe, query: str | None, report: Report) -> None:
         raise Failure("Query", f"“{text}” finds nothing", "Give a word that many documents hold with --query.")
     require_text(fetched)
     report.finding(fields_read(probe, fetched.fields))
-    found = f"“{text}”{' (picked; set it with --query)' if query is None else ''}: a window of {len(fetched.ids)}"
+    found = f"“{text}”{' (picked; set it with --query)' if is_picked else ''}: a window of {len(fetched.ids)}"
     if len(fetched.ids) < min(flaws.FEW_HITS, probe.settings.window):
         report.finding(warning("Query", found, "Topics need more hits. Try a commoner word with --query."))
     else:

@@ -25,7 +25,7 @@ from sidecar.wire import jsontext
 from sidecar.wire.errors import BadRequest
 from sidecar.wire.jsontext import Object
 
-_POST_PARAMS = {"pretty", "human", "error_trace", "filter_path"}
+_POST_PARAMS = {"pretty", "human", "error_trace", "filter_path", "_slice", "project_routing"}
 
 
 def algorithms(settings: Settings, body: Body) -> flask.Response:

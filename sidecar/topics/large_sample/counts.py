@@ -70,7 +70,9 @@ class Counter:
             raise TopicsError("skipped", window.side_effect)
         kept = {key: value for key, value in body.items() if key != "rescore"}
         search = self.call.aside("POST", own_calls.path(window.indices, "_search", window.params))
-        body = {"query": _EVERYTHING, **kept, **asked, "size": 0, "stats": [STATS_GROUP]}
+        if kept.keys().isdisjoint(("knn", "retriever", "sub_searches")):  # beside these, a query would add matches
+            kept.setdefault("query", _EVERYTHING)
+        body = {**kept, **asked, "size": 0, "stats": [STATS_GROUP]}
         reply = own_calls.parse(own_calls.ask(self.upstream, search, body, "trial", self.deadline))
         if gap := why_incomplete(reply):
             raise TopicsError("failed", gap)
