@@ -6,8 +6,8 @@ The cluster knows no such field. To it, `must_not` on `_topics` matches, and so 
 import itertools
 import re
 import zlib
-from collections.abc import Iterable, Iterator
-from urllib.parse import parse_qsl, unquote_plus
+from collections.abc import Callable, Iterable, Iterator
+from urllib.parse import parse_qsl, unquote, unquote_plus
 
 from sidecar.facet import mentions
 from sidecar.proxy import params
@@ -20,6 +20,13 @@ from sidecar.wire.errors import ApiError, BadRequest, TooLarge
 _MAX_SCREENED = 100 * 1024 * 1024  # the cluster's own default limit, http.max_content_length
 _OVERLAP = 1024  # more than the longest spelling of the name, so that two chunks cannot split it
 _AS_A_WORD = re.compile(rb"_topics(?<!\w_topics)(?!\w)")
+_OTHER_FORMAT = re.compile("yaml|cbor|smile", re.IGNORECASE)
+# The routes that can give an alias a filter: the aliases' own, and those that make an index or a template of one.
+_SETS_ALIASES = re.compile(
+    r"(/[^/]+)?/_alias(es)?(/[^/]+)?"
+    r"|/[^_/][^/]*(/_(rollover|clone|split|shrink)(/[^/]+)?)?"
+    r"|/_((index|component)_)?template/[^/]+"
+)
 _ONLY_IN_SEARCHES = f"[{FIELD}] and [{ALL_FIELD}] are virtual fields that work only in _search, _msearch and _count"
 
 
@@ -58,26 +65,79 @@ def screen_query(call: Call, body: Body, *, writes: bool) -> Payload:
     except ValueError:
         pass
     if not writes:
+        check_other_format(call, body)
         return body.payload()
     refusal = BadRequest(
         f"{_ONLY_IN_SEARCHES}, and this body may name one. To have it checked, send JSON of up to 10 MB"
     )
     if content is None:
-        return _screened(body, refusal, strict=True)
+        return _screened(body, mentions.may_name_it, refusal, strict=True)
     if mentions.may_name_it(content):
         raise refusal
     return body.payload()
 
 
-def screen_large_search(body: Body) -> Payload:
+def check_other_format(call: Call, body: Body) -> None:
+    """Raises BadRequest for a query in YAML, CBOR or SMILE that may name a virtual field. We rewrite only JSON."""
+    if body.content == b"":
+        content, media_type = call.params.get("source", "").encode(), call.params.get("source_content_type", "")
+    else:
+        content, media_type = body.content or b"", call.header("content-type")
+    if _OTHER_FORMAT.search(media_type) and mentions.in_other_format(content):
+        raise BadRequest(f"[{FIELD}] and [{ALL_FIELD}] work only in JSON, and this body may name one. Send it as JSON")
+
+
+def may_set_aliases(call: Call) -> bool:
+    return call.method in ("PUT", "POST") and bool(_SETS_ALIASES.fullmatch(_plain_path(call)))
+
+
+def screen_aliases(call: Call, body: Body) -> Payload:
+    """The payload of a request that `may_set_aliases`. The cluster would apply an alias's filter without us."""
+    content = body.content or b""
+    try:
+        document = jsontext.loads_request(content)
+    except ValueError:
+        names_it = b"filter" in content and mentions.in_other_format(content)
+    else:
+        names_it = bool(mentions.find(_alias_filters(document)))
+    if names_it:
+        raise BadRequest(f"{_ONLY_IN_SEARCHES}, so an alias's filter cannot use them")
+    return body.payload()
+
+
+def _plain_path(call: Call) -> str:
+    segments = [unquote(segment).replace("/", "%2F") for segment in call.path.split("/") if segment]
+    return "/" + "/".join(segments)
+
+
+def _alias_filters(document: jsontext.Object) -> list[jsontext.Json]:
+    """The filters of one alias, of a list of `actions`, and of the `aliases` of an index or a template."""
+    aliases = [document]
+    for action in jsontext.listed(document.get("actions")):
+        aliases += _members(action)
+    for holder in (document, document.get("template")):
+        aliases += _members(holder.get("aliases")) if isinstance(holder, dict) else []
+    return [alias.get("filter") for alias in aliases if isinstance(alias, dict)]
+
+
+def _members(node: jsontext.Json) -> list[jsontext.Json]:
+    return list(node.values()) if isinstance(node, dict) else []
+
+
+def screen_large_search(call: Call, body: Body) -> Payload:
     """The payload of a search that is too large to inspect."""
     refusal = TooLarge(f"a search that names [{FIELD}] must be at most {MAX_INSPECTED >> 20} MB after inflating")
-    return _screened(body, refusal, strict=False)
+    names_it = mentions.in_other_format if _OTHER_FORMAT.search(call.header("content-type")) else _holds_the_word
+    return _screened(body, names_it, refusal, strict=False)
 
 
 def check_deep_search(content: bytes) -> None:
-    if _AS_A_WORD.search(mentions.unescaped(content)):
+    if _holds_the_word(content):
         raise BadRequest(f"a search that names [{FIELD}] must be at most {jsontext.MAX_DEPTH} levels deep")
+
+
+def _holds_the_word(content: bytes) -> bool:
+    return bool(_AS_A_WORD.search(mentions.unescaped(content)))
 
 
 def _asking_part(body: jsontext.Object) -> jsontext.Object:
@@ -85,20 +145,23 @@ def _asking_part(body: jsontext.Object) -> jsontext.Object:
     return {key: value for key, value in body.items() if key not in FIELDS}
 
 
-def _screened(body: Body, refusal: ApiError, *, strict: bool) -> Payload:
+def _screened(body: Body, names_it: Callable[[bytes], bool], refusal: ApiError, *, strict: bool) -> Payload:
     """Look at each chunk before it goes on. A refusal cuts the request short, so the cluster never runs it."""
-    chunks = _screen(itertools.chain([body.head], body.rest or ()), Inflater(body.encoding), refusal, strict=strict)
+    unscreened = itertools.chain([body.head], body.rest or ())
+    chunks = _screen(unscreened, Inflater(body.encoding), names_it, refusal, strict=strict)
     head = next(chunks)
     return head if body.rest is None else itertools.chain([head], chunks)
 
 
-def _screen(chunks: Iterable[bytes], inflater: Inflater, refusal: ApiError, *, strict: bool) -> Iterator[bytes]:
+def _screen(
+    chunks: Iterable[bytes], inflater: Inflater, names_it: Callable[[bytes], bool], refusal: ApiError, *, strict: bool
+) -> Iterator[bytes]:
     tail, seen = b"", 0
     for chunk in chunks:
         try:
             for piece in inflater.feed(chunk) if seen <= _MAX_SCREENED else ():
                 text = tail + piece
-                if mentions.may_name_it(text) if strict else _AS_A_WORD.search(mentions.unescaped(text)):
+                if names_it(text):
                     raise refusal
                 tail, seen = text[-_OVERLAP:], seen + len(piece)
                 if seen > _MAX_SCREENED:

@@ -46,7 +46,9 @@ def sort(buckets: Iterable[Object], criteria: Sequence[Criterion]) -> list[Objec
 
 def value_of(bucket: Object, criterion: Criterion) -> Json:
     if not criterion.names:
-        return bucket[str(criterion.value)]
+        value = bucket[str(criterion.value)]
+        # A composite's key is an object with one member. The cluster sorts its null before any text.
+        return next(iter(value.values())) or "" if isinstance(value, dict) else value
     result = bucket
     for name in criterion.names:
         result = result.get(result_key(result, name), {})

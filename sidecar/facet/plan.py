@@ -10,7 +10,7 @@ from sidecar.facet.aggregations.base import Facet
 from sidecar.facet.rewrite import Rewriter
 from sidecar.facet.source import Source
 from sidecar.outcome import Outcome
-from sidecar.search import filter_path, topic_params
+from sidecar.search import filter_path, selection, topic_params
 from sidecar.search.endpoints import names_indices
 from sidecar.search.request import Search
 from sidecar.search.selection import ALL_FIELD, FIELD, FIELDS, Selection
@@ -89,14 +89,14 @@ def plan(
     *,
     may_use_field: bool = True,
     json_reply: bool = True,
-    strict_client: bool = False,
+    must_ask: bool = False,
 ) -> Plan:
     """`may_use_field` is False if the bytes cannot hold `_topics`, which saves a walk through the body.
 
-    A strict client cannot read a reply with a key that it does not know, so it gets `topics` only if it asks.
+    With `must_ask`, the client gets the `topics` key only if it asks for it.
     """
     asked = topic_params.parse(search.params)
-    if strict_client:
+    if must_ask:
         settings = settings.model_copy(update={"mode": "opt-in"})
     try:
         return _plan(search, settings, asked, may_use_field=may_use_field, json_reply=json_reply)
@@ -140,14 +140,8 @@ def _uses(body: Object) -> dict[str, FieldUse]:
     selections: list[Selection] = []
     facets: list[Facet] = []
     rewritten = Rewriter(lambda one: _note(selections, one), lambda one: _note(facets, one)).search(body)
-    if where := mentions.find(rewritten):
-        raise BadRequest(
-            f"[{FIELD}] cannot be used in this [{where}]. The virtual fields are [{FIELD}] and [{ALL_FIELD}], "
-            "with no other suffix such as [.keyword]. "
-            "Both support the [terms] aggregation, and [term], [terms], [match] and [match_phrase] queries, "
-            f"outside [nested] and other joins. [{FIELD}] also supports [exists]. [{ALL_FIELD}] also supports "
-            "[significant_terms], [cardinality], [composite], and a [query_string] of nothing but quoted keys"
-        )
+    if found := mentions.find(rewritten):
+        raise BadRequest(_why_refused(found))
     uses = {
         field: FieldUse(
             tuple(one for one in selections if one.field == field),
@@ -160,6 +154,21 @@ def _uses(body: Object) -> dict[str, FieldUse]:
         if len(use.selected_keys) > MAX_KEYS:
             raise BadRequest(f"a search can select at most {MAX_KEYS} keys of [{field}]")
     return uses
+
+
+def _why_refused(found: mentions.Mention) -> str:
+    refusal = f"[{found.field}] cannot be used in this [{found.construct}]"
+    if found.field not in FIELDS:
+        return f"{refusal}. The virtual fields are [{FIELD}] and [{ALL_FIELD}], with no other suffix such as [.keyword]"
+    if found.construct in selection.QUERIES:  # the query is one that selects, so its place is at fault
+        place = f"inside [{found.place}]" if found.place else "where it stands"
+        return f"{refusal} {place}. Put the selection in [post_filter], or in a [bool] filter of [query]"
+    aggregations = "[terms]" if found.field == FIELD else "[terms], [significant_terms], [cardinality] or [composite]"
+    in_a_string = "" if found.field == FIELD else ", or whole keys in a [query_string] with no other default field"
+    return (
+        f"{refusal}. Aggregate on it with {aggregations}. "
+        f"Select with [term], [terms], [match], [match_phrase] or [exists]{in_a_string}"
+    )
 
 
 def _note(seen: list[Any], use: object) -> Object:

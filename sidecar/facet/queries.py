@@ -34,7 +34,13 @@ class FieldGroup(NamedTuple):
 
     def holding(self, phrase: str) -> Object:
         # Under `lenient`, a field that cannot be searched for a phrase matches nothing and does not fail the search.
-        query: Object = {"multi_match": {"type": "phrase", "query": phrase, "fields": self.names, "lenient": True}}
+        match = {"type": "phrase", "query": phrase, "fields": self.names, "lenient": True}
+        return self._from_the_root({"multi_match": match})
+
+    def having_text(self) -> Object:
+        return self._from_the_root({"bool": {"should": [{"exists": {"field": name}} for name in self.names]}})
+
+    def _from_the_root(self, query: Object) -> Object:
         if self.nested_path:
             query = {"nested": {"path": self.nested_path, "query": query, "ignore_unmapped": True}}
         return {"bool": {"filter": [{"terms": {"_index": self.indices}}, query]}} if self.indices else query
@@ -54,6 +60,10 @@ class Phrases:
     def for_keys(self, keys: Iterable[str], name: Json = None) -> Object:
         phrases = dict.fromkeys(phrase for key in keys for phrase in self.of_key(key))
         return _any_of([group.holding(phrase) for phrase in phrases for group in self.groups], name)
+
+    def for_any_key(self, name: Json = None) -> Object:
+        """The query for `exists`. Every document with text holds some phrase."""
+        return _any_of([group.having_text() for group in self.groups], name)
 
     def clauses(self, key: str) -> int:
         """About how many the cluster counts for a key, against its limit for one query."""

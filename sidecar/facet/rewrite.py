@@ -1,6 +1,6 @@
 """A search's body with every use of a virtual field put in terms that the cluster knows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from sidecar.facet.aggregations import reading
@@ -10,7 +10,7 @@ from sidecar.facet.values import ByField
 from sidecar.search import dsl, selection
 from sidecar.search.selection import Selection
 from sidecar.wire.errors import BadRequest
-from sidecar.wire.jsontext import Json, Object
+from sidecar.wire.jsontext import Json, Object, listed
 
 # Where a query can stand, as paths from a search's body and from an aggregation. `*` is every member or item.
 _IN_A_SEARCH = (
@@ -74,7 +74,7 @@ class Rewriter:
         if key is None:
             return holder
         for aggregation in holder[key].values():
-            _refuse_pipeline_over_facet(aggregation, holder[key])
+            _refuse_paths_to_a_facet(aggregation, holder[key])
         return {**holder, key: {name: self._aggregation(one, place) for name, one in holder[key].items()}}
 
     def _aggregation(self, aggregation: Json, place: Place) -> Json:
@@ -92,16 +92,37 @@ class Rewriter:
         return self._aggregations(rewritten, place.under(aggregation))
 
 
-def _refuse_pipeline_over_facet(aggregation: Json, siblings: Object) -> None:
-    """The cluster would run it over numbered buckets, the empty ones and those past `size` among them."""
+def _refuse_paths_to_a_facet(aggregation: Json, siblings: Object) -> None:
+    """Raises BadRequest if the cluster would read a facet's result, for a pipeline or for an order.
+
+    It would find numbered buckets there, the empty ones and those past `size` among them.
+    """
     for kind, body in aggregation.items() if isinstance(aggregation, dict) else ():
-        paths = body.get("buckets_path") if isinstance(body, dict) and kind != "meta" else None
-        for path in paths.values() if isinstance(paths, dict) else paths if isinstance(paths, list) else [paths]:
-            level = siblings
-            for step in path.split(">") if isinstance(path, str) else ():
-                name = step.partition("[")[0]
-                # A dot begins the name of a value, unless it is part of the aggregation's name, as in `_topics.all`.
-                found = level.get(name) or level.get(name.rpartition(".")[0]) or level.get(name.partition(".")[0])
-                if field := reading.field_of(found):
-                    raise BadRequest(f"[{kind}] cannot read the buckets of an aggregation on [{field}]")
-                level = dsl.sub_aggregations(found)
+        if not isinstance(body, dict) or kind in ("meta", *dsl.AGGS_KEYS):
+            continue
+        paths = body.get("buckets_path")
+        read = list(paths.values()) if isinstance(paths, dict) else listed(paths)
+        if kind == "bucket_sort":
+            read += _sort_paths(body.get("sort"))
+        for field in _fields_on(read, siblings):
+            raise BadRequest(f"[{kind}] cannot read the result of an aggregation on [{field}]")
+        if not reading.field_of(aggregation):  # a facet's own order is applied by the sidecar
+            for field in _fields_on(_sort_paths(body.get("order")), dsl.sub_aggregations(aggregation)):
+                raise BadRequest(f"[{kind}] cannot be ordered by an aggregation on [{field}]; order it by [_count]")
+
+
+def _sort_paths(criteria: Json) -> list[Json]:
+    return [path for one in listed(criteria) for path in (one if isinstance(one, dict) else [one])]
+
+
+def _fields_on(paths: list[Json], aggregations: Object) -> Iterator[str]:
+    """The virtual field of each aggregation that one of the paths goes through."""
+    for path in paths:
+        level = aggregations
+        for step in path.split(">") if isinstance(path, str) else ():
+            name = step.partition("[")[0]
+            # A dot begins the name of a value, unless it is part of the aggregation's name, as in `_topics.all`.
+            found = level.get(name) or level.get(name.rpartition(".")[0]) or level.get(name.partition(".")[0])
+            if field := reading.field_of(found):
+                yield field
+            level = dsl.sub_aggregations(found)

@@ -89,7 +89,11 @@ class AllMatches:
 
     def select(self, chosen: Selection) -> Object:
         # Without fields the search is refused. It may still be sent, to learn whether the cluster has its own error.
-        return self.phrases.for_keys(self._keys_of(chosen), chosen.name) if self.phrases else for_hits(())
+        if self.phrases is None:
+            return for_hits(())
+        if chosen.keys is None:
+            return self.phrases.for_any_key(chosen.name)
+        return self.phrases.for_keys(self._keys_of(chosen), chosen.name)
 
     def buckets(self, missing: str | None) -> dict[str, Object]:
         if self.phrases is None:

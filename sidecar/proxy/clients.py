@@ -1,14 +1,20 @@
-"""The official clients that cannot read a reply with a key that they do not know."""
+"""The clients that get the `topics` key only if they ask for it."""
 
 import re
 
 from sidecar.proxy.call import Call
 
 _FIRST_STRICT_DOT_NET, _FIRST_LENIENT_DOT_NET = (8, 19), (9, 2)
+_PRODUCT_ORIGINS = ("x-opensearch-product-origin", "x-elastic-product-origin")
 
 
-def breaks_on_unknown_keys(call: Call) -> bool:
-    """By `X-Elastic-Client-Meta`, such as `es=8.17.0,go=1.23.4,t=8.6.0,hl=1`."""
+def must_ask_for_topics(call: Call) -> bool:
+    """Whether the client would fail on the key, or is a product such as Dashboards or Kibana, which never shows it."""
+    return any(map(call.header, _PRODUCT_ORIGINS)) or _breaks_on_unknown_keys(call)
+
+
+def _breaks_on_unknown_keys(call: Call) -> bool:
+    """Whether it is such an official client, by `X-Elastic-Client-Meta`, such as `es=8.17.0,go=1.23.4,t=8.6.0,hl=1`."""
     header = call.header("x-elastic-client-meta")
     if not header:
         return False

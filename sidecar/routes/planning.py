@@ -35,13 +35,14 @@ class Planned:
 def of_search(call: Call, route: Route, body: Body, settings: Settings) -> Planned:
     content = _json_content(call, body)
     if content is None:
+        guard.check_other_format(call, body)
         return Planned(call, body)
     may_use_field = mentions.may_name_it(content)
     try:
         batch = request.parse(route, call.params, content)
-        json_reply, strict = call.wants_json, clients.breaks_on_unknown_keys(call)
+        json_reply, must_ask = call.wants_json, clients.must_ask_for_topics(call)
         plans = [
-            plan(s, settings, may_use_field=may_use_field, json_reply=json_reply, strict_client=strict)
+            plan(s, settings, may_use_field=may_use_field, json_reply=json_reply, must_ask=must_ask)
             for s in batch.searches
         ]
         return Planned(call, body, batch, [rollout.applied(one, call, settings) for one in plans])

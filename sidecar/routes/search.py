@@ -62,7 +62,7 @@ class SearchHandler:
         topic_params.parse(call.params)  # a malformed parameter gets 400, whatever the body is
         guard.check_url(call)
         if body.too_large:
-            return Exchange(self._send(call.without_params(params.is_ours), guard.screen_large_search(body)))
+            return Exchange(self._send(call.without_params(params.is_ours), guard.screen_large_search(call, body)))
         if route.renders_to:
             planned = planning.of_template(call, route, body, self.settings, self.templates, started)
         else:

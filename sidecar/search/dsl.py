@@ -42,7 +42,7 @@ def split(query: Json) -> tuple[str, Object]:
     if isinstance(query, dict) and len(query) == 1:
         [(kind, body)] = query.items()
         if isinstance(body, dict):
-            if kind == "query_string" and (inner := query_string.as_selection(body)):
+            if kind == "query_string" and (inner := query_string.as_bool_query(body)):
                 return split(inner)
             return split(inner) if kind == "wrapper" and (inner := _unwrap(body)) else (kind, body)
     return "", {}

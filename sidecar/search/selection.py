@@ -8,9 +8,9 @@ from sidecar.wire.jsontext import Json, Object
 FIELD = "_topics"  # counts the top hits
 ALL_FIELD = "_topics.all"  # counts all matches
 FIELDS = (FIELD, ALL_FIELD)
-WHY_ALWAYS_THERE = "a document has every phrase that its text holds, so none is without a value"
 
 _VALUE_KEY = {"term": "value", "match": "query", "match_phrase": "query"}
+QUERIES = (*_VALUE_KEY, "terms", "exists")  # those that can select
 # On a keyword field, these options change nothing about which documents match.
 _HARMLESS = {
     "boost",
@@ -30,17 +30,15 @@ _HARMLESS = {
 @dataclass(frozen=True)
 class Selection:
     field: str
-    keys: tuple[str, ...] | None  # None for `exists`: any topic
+    keys: tuple[str, ...] | None  # None for `exists`: any value
     ignore_case: bool = False
     name: Json = None  # for `matched_queries`
 
 
 def read(kind: str, body: Object) -> Selection | None:
     """The selection that a query makes, if it is one."""
-    if kind == "exists" and body.get("field") == ALL_FIELD:
-        raise BadRequest(f"[exists] cannot be used on [{ALL_FIELD}]: {WHY_ALWAYS_THERE}")
-    if kind == "exists" and body.get("field") == FIELD:
-        return Selection(FIELD, None, name=body.get("_name"))
+    if kind == "exists" and body.get("field") in FIELDS:
+        return Selection(body["field"], None, name=body.get("_name"))
     field = next((name for name in FIELDS if name in body), None)
     if field and kind == "terms":
         if not isinstance(body[field], list) or body.keys() - {field, "boost", "_name"}:

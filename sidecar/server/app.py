@@ -68,6 +68,9 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
             case Kind.WRITE_BY_QUERY | Kind.OTHER_QUERY:
                 with body.inspected(environ) as read:
                     payload = guard.screen_query(call, read, writes=route.kind is Kind.WRITE_BY_QUERY)
+            case Kind.PASS if guard.may_set_aliases(call):
+                with body.inspected(environ) as read:
+                    payload = guard.screen_aliases(call, read)
             case Kind.PASS:
                 payload = body.stream(environ)
         return responses.relay(upstream.send(call, payload, "pass"))

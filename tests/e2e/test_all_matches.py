@@ -184,7 +184,7 @@ def test_the_fields_come_from_the_parameter_or_else_the_query(sidecar, cluster, 
 
 
 def test_each_item_of_an_msearch_is_answered_or_refused_in_its_place(sidecar, big, offered):
-    bodies = [{"query": JAGUAR, "aggs": KEYS}, {"query": {"exists": {"field": ALL}}}, {"query": key("chess gambit")}]
+    bodies = [{"query": JAGUAR, "aggs": KEYS}, {"query": {"prefix": {ALL: "a"}}}, {"query": key("chess gambit")}]
     content = lines(*(line for body in bodies for line in ({"index": big}, body)))
     counted, refused, selected = sidecar.post("/_msearch", body=content, headers=NDJSON).json()["responses"]
     assert (counts(counted["aggregations"]["t"]), refused["status"], len(ids(selected))) == (offered, 400, 1)
@@ -193,7 +193,6 @@ def test_each_item_of_an_msearch_is_answered_or_refused_in_its_place(sidecar, bi
 @pytest.mark.parametrize(
     ("body", "named"),
     [
-        ({"query": {"exists": {"field": ALL}}}, "[exists] cannot be used on [_topics.all]: a document has every"),
         ({"aggs": {"t": {"terms": {"field": ALL, "missing": "x"}}}}, "[missing] cannot be used on [_topics.all]"),
         ({"aggs": {"t": {"missing": {"field": ALL}}}}, "[missing]"),
         ({"aggs": {"t": {"value_count": {"field": ALL}}}}, "[value_count]"),
@@ -201,7 +200,7 @@ def test_each_item_of_an_msearch_is_answered_or_refused_in_its_place(sidecar, bi
         ({"sort": [ALL]}, "[sort]"),
         ({"query": {"prefix": {ALL: "a"}}}, "[prefix]"),
         ({"query": {"nested": {"path": "a", "query": key("a")}}}, "[nested]"),
-        ({"query": {"query_string": {"query": f"{ALL}:cars"}}}, "[query_string]"),
+        ({"query": {"query_string": {"query": f"{ALL}:car*"}}}, "[query_string]"),
         ({"query": {"terms": {ALL: {"index": "a", "id": "1", "path": "b"}}}}, "no lookup"),
         ({"query": {"terms": {ALL: list(range(257))}}}, "at most 256 keys"),
         ({"query": {"term": {"_topics.keyword": "a"}}}, "[_topics] and [_topics.all]"),

@@ -124,12 +124,23 @@ def test_composite_pages_through_the_keys_on_offer(alike, offered, order):
     assert seen == sorted(offered, reverse=order == "desc")
 
 
+@pytest.mark.parametrize("sort", [["_key"], [{"_key": "desc"}], [{"_count": "desc"}, "_key"]])
+@pytest.mark.parametrize("order", ["asc", "desc"])
+def test_composite_takes_a_bucket_sort(alike, sort, order):
+    def body(field):
+        composite = {"size": 4, "sources": [{"k": {"terms": {"field": field, "order": order}}}]}
+        steps = {"s": {"bucket_sort": {"sort": sort, "size": 3}}}
+        return {"query": JAGUAR, "aggs": {"c": {"composite": composite, "aggs": steps}}}
+
+    assert len(alike(body)["composite#c"]["buckets"]) == 3
+
+
 @pytest.mark.parametrize(
     "composite",
     [
         {"sources": [{"k": {"terms": {"field": ALL}}}, {"c": {"terms": {"field": "colour"}}}]},
         {"sources": [{"k": {"histogram": {"field": ALL, "interval": 1}}}]},
-        {"sources": [{"k": {"terms": {"field": ALL, "missing_bucket": True}}}]},
+        {"sources": [{"k": {"terms": {"field": ALL, "missing_order": "last"}}}]},
         {"sources": [{"k": {"terms": {"field": ALL}}}], "after": {"other": "a"}},
         {"sources": [{"k": {"terms": {"field": "_topics"}}}]},
     ],
@@ -137,24 +148,6 @@ def test_composite_pages_through_the_keys_on_offer(alike, offered, order):
 def test_another_composite_is_refused_by_name(sidecar, big, composite):
     status, reason = error_of(sidecar.post(f"/{big}/_search", {"aggs": {"c": {"composite": composite}}}))
     assert (status, reason.split()[0]) == (400, "[composite]")
-
-
-@pytest.mark.parametrize(
-    "pattern",
-    [
-        '{f}:"{0}"',
-        '({f}:"{0}" OR {f}:"{1}")',
-        '({f}:"{0}" AND {f}:"{2}")',
-        '{f}:("{0}" OR "{1}")',
-        '(({f}:"{0}" AND {f}:"{2}") OR {f}:"{3}")',
-    ],
-)
-def test_a_query_string_of_quoted_keys_is_a_selection(alike, offered, pattern):
-    def body(field):
-        return {"query": narrowed({"query_string": {"query": pattern.format(*offered, f=field)}})}
-
-    alike(body)
-    assert alike(lambda field: {"query": narrowed({"query_string": {"query": f'{field}:"{offered[0]}"'}})})
 
 
 def test_a_click_as_django_haystack_sends_it_stays_ticked(sidecar, big):
@@ -167,30 +160,13 @@ def test_a_click_as_django_haystack_sends_it_stays_ticked(sidecar, big):
     assert reply["aggregations"][ALL]["meta"]["_type"] == "terms"
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        f"{ALL}:gearbox",
-        f'{ALL}:"gearbox"~2',
-        f'{ALL}:"gearbox',
-        f'NOT {ALL}:"gearbox"',
-        f'jaguar AND {ALL}:"gearbox"',
-        f'{ALL}:"gearbox" "jaguar"',
-        f'{ALL}:"gearbox" OR "jaguar"',
-        f'{ALL}:"a" AND {ALL}:"b" OR {ALL}:"c"',
-        f'({ALL}:"gearbox"',
-        "(" * 500 + f'{ALL}:"gearbox"' + ")" * 500,
-        '_topics:"gearbox"',
-    ],
-)
-def test_any_other_use_in_a_query_string_is_refused(sidecar, big, text):
-    status, reason = error_of(sidecar.post(f"/{big}/_search", {"query": {"query_string": {"query": text}}}))
-    assert status == 400
-    assert "this [query_string]" in reason
-
-
-@pytest.mark.parametrize("route", ["_delete_by_query", "_update_by_query"])
-def test_a_write_by_query_cannot_select_in_a_query_string(gated, gate, route):
-    query = {"bool": {"must_not": {"query_string": {"query": f'{ALL}:"gearbox"'}}}}
-    assert error_of(gated.post(f"/none/{route}", {"query": query}))[0] == 400
-    assert not gate.callers()
+@pytest.mark.parametrize("kind", ["terms", "histogram"])
+def test_the_cluster_cannot_order_by_the_number_of_keys(sidecar, big, kind):
+    number = {"n": {"cardinality": {"field": ALL}}}
+    options = {"field": "price", **({"interval": 10} if kind == "histogram" else {})}
+    for real in (
+        {kind: {**options, "order": {"n": "desc"}}, "aggs": number},
+        {kind: options, "aggs": {**number, "s": {"bucket_sort": {"sort": ["n"]}}}},
+    ):
+        status, reason = error_of(sidecar.post(f"/{big}/_search", {"aggs": {"real": real}}))
+        assert (status, f"an aggregation on [{ALL}]" in reason) == (400, True)

@@ -270,3 +270,12 @@ def test_a_client_that_would_break_gets_the_key_only_if_it_asks(sidecar, web, me
     headers = {"X-Elastic-Client-Meta": meta}
     assert ("topics" in sidecar.json(f"/{web}/_search?q=jaguar", headers=headers)) == gets_it
     assert groups(sidecar.json(f"/{web}/_search?q=jaguar&topics=true", headers=headers))
+
+
+@pytest.mark.parametrize(
+    "headers", [{"x-opensearch-product-origin": "opensearch-dashboards"}, {"x-elastic-product-origin": "kibana"}]
+)
+def test_a_search_from_dashboards_or_kibana_costs_no_window_unless_it_asks(gated, gate, web, headers):
+    assert "topics" not in gated.json(f"/{web}/_search?q=jaguar", headers=headers)
+    assert len(gate.seen) == 1
+    assert groups(gated.json(f"/{web}/_search?q=jaguar&topics=true", headers=headers))

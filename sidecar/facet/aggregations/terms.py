@@ -12,7 +12,7 @@ from sidecar.facet.aggregations.base import DEFAULT_SIZE, Facet, KeyOptions, spl
 from sidecar.facet.ordering import Criterion
 from sidecar.facet.source import Place, Source
 from sidecar.facet.values import AllMatches, FieldValues
-from sidecar.search.selection import ALL_FIELD, WHY_ALWAYS_THERE
+from sidecar.search.selection import ALL_FIELD
 from sidecar.wire.errors import BadRequest
 from sidecar.wire.jsontext import Object, listed
 
@@ -71,7 +71,10 @@ def _are_best_first(values: FieldValues) -> TypeGuard[AllMatches]:
 
 def read(field: str, given: Object, sub_aggregations: Object, place: Place) -> Terms:
     if field == ALL_FIELD and given.get("missing") is not None:
-        raise BadRequest(f"[missing] cannot be used on [{field}]: {WHY_ALWAYS_THERE}")
+        raise BadRequest(
+            f"[missing] cannot be used on [{field}]: a document has every phrase that its text holds. "
+            "To count those without text, use [must_not] with [exists]"
+        )
     options = _Options.model_validate(given)
     order = ordering.read(options.order, sub_aggregations)
     return Terms(field, Source.at(place, options.include), options, order, options.key_test(), place.has_many_buckets)
