@@ -21,6 +21,7 @@ class Route:
     kind: Kind
     indices: tuple[str, ...] = ()
     renders_to: Kind | None = None  # for a search template
+    if_typed: Kind | None = None  # what it is on a cluster that takes `_doc` for a type, and not for a document
 
 
 _TEMPLATES = {"_search/template": Kind.SEARCH, "_msearch/template": Kind.MSEARCH}
@@ -41,11 +42,16 @@ _ENDPOINTS = {
     "_doc/_search_with_clusters": Kind.CARROT2,
     "_doc/_delete_by_query": Kind.WRITE_BY_QUERY,
     "_doc/_update_by_query": Kind.WRITE_BY_QUERY,
+    "_doc/_search/template": Kind.OTHER_QUERY,
+    "_doc/_msearch/template": Kind.OTHER_QUERY,
+    "_doc/_validate/query": Kind.OTHER_QUERY,
 }
+# On any other cluster, these are documents whose ids happen to begin with `_`.
+_IF_TYPED = {"_doc/_search": Kind.SEARCH, "_doc/_msearch": Kind.MSEARCH, "_doc/_count": Kind.COUNT}
 
 
 def recognise(method: str, path: str) -> Route:
-    """An endpoint follows the indices, and in Elasticsearch 7 a type. So `/shop/_doc/_search` is a document."""
+    """An endpoint follows the indices, and in Elasticsearch 7 a type. So `/shop/_doc/_search` may be a document."""
     if method not in ("GET", "POST"):
         return Route(Kind.PASS)
     segments = [unquote(segment) for segment in path.split("/") if segment]
@@ -54,7 +60,8 @@ def recognise(method: str, path: str) -> Route:
     kind = Kind.OTHER_QUERY if endpoint[:1] == ["_explain"] else _ENDPOINTS.get("/".join(endpoint), Kind.PASS)
     if kind is Kind.ALGORITHMS and start:
         kind = Kind.PASS
-    return Route(kind, tuple(segments[0].split(",")) if start else (), _TEMPLATES.get("/".join(endpoint)))
+    indices, name = tuple(segments[0].split(",")) if start else (), "/".join(endpoint)
+    return Route(kind, indices, _TEMPLATES.get(name), _IF_TYPED.get(name) if start == 1 else None)
 
 
 def names_indices(segment: str) -> bool:

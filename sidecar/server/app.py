@@ -17,7 +17,7 @@ from sidecar.proxy import body, responses, wsgi
 from sidecar.proxy.aws.unsigned import ready_to_sign
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
-from sidecar.routes import own
+from sidecar.routes import own, typed_paths
 from sidecar.routes.carrot2 import handler as carrot2
 from sidecar.routes.search import SearchHandler
 from sidecar.routes.templates import Templates
@@ -71,6 +71,11 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
             case Kind.PASS if guard.may_set_aliases(call):
                 with body.inspected(environ) as read:
                     payload = guard.screen_aliases(call, read)
+            case Kind.PASS if route.if_typed:
+                with body.inspected(environ) as read:
+                    if search := typed_paths.as_search(upstream, call, route, read, settings.upstream_timeout):
+                        return searches.run(call, search, read, time.monotonic()).response()
+                    payload = read.payload()
             case Kind.PASS:
                 payload = body.stream(environ)
         return responses.relay(upstream.send(call, payload, "pass"))

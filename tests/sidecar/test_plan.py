@@ -24,7 +24,7 @@ TENANT = {"term": {"tenant": "a"}}
         ("GET", "/_search", Route(Kind.SEARCH)),
         ("POST", "/a%2Cb,_all/_search/", Route(Kind.SEARCH, ("a", "b", "_all"))),
         ("POST", "/shop/product/_count", Route(Kind.COUNT, ("shop",))),
-        ("POST", "/shop/_doc/_search", Route(Kind.PASS, ("shop",))),
+        ("POST", "/shop/_doc/_search", Route(Kind.PASS, ("shop",), if_typed=Kind.SEARCH)),
         ("POST", "/_scripts/_search", Route(Kind.PASS)),
         ("POST", "/_search/scroll", Route(Kind.PASS)),
         ("PUT", "/shop/_search", Route(Kind.PASS)),
