@@ -1,6 +1,7 @@
 """What a search needs of us, worked out before any I/O."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -15,6 +16,7 @@ from sidecar.search.endpoints import names_indices
 from sidecar.search.request import Search
 from sidecar.search.selection import ALL_FIELD, FIELD, FIELDS, Selection
 from sidecar.search.topic_params import TopicParams
+from sidecar.search.unselect import real_filters
 from sidecar.search.window import Window, all_matches_of, text_of, window_of
 from sidecar.wire.errors import ApiError, BadRequest
 from sidecar.wire.jsontext import Object
@@ -28,6 +30,7 @@ class TopicsKey(Enum):
     NO = auto()
     UNASKED = auto()
     ASKED = auto()
+    REFUSED = auto()  # it was asked for, but would show hits that `post_filter` leaves out
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Plan:
     all: FieldUse = _UNUSED
     refusal: ApiError | None = None
     withheld: Outcome | None = None  # takes the place of the topics, if this caller gets none
+    filtered_window: Window | None = None  # for the `topics` key, if `window` has hits that `post_filter` leaves out
 
     @property
     def words(self) -> str:
@@ -123,8 +127,25 @@ def _plan(search: Search, settings: Settings, asked: TopicParams, *, may_use_fie
     key = _key(search, asked, settings) if json_reply and not search.only_counts else TopicsKey.NO
     if key is TopicsKey.UNASKED and (every or outside or is_hidden(search.indices) or not _has_text(search)):
         key = TopicsKey.NO
-    window = window_of(search, asked, (scoped or settings).facet_fields) if top or key is not TopicsKey.NO else None
-    return Plan(search, window, all_matches_of(search, asked) if every else None, key, top, every)
+    facet_fields = (scoped or settings).facet_fields
+    window = window_of(search, asked, facet_fields) if top or key is not TopicsKey.NO else None
+    planned = Plan(search, window, all_matches_of(search, asked) if every else None, key, top, every)
+    return _behind_post_filter(planned, facet_fields) if "post_filter" in search.body else planned
+
+
+def _behind_post_filter(planned: Plan, facet_fields: Sequence[str]) -> Plan:
+    """The plan with a `topics` key that holds nothing of the documents that `post_filter` leaves out.
+
+    A facet on `_topics` counts those documents, as any aggregation does. So its window stays whole, and so does that
+    of a selection, which may be a click on such a facet.
+    """
+    filters = real_filters(planned.search.body["post_filter"], facet_fields)
+    if planned.window is None or filters is None:
+        return planned
+    if planned.top.is_aggregated:  # the key's topics would not be the facet's
+        return replace(planned, key=TopicsKey.REFUSED if planned.key is TopicsKey.ASKED else TopicsKey.NO)
+    filtered = replace(planned.window, body={**planned.window.body, "post_filter": filters})
+    return replace(planned, filtered_window=filtered) if planned.top else replace(planned, window=filtered)
 
 
 def _has_text(search: Search) -> bool:

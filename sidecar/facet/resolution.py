@@ -15,6 +15,10 @@ from sidecar.wire.jsontext import Object
 
 # Keeps a refused item's place in an `_msearch`.
 _STAND_IN = {"size": 0, "query": {"match_none": {}}}
+_BEHIND_POST_FILTER = (
+    f"the facet on [{FIELD}] counts hits that [post_filter] leaves out, and this key must not show them. "
+    "Filter in [query], or list the filter's field in the setting `facet_fields`"
+)
 
 
 @dataclass(frozen=True)
@@ -23,24 +27,30 @@ class Resolution:
     outcome: Outcome | None  # of the top hits
     all_matches: AllMatches | None = None
     uncounted: Outcome | None = None  # why a facet on `_topics` counts only its selected keys
+    filtered: Outcome | None = None  # of the plan's `filtered_window`
 
     @cached_property
     def values(self) -> ByField:
-        values: dict[str, FieldValues] = {FIELD: self._only_selected or TopHits(self.outcome)} if self.outcome else {}
+        values: dict[str, FieldValues] = {}
+        if self.outcome:
+            values[FIELD] = self._only_selected or TopHits(self.outcome, self.filtered)
         return {**values, ALL_FIELD: self.all_matches} if self.all_matches else values
 
     @property
     def _only_selected(self) -> OnlySelected | None:
-        if (why := self.plan.withheld or self.uncounted) and self.outcome and self.outcome.is_usable:
-            return OnlySelected(why, self.outcome, self.plan.top.selected_keys)
+        why = self.plan.withheld or self.uncounted
+        if why and self.outcome and self.outcome.is_usable:
+            return OnlySelected(why, TopHits(self.outcome, self.filtered), self.plan.top.selected_keys)
         return None
 
     @property
     def in_the_key(self) -> Outcome | None:
         """What the `topics` key holds, if the reply gets one."""
-        if not self.has_key:
+        if not (self.outcome and self.has_key):
             return None
-        return self._only_selected.for_the_topics_key if self._only_selected else self.outcome
+        if self.plan.key is TopicsKey.REFUSED:
+            return Outcome("skipped", self.outcome.algorithm, _BEHIND_POST_FILTER)
+        return self._only_selected.for_the_topics_key if self._only_selected else self.filtered or self.outcome
 
     @property
     def indices(self) -> tuple[str, ...]:
@@ -82,7 +92,7 @@ class Resolution:
             return False
         # For a point in time, the plan did not know the indices.
         unwanted = self.outcome.unresolved is Unresolved.OUTSIDE or is_hidden(self.outcome.indices)
-        return self.plan.key is TopicsKey.ASKED or not unwanted
+        return self.plan.key is not TopicsKey.UNASKED or not unwanted
 
     @property
     def counts_keys(self) -> bool:

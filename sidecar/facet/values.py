@@ -7,7 +7,7 @@ from typing import Protocol, Self
 
 from sidecar.facet.queries import Phrases, for_hits
 from sidecar.facet.source import Source
-from sidecar.outcome import Outcome
+from sidecar.outcome import HitId, Outcome
 from sidecar.search.selection import Selection
 from sidecar.wire.jsontext import Object
 
@@ -41,13 +41,23 @@ class TopHits:
     """`_topics`: a hit of the window has the labels of its topics."""
 
     outcome: Outcome
+    filtered: Outcome | None = None  # of the hits that `post_filter` keeps, which the `topics` key shows
     ticked = frozenset[str]()
 
     def drawn_from(self, source: Source) -> Self:
         return self
 
     def select(self, chosen: Selection) -> Object:
-        return for_hits(self.outcome.top.select(chosen.keys, ignore_case=chosen.ignore_case), chosen.name)
+        if chosen.keys is None or not (self.filtered and self.filtered.is_usable):
+            return for_hits(self.outcome.top.select(chosen.keys, ignore_case=chosen.ignore_case), chosen.name)
+        # A facet's bucket must keep its count. Any other key can only have come from the `topics` key.
+        fold = str.casefold if chosen.ignore_case else str
+        in_a_facet = {fold(topic.label) for topic in self.outcome.top.topics}
+        hits: list[HitId] = []
+        for key in chosen.keys:
+            offered_by = self.outcome if fold(key) in in_a_facet else self.filtered
+            hits += offered_by.top.select([key], ignore_case=chosen.ignore_case)
+        return for_hits(dict.fromkeys(hits), chosen.name)
 
     def buckets(self, missing: str | None) -> dict[str, Object]:
         outcome = self.outcome

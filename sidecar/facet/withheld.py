@@ -17,23 +17,25 @@ class OnlySelected:
     """The selection needed the window's topics, but a facet shows only the keys that the request itself names."""
 
     outcome: Outcome  # says why the others are not shown
-    found: Outcome
+    found: TopHits
     ticked: Set[str]
     listed: tuple[str, ...] = ()  # by a facet's `include`
 
     @property
     def for_the_topics_key(self) -> Outcome:
-        selected = [replace(topic, topics=()) for topic in self.found.top.topics if topic.label in self.ticked]
-        return replace(self.outcome, top=WindowTopics(self.found.top.hits, selected))
+        shown = (self.found.filtered or self.found.outcome).top
+        selected = [replace(topic, topics=()) for topic in shown.topics if topic.label in self.ticked]
+        return replace(self.outcome, top=WindowTopics(shown.hits, selected))
 
     def drawn_from(self, source: Source) -> Self:
         return replace(self, listed=source.listed or ())
 
     def select(self, chosen: Selection) -> Object:
-        return TopHits(self.found).select(chosen)
+        return self.found.select(chosen)
 
     def buckets(self, missing: str | None) -> dict[str, Object]:
-        return {key: for_hits(self.found.top.select([key])) for key in (*sorted(self.ticked), *self.listed)}
+        top = self.found.outcome.top
+        return {key: for_hits(top.select([key])) for key in (*sorted(self.ticked), *self.listed)}
 
     def shows(self, key: str, count: int) -> bool:
         return count > 0

@@ -25,7 +25,7 @@ def _offers(answer: Resolution) -> dict[str, Outcome]:
     if answer.plan.withheld and not answer.refusal:  # counted, these would dilute the rate of failed topics
         return {}
     wanted = {
-        "topics": answer.outcome if answer.has_key else None,
+        "topics": answer.in_the_key,
         FIELD: (answer.uncounted or answer.outcome) if answer.plan.top else None,
     }
     if answer.all_matches and (answer.plan.all.is_aggregated or answer.refusal):

@@ -1,8 +1,9 @@
 """The one path of a search: parse, plan, window, cluster, rewrite, forward, attach."""
 
 import contextlib
+import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import flask
@@ -16,7 +17,7 @@ from sidecar.proxy import params, responses
 from sidecar.proxy.body import Body, Payload
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Reply, Upstream
-from sidecar.routes import attach, facet_failures, planning, report
+from sidecar.routes import attach, facet_failures, planning, point_in_time, report
 from sidecar.routes.events import recorder
 from sidecar.routes.planning import Planned
 from sidecar.routes.stopwatch import Stopwatch
@@ -54,6 +55,7 @@ class SearchHandler:
     scheduler: Scheduler
     resolver: Resolver
     templates: Templates
+    exports: point_in_time.Exports = field(default_factory=point_in_time.Exports)
 
     def __post_init__(self) -> None:
         recorder.export_zeros(self.settings)
@@ -81,7 +83,9 @@ class SearchHandler:
         return exchange
 
     def _with_topics(self, planned: Planned, started: float) -> Exchange:
-        call, batch, plans = planned.call, planned.batch, planned.plans
+        call, batch = planned.call, planned.batch
+        exports = self.exports.of(call, planned.plans)
+        plans = point_in_time.in_exports(planned.plans, exports)
         resolve = self.resolver.start(call, plans, started)
         for at, reason in planned.failed.items():
             outcome = Outcome.of(TopicsError("failed", reason), self.settings.algorithm)
@@ -109,6 +113,11 @@ class SearchHandler:
         reply, content = exchange.reply, exchange.content
         if reply.status != 200:
             return exchange
+        if exports and content:
+            with stopwatch.paused():
+                head, content = point_in_time.peeked(content, whole=batch.is_multi)
+            if self.exports.are_outdated(exports, head, is_multi=batch.is_multi):
+                return self._with_topics(planned, time.monotonic() - stopwatch.added())
 
         answers = [early.get(at) or resolve[at]() for at in range(len(plans))]
 

@@ -43,6 +43,21 @@ def unselect(
     return None
 
 
+def real_filters(post_filter: Json, facet_fields: Sequence[str]) -> Json:
+    """What a `post_filter` hides from the caller: its clauses that are no facet's. None if it has none."""
+    rest = unselect(post_filter, facet_fields, selection.FIELDS, scores=False)
+    return None if rest is None or _matches_all(rest) else rest
+
+
+def _matches_all(query: Json) -> bool:
+    """Such as the `match_all` that opensearch-py sends while nothing is ticked."""
+    kind, body = dsl.split(query)
+    if kind == "bool":
+        required = [*listed(body.get("must")), *listed(body.get("filter"))]
+        return not dsl.count(body, "should", "must_not") and all(map(_matches_all, required))
+    return kind == "match_all"
+
+
 def _tidy_bool(before: Object, after: Object) -> Json:
     occurs = dsl.slots("bool")
     if not dsl.count(after, *occurs):

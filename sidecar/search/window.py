@@ -55,12 +55,13 @@ class Window:
     is_of_all_matches: bool = False  # then it does not matter how a reranker would order them
     only: tuple[HitId, ...] | None = None  # its hits, if an earlier query has found them
     source_filter: SourceFilter = SHOWS_ALL  # the caller's
+    export: str | None = None  # in a point in time, only the pages of one export share a window
 
     @cached_property
     def key(self) -> bytes:
         """Equal for the items of an `_msearch` that can share one window."""
         options = self.options.model_dump(exclude={"topics"})
-        return jsontext.dumps([self.indices, self.params, self.body, options, list(self.source_filter)])
+        return jsontext.dumps([self.indices, self.params, self.body, options, list(self.source_filter), self.export])
 
     @property
     def max_size(self) -> int | None:

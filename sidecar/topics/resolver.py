@@ -38,18 +38,22 @@ class Resolver:
         scopes = self._scopes(call, plans, started)
         all_matches = [self._without_keys(plan, scope) for plan, scope in zip(plans, scopes, strict=True)]
         pending = self._scheduler.start(call, list(map(_narrowed, plans, all_matches)), started)
+        behind_post_filter = [replace(plan, window=plan.filtered_window) for plan in plans]
+        filtered = self._scheduler.start(call, list(map(_narrowed, behind_post_filter, all_matches)), started)
         offers = Offers(self._scheduler, self._helpers, call, started)
         with_real_facets = {one.search.indices for one in plans if any(scopes) and other_facets.are_in(one.search.body)}
         resolutions: list[Callable[[], Resolution]] = []
-        for plan, scope, values, top in zip(plans, scopes, all_matches, pending, strict=True):
+        for plan, scope, values, top, kept in zip(plans, scopes, all_matches, pending, filtered, strict=True):
+            kept_topics = cache(kept.outcome) if kept else None
             topics, keys = cache(top.outcome) if top else None, {}
             if plan.all.is_aggregated and isinstance(scope, Scope):
-                so_far = Resolution(plan, topics() if topics and plan.top.selections else None, values)
+                selected_from = topics() if topics and plan.top.selections else None
+                so_far = Resolution(plan, selected_from, values, filtered=kept_topics() if kept_topics else None)
                 if not so_far.refusal:
                     keys = {source.key: offers.start(source, scope, so_far) for source in plan.all.sources}
             if values and plan.search.indices in with_real_facets:
                 values = replace(values, has_other_facets=True)
-            resolutions.append(partial(_resolution, plan, topics, values, keys))
+            resolutions.append(partial(_resolution, plan, topics, kept_topics, values, keys))
         return resolutions
 
     def _scopes(self, call: Call, plans: Sequence[Plan], started: float) -> list[Scope | Outcome | None]:
@@ -101,7 +105,7 @@ def _narrowed(plan: Plan, all_matches: AllMatches | None) -> Plan:
 
 
 def _resolution(
-    plan: Plan, topics: Awaited | None, values: AllMatches | None, keys: Mapping[bytes, Awaited]
+    plan: Plan, topics: Awaited | None, kept: Awaited | None, values: AllMatches | None, keys: Mapping[bytes, Awaited]
 ) -> Resolution:
     if values and keys:
         by_source = {source: awaited() for source, awaited in keys.items()}
@@ -111,4 +115,4 @@ def _resolution(
         return Resolution(plan, plan.withheld, values)
     if plan.window and values and not topics:  # it was not begun, for the reason that `values` gives
         return Resolution(plan, values.outcome, values)
-    return Resolution(plan, topics() if topics else None, values)
+    return Resolution(plan, topics() if topics else None, values, filtered=kept() if kept else None)

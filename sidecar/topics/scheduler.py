@@ -24,7 +24,7 @@ from sidecar.wire import jsontext
 
 _THREADS = 24  # more than there are slots, as a thread hands its slot on before it is free
 _URGENT_IN_A_REQUEST = 4  # windows. A long `_msearch` of selections must not crowd out other callers' clicks
-_POINT_IN_TIME_SECONDS = 60
+POINT_IN_TIME_SECONDS = 60
 _MOST_KEY_LISTS = 5000  # about 2 kB each
 
 
@@ -115,7 +115,7 @@ class Scheduler:
 
 def _seconds_for_a_point_in_time(outcome: Outcome) -> float:
     """It never changes, so one window does for all the pages of an export."""
-    return _POINT_IN_TIME_SECONDS if outcome.status == "complete" else 0
+    return POINT_IN_TIME_SECONDS if outcome.status == "complete" else 0
 
 
 def _seconds_for_keys(reuse: float, outcome: Outcome) -> float:

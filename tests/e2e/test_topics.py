@@ -125,7 +125,7 @@ def test_nested_text_is_read(sidecar, cluster):
     [
         {"from": 20, "size": 5},
         {"sort": [{"price": "desc"}], "search_after": [50]},
-        {"post_filter": {"term": {"colour": "red"}}},
+        {"post_filter": {"match_all": {}}},
         {"highlight": {"fields": {"subject": {}}, "pre_tags": ["<b>"], "post_tags": ["</b>"]}},
         {"_source": False, "explain": True},
         {"rescore": {"window_size": 5, "query": {"rescore_query": {"term": {"colour": "red"}}}}},

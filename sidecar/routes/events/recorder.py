@@ -65,9 +65,11 @@ def _events(answer: Resolution, aggregations: Object) -> Iterator[Event]:
             yield Event("topic_selected", indices, field, tuple(sorted(clicked)), words)
     shown: dict[str, dict[str, None]] = {}
     for field, key in _bucket_keys(plan.search.body, aggregations):
-        shown.setdefault(field, {})[key] = None
-    if answer.outcome and answer.has_key and answer.outcome.top.topics and not plan.withheld:
-        shown["topics"] = dict.fromkeys(topic.label for topic in answer.outcome.top.topics)
+        if key is not None:  # as in the bucket that `composite` has for documents without text
+            shown.setdefault(field, {})[key] = None
+    in_the_key = answer.in_the_key
+    if in_the_key and in_the_key.top.topics and not plan.withheld:
+        shown["topics"] = dict.fromkeys(topic.label for topic in in_the_key.top.topics)
     for field, keys in shown.items():
         yield Event("topics_shown", indices, field, tuple(keys), words)
 
