@@ -15,7 +15,19 @@ from tests.support.all_matches import (
     phrase,
     total,
 )
-from tests.support.searches import FACET, JAGUAR, NDJSON, counts, error_of, groups, ids, lines, topic, without
+from tests.support.searches import (
+    FACET,
+    JAGUAR,
+    NDJSON,
+    counts,
+    error_of,
+    groups,
+    ids,
+    lines,
+    point_in_time,
+    topic,
+    without,
+)
 
 GEARBOX = "automatic gearbox"
 
@@ -61,7 +73,7 @@ def test_a_selection_works_in_a_count_and_on_every_page_of_a_scroll(sidecar, clu
 
 
 def test_a_point_in_time_is_counted_and_selected(sidecar, cluster, big):
-    pit = {"id": cluster.json(f"/{big}/_search/point_in_time?keep_alive=1m")["pit_id"]}
+    pit = point_in_time(cluster, big)
     reply = sidecar.json("/_search", {"pit": pit, "query": JAGUAR, "aggs": KEYS, "post_filter": key(GEARBOX)})
     found = counts(reply["aggregations"]["t"])
     assert len(found) >= 3

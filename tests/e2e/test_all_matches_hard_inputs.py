@@ -35,16 +35,19 @@ def english(cluster):
 @pytest.mark.parametrize(
     "text", ["", " ", "*", "the of", "AND", '"', "title:*", "cars OR cats", "gear*", "{{a}}", "\\"]
 )
+@pytest.mark.needs("analysis-common")
 def test_a_key_of_syntax_or_stop_words_selects_nothing(sidecar, english, text):
     assert total(sidecar, english, key(text)) == 0
     assert text not in counts(facet(sidecar, english, post_filter=key(text)))
 
 
 @pytest.mark.parametrize("text", ['"automatic" gearbox*', "automatic:gearboxes ", "(automatic) -gearbox"])
+@pytest.mark.needs("analysis-common")
 def test_a_key_with_syntax_in_it_stays_text(sidecar, cluster, english, text):
     assert total(sidecar, english, key(text)) == total(cluster, english, phrase(text)) <= WITH_GEARBOX
 
 
+@pytest.mark.needs("analysis-common")
 def test_inflection_is_up_to_the_analyzer(sidecar, web, english):
     assert [total(sidecar, index, key("automatic gearboxes")) for index in (english, web)] == [WITH_GEARBOX, 0]
     for index in (english, web):
@@ -105,6 +108,7 @@ def test_fields_with_no_positions_have_only_single_words(sidecar, cluster):
 
 
 @pytest.mark.parametrize("place", ["body", "everything", "notes.text"])
+@pytest.mark.needs("mapper-extras")
 def test_a_match_only_text_field_gets_only_keys_of_one_word(gated, gate, cluster, place):
     bare = {"type": "match_only_text"}
     notes = {"type": "nested", "properties": {"text": bare}}
@@ -120,6 +124,7 @@ def test_a_match_only_text_field_gets_only_keys_of_one_word(gated, gate, cluster
     assert {len(text.split()) for text in sought} == {1}
 
 
+@pytest.mark.needs("analysis-common")
 def test_thirty_fields_whose_analyzer_repeats_each_word(gated, gate, cluster):
     analysis = {"analyzer": {"twice": {"tokenizer": "standard", "filter": ["lowercase", "keyword_repeat", "stemmer"]}}}
     names = ["title", "body", *(f"note_{number}" for number in range(28))]

@@ -77,6 +77,7 @@ pipelines = st.sampled_from(
         {"page": {"bucket_sort": {"sort": [{"mean": {"order": "desc"}}], "from": 0, "size": 2}}},
     ]
 )
+PIPELINE_MODULES = {"twice": "lang-painless", "gaps": "aggregations", "page": "aggregations"}
 facets = st.builds(
     lambda terms, limit, pipeline: {"terms": terms | limit, "aggs": METRICS | pipeline, "meta": {"mine": 1}},
     options,
@@ -155,7 +156,7 @@ def members_by_key(sidecar, cluster, index, field):
 
 
 @pytest.fixture(scope="module", params=["_topics", ALL])
-def oracle(request, sidecar, cluster):
+def oracle(request, sidecar, cluster, kind):
     """The index, and a function that fills in a request for the virtual field or for the real field `real`."""
     virtual, documents = request.param, corpus.documents()
     mappings = {"properties": {**corpus.MAPPINGS["properties"], "real": {"type": "keyword"}}}
@@ -164,7 +165,10 @@ def oracle(request, sidecar, cluster):
     assert len(found) >= len(KEYS)
     labelled = {id_: {**one, "real": [key for key in found if id_ in found[key]]} for id_, one in documents.items()}
 
+    lacking = [name for name, module in PIPELINE_MODULES.items() if not kind.has(module)]
+
     def fill(body, field):
+        body = json.loads(json.dumps(body), object_hook=lambda node: without(node, *lacking))
         text = json.dumps(within_all_matches(body) if virtual == ALL else body)
         text = text.replace('"_topics"', '"real"' if field == "real" else f'"{virtual}"')
         for stand_in, key in zip(KEYS, found, strict=False):
