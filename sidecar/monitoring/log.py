@@ -2,14 +2,19 @@
 
 import json
 import logging
+import os
 import traceback
 from datetime import UTC, datetime
 from pathlib import Path
+
+from sidecar.monitoring import metrics
+from sidecar.monitoring.line_writer import LineWriter
 
 _logger = logging.getLogger("antfacets")
 
 # gunicorn goes on to quote the request in these messages.
 _QUOTES_THE_REQUEST = ("Invalid request", "Error handling request")
+_PATIENCE = 0.1  # seconds. While the reader keeps up, a line is out before the reply or the crash that follows it
 
 
 def failure(event: str, error: BaseException | None = None, **fields: object) -> None:
@@ -47,11 +52,29 @@ class JsonFormatter(logging.Formatter):
         return json.dumps(line)
 
 
+class _StandardError(logging.Handler):
+    """Drops and counts the lines that nobody reads. A plain handler would block every thread that logs."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._writer = LineWriter(_write_whole, on_loss=metrics.LOG_LINES_LOST.inc, most_waiting=500)
+
+    def handle(self, record: logging.LogRecord) -> bool:
+        """Without the handler's lock, for which all other threads would wait."""
+        self._writer.append(f"{self.format(record)}\n".encode(), _PATIENCE)
+        return True
+
+
+def _write_whole(line: bytes) -> None:
+    while line:
+        line = line[os.write(2, line) :]
+
+
 CONFIG = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"json": {"()": JsonFormatter}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "handlers": {"stderr": {"()": _StandardError, "formatter": "json"}},
     "root": {"level": "WARNING", "handlers": ["stderr"]},
     "loggers": {
         "antfacets": {"level": "INFO"},

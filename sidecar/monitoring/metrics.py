@@ -17,6 +17,7 @@ FACET_SELECTIONS = Counter("antfacets_facet_selections_total", "Requests answere
 TOPICS_SHOWN = Counter("antfacets_topics_shown_total", "First pages that showed topics.", ["field", "pattern"])
 TOPICS_SELECTED = Counter("antfacets_topics_selected_total", "First pages with a topic selected.", ["field", "pattern"])
 EVENTS_LOST = Counter("antfacets_events_lost_total", "Events that a slow or full disk did not take.")
+LOG_LINES_LOST = Counter("antfacets_log_lines_lost_total", "Log lines that standard error did not take.")
 WITHHELD = Counter(
     "antfacets_withheld_total", "Searches that the setting mode or share left without topics.", ["cause"]
 )
@@ -74,7 +75,7 @@ def start(budget: float) -> None:
         (FACET_SELECTIONS, ("_topics", "_topics.all")),
         (WITHHELD, ("off", "share")),
         (RELOADS, ("applied", "failed")),
-        (UPSTREAM_ERRORS, ("unreachable", "timeout", "cut")),
+        (UPSTREAM_ERRORS, ("unreachable", "timeout", "cut", "signature")),
     ):
         for value in values:
             counter.labels(value)

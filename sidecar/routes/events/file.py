@@ -1,20 +1,18 @@
 """Appends lines to a file that several workers share. A thread does it, so a slow or full disk delays no search."""
 
-import atexit
 import fcntl
 import os
-import queue
 import threading
 from functools import cache
 from pathlib import Path
 
 from sidecar.config.settings import SettingsError
 from sidecar.monitoring import log, metrics
+from sidecar.monitoring.line_writer import LineWriter
 
 STANDARD_OUTPUT = "-"
 
 _MOST_WAITING = 2000  # lines
-_LAST_WAIT = 1.0  # seconds that a stopping worker gives to the lines that are left
 
 _starting = threading.Lock()
 
@@ -32,39 +30,26 @@ def create(path: str | None, path_in_use: str | None = None) -> None:
 def append(path: str, line: bytes) -> None:
     with _starting:
         writer = _writer(path)
-    try:
-        writer.lines.put_nowait(line)
-    except queue.Full:
-        metrics.EVENTS_LOST.inc()
+    writer.append(line)
 
 
-class _Writer:
-    def __init__(self, path: str) -> None:
-        self.lines: queue.Queue[bytes] = queue.Queue(_MOST_WAITING)
-        self._path = path
-        self._is_failing = False
-        threading.Thread(target=self._run, name="events", daemon=True).start()
-        atexit.register(self._finish)
+@cache
+def _writer(path: str) -> LineWriter:
+    """Made at the first event, and so in a worker. It outlives a reload."""
+    is_failing = False
 
-    def _run(self) -> None:
-        while True:
-            line = self.lines.get()
-            try:
-                _write(self._path, line)
-                self._is_failing = False
-            except OSError as error:
-                metrics.EVENTS_LOST.inc()
-                if not self._is_failing:
-                    log.failure("events are being lost", reason=f"{self._path}: {error.strerror}")
-                self._is_failing = True
-            self.lines.task_done()
+    def write(line: bytes) -> None:
+        nonlocal is_failing
+        try:
+            _write(path, line)
+        except OSError as error:
+            if not is_failing:
+                log.failure("events are being lost", reason=f"{path}: {error.strerror}")
+            is_failing = True
+            raise
+        is_failing = False
 
-    def _finish(self) -> None:
-        with self.lines.all_tasks_done:
-            self.lines.all_tasks_done.wait_for(lambda: not self.lines.unfinished_tasks, _LAST_WAIT)
-
-
-_writer = cache(_Writer)  # made at the first event, and so in a worker. It outlives a reload
+    return LineWriter(write, metrics.EVENTS_LOST.inc, _MOST_WAITING)
 
 
 def _write(path: str, line: bytes) -> None:
