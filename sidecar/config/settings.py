@@ -25,6 +25,7 @@ from pydantic import (
 )
 
 from clustering import ALGORITHMS, MAX_HITS, Profile
+from sidecar.config import profiles
 from sidecar.config.data_streams import stream_of
 from sidecar.config.profiles import ProfileFile
 from sidecar.config.vocabulary import Vocabulary, joined, overlaid, read_vocabulary
@@ -195,7 +196,7 @@ class Settings(IndexSettings):
     def profile_file(self) -> ProfileFile:
         """Read on first use, since `learn` takes the same settings before there is a file. Copies share it."""
         try:
-            return ProfileFile(Profile.load_all(self.profile) if self.profile else [])
+            return profiles.read(self.profile)
         except ValueError as error:
             raise SettingsError(f"profile: {error}") from None
 

@@ -1,6 +1,6 @@
 """Runs the application under gunicorn."""
 
-import gc
+import logging
 import math
 import os
 import resource
@@ -8,6 +8,7 @@ import signal
 import ssl
 import sys
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._app = ReloadingApp(settings, read_settings, folder)
         # A thread that passes a request on waits this long for the GIL after each read or write.
         sys.setswitchinterval(0.0005)
-        gc.freeze()  # or collections would copy the shared pages into each worker
+        logging.captureWarnings(True)  # or they would be written past the log, and could block
         hold_signals_over_forks()
         _allow_enough_files()
         super().__init__()
@@ -80,9 +81,19 @@ class Server(BaseApplication):  # type: ignore[misc]
 
 
 class _Master(Arbiter):  # type: ignore[misc]
+    _reading: Future[Settings] | None = None
+
     def handle_hup(self) -> None:
-        if self.app.load().reload():
-            self.kill_workers(signal.SIGHUP)
+        """A thread reads the files, so dead workers are replaced while a disk is slow. The last read counts."""
+        self._reading = self.app.load().begin_reading()
+        self._reading.add_done_callback(lambda _: self.wakeup())
+
+    def manage_workers(self) -> None:
+        if self._reading and self._reading.done():
+            read, self._reading = self._reading, None
+            if self.app.load().accept(read):
+                self.kill_workers(signal.SIGHUP)
+        super().manage_workers()
 
 
 def _allow_enough_files() -> None:

@@ -9,6 +9,7 @@ import re
 import signal
 import socket
 import time
+from collections.abc import Iterable
 from concurrent.futures import Future
 from typing import Any
 
@@ -29,9 +30,10 @@ _LAST_CHANCE = 1.0  # seconds in which a stopping worker still takes the request
 
 def hold_signals_over_forks() -> None:
     """A new worker has the master's handlers at first, and would lose a signal. It now waits for its own."""
+    masks: list[Iterable[int]] = []
     os.register_at_fork(
-        before=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, _HELD),
-        after_in_parent=lambda: signal.pthread_sigmask(signal.SIG_UNBLOCK, _HELD),
+        before=lambda: masks.append(signal.pthread_sigmask(signal.SIG_BLOCK, _HELD)),
+        after_in_parent=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, masks.pop()),
     )
 
 
@@ -63,7 +65,7 @@ class Worker(ThreadWorker):  # type: ignore[misc]
 
     def init_signals(self) -> None:
         super().init_signals()
-        signal.signal(signal.SIGHUP, lambda *_: self.method_queue.defer(self.app.load().follow))
+        signal.signal(signal.SIGHUP, lambda *_: self.method_queue.defer(self.tpool.start, self.app.load().follow))
         signal.siginterrupt(signal.SIGHUP, False)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _HELD)
 

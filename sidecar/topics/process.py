@@ -15,7 +15,7 @@ import signal
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn, TypeVar
 
@@ -70,12 +70,10 @@ class ClusteringProcess:
         """`listeners` are closed in the new processes. `on_loss` is called if the fork server has been killed."""
         self._on_loss = on_loss
         self._fork_server, theirs = socket.socketpair()
-        held_signals = signal.pthread_sigmask(signal.SIG_BLOCK, [])
         if os.fork() == 0:
             for inherited in (self._fork_server, *listeners):
                 inherited.close()
             _run_and_exit(_serve_forks, theirs)
-        signal.pthread_sigmask(signal.SIG_SETMASK, held_signals)  # a hook of the master's releases them after a fork
         theirs.close()
         self._connection = self._fork()
 
@@ -181,6 +179,12 @@ def _serve_tasks(worker: Connection) -> None:
             worker.send(("result", pickle.loads(request)()))
         except Exception as error:
             worker.send(("error", log.with_frames(error)))
+
+
+def keep_only_parts(digests: Container[bytes]) -> None:
+    """A task for after a reload."""
+    for digest in [digest for digest in _parts if digest not in digests]:
+        del _parts[digest]
 
 
 def _part(digest: bytes) -> Profile:

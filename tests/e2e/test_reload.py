@@ -1,11 +1,16 @@
 """SIGHUP has the configuration file read again, and loses no request."""
 
+import os
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import clustering
+from clustering import Hit
+from tests.support import corpus
 from tests.support.all_matches import facet, key, phrase, total
 from tests.support.gate import Gate
 from tests.support.reloading import Reloadable
@@ -50,6 +55,35 @@ def test_a_worker_that_starts_later_has_the_new_settings(server, web):
     eventually(lambda: len(server.workers()) == 2 and not set(server.workers()) & set(old))
     server.sidecar.pool.clear()
     assert server.windows(web) == {30}
+
+
+def test_a_dead_worker_is_replaced_while_the_master_waits_for_its_file(server, web):
+    server.reload(f"{START}window = 15")
+    server.config.unlink()
+    os.mkfifo(server.config)  # stands for a slow disk
+    try:
+        server.sidecar.process.send_signal(signal.SIGHUP)
+        with server.config.open("w") as file:  # returns once the master has begun to read
+            old = server.workers()
+            for worker in old:
+                worker.kill()
+            eventually(lambda: len(server.workers()) == 2 and not set(server.workers()) & set(old))
+            server.sidecar.pool.clear()
+            assert server.windows(web) == {15}
+            file.write(f"{START}window = 45")
+        eventually(lambda: server.windows(web) == {45})
+    finally:
+        server.config.unlink()
+
+
+def test_the_clustering_process_gets_each_new_profile(server, web, tmp_path):
+    texts = [Hit(one["title"], one["body"]) for one in corpus.documents().values()]
+    path, served = tmp_path / "topics.profile", server.sidecar.metric("antfacets_profile_total", result="served")
+    for count in (5, 10):
+        clustering.learn(texts[:count]).named(web).save(path)
+        server.reload(f'{START}window = 15\nprofile = "{path}"')
+        assert server.windows(web) == {15}
+    assert server.sidecar.metric("antfacets_profile_total", result="served") == served + 24
 
 
 def test_what_was_remembered_is_cleared(server, web):

@@ -59,6 +59,10 @@ PATCHES = {
         (ThreadWorker.murder_pending, "conn = self.pending_conns[0] delta = conn.timeout - now"),
     ],
     "_Master.handle_hup": [(Arbiter.run, 'getattr(self, "handle_%s" % signame')],
+    "_Master.manage_workers": [
+        (Arbiter.run, "handler() self.murder_workers() self.manage_workers()"),
+        (Arbiter.wakeup, "self.SIG_QUEUE.put_nowait("),
+    ],
     "_Connection.connect": [(HTTPConnectionPool._new_conn, "self.ConnectionCls(")],
     "_Connection.putrequest": [(HTTPConnection.request, "self.putrequest(")],
     "_Connection._encode_request": [(http.client.HTTPConnection.putrequest, "self._encode_request(request)")],

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import pickle
 import time
 
 import pytest
@@ -56,6 +57,32 @@ def test_the_part_that_serves_a_search(file, indices, searched, part):
     general = loaded(file, indices=indices)
     assert getattr(general.for_indices(searched).profile_part, "name", None) == part
     assert general.profile_part is None
+
+
+@pytest.mark.parametrize(
+    ("searched", "part"),
+    [
+        ("shop", "shop"),
+        ("shop-front", "shop"),
+        ("shop-ann", "shop-ann"),
+        *((names, None) for names in ("shop-bob", "shop-b*", "shop-a*", "*", "shop-ann,shop-bob", "shop-ann,shop")),
+        ("shop-bob,-shop", None),
+    ],
+)
+def test_a_filtered_alias_has_only_the_part_that_was_learnt_through_it(tmp_path, searched, part):
+    blank = clustering.learn(["too little"])
+    parts = [blank.named("shop-ann", ["-*"]), blank.named("shop", ["shop-*", "-shop-ann", "-shop-bob"])]
+    Profile.save_all(parts, path := tmp_path / "topics.profile")
+    assert getattr(loaded(path).for_indices(searched.split(",")).profile_part, "name", None) == part
+
+
+def test_a_file_is_read_again_only_if_it_has_changed(file, tmp_path):
+    Profile.save_all(Profile.load_all(file), path := tmp_path / "topics.profile")
+    first = loaded(path)
+    assert first.profile_file is loaded(path).profile_file
+    assert pickle.loads(pickle.dumps(first)).profile_file is first.profile_file
+    Profile.save_all(first.profile_file.parts[:1], path)
+    assert len(loaded(path).profile_file.parts) == 1
 
 
 def test_equal_hits_share_their_topics_only_under_the_same_part(file, profiles_used):
