@@ -48,6 +48,10 @@ def cpu_seconds(sidecar):
     return sum(sum(process.cpu_times()[:2]) for process in _processes(sidecar))
 
 
+def workers_cpu_seconds(sidecar):
+    return sum(sum(worker.cpu_times()[:2]) for worker in psutil.Process(sidecar.process.pid).children())
+
+
 def memory_mb(sidecar):
     """Of all its processes, with each shared page counted once: what a container's limit applies to."""
     return sum(process.memory_full_info().pss for process in _processes(sidecar)) / 1e6

@@ -6,7 +6,7 @@ import tempfile
 import time
 from statistics import mean, median
 
-from bench.caller import Caller, resident_mb
+from bench.caller import Caller, memory_mb, resident_mb
 from sidecar.commands.demo import wikipedia
 from tests.support.gate import Gate
 from tests.support.searches import JSON, NDJSON, lines, selecting
@@ -110,7 +110,7 @@ def soak(cluster, seconds=90):
         caller, sizes, end = Caller(sidecar), [], time.monotonic() + seconds
         while time.monotonic() < end:
             caller.send("POST", "/_antfacets/cluster", lines({"query": "", "docs": documents()}))
-            sizes.append(resident_mb(sidecar))
+            sizes.append(memory_mb(sidecar))
         steps = ", ".join(f"{sizes[(len(sizes) - 1) * part // 5]:.0f}" for part in range(6))
         print(f"soak, {len(sizes)} lists of ever new words: {steps} MB")
 

@@ -5,53 +5,113 @@ import itertools
 import random
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from statistics import median
+from statistics import mean, median
 
 from threadpoolctl import threadpool_limits
 
+import clustering
 from bench import suites
-from bench.caller import Caller, cpu_seconds, resident_mb, status_of
+from bench.caller import Caller, cpu_seconds, memory_mb, status_of, workers_cpu_seconds
 from bench.load.abstracts import abstracts, different_searches
 from bench.speed import k_means
 from tests.support.sidecar import serving
 
 RATES = (25, 50, 75, 100)
+OVERLOAD = 80
 CALLERS = 32
 
 
 @contextlib.contextmanager
 def _warm(cluster, options):
     """With no cache, and after the JVM has compiled what the searches need."""
-    with (
-        abstracts(cluster, options.data) as (index, collection),
-        serving(cluster.url, "--workers", 2, "--cache", 0) as sidecar,
-    ):
+    with abstracts(cluster, options.data) as (index, collection):
         path, searches = f"/{index}/_search", different_searches(collection)
+        with _warm_sidecar(cluster, options, path, searches) as sidecar:
+            yield sidecar, path, searches, collection
+
+
+@contextlib.contextmanager
+def _warm_sidecar(cluster, options, path, searches, checkout=None):
+    env = {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1"} if checkout else {}
+    with serving(cluster.url, "--workers", 2, "--cache", 0, env=env) as sidecar:
         with ThreadPoolExecutor(2) as pool:
             bodies = itertools.islice(searches, 40 * options.seconds)
             list(pool.map(lambda body: status_of(sidecar, path, body), bodies))
-        yield sidecar, path, searches, collection
+        yield sidecar
 
 
 def cpu(cluster, options):
     """Both take turns, so that a machine that changes its speed changes that of both."""
     lists = [case.hits for case in suites.read(options.data / "searches" / "ohsumed.jsonl")]
     with _warm(cluster, options) as (sidecar, path, searches, _), threadpool_limits(1):
-        caller, ours, theirs = Caller(sidecar), [], []
+        caller, ours, in_workers, theirs = Caller(sidecar), [], [], []
         for _ in range(options.seconds):
-            before = cpu_seconds(sidecar)
+            before = cpu_seconds(sidecar), workers_cpu_seconds(sidecar)
             for body in itertools.islice(searches, 25):
                 assert b'"topics":{"status":"complete"' in caller.send("POST", path, body)[1]
-            ours.append((cpu_seconds(sidecar) - before) / 25)
-            before = time.process_time()
-            for hits in lists:
-                k_means(hits)
-            theirs.append((time.process_time() - before) / len(lists))
+            ours.append((cpu_seconds(sidecar) - before[0]) / 25)
+            in_workers.append((workers_cpu_seconds(sidecar) - before[1]) / 25)
+            theirs.append(mean(_cpu_of(k_means, hits) for hits in lists))
         caller.close()
     search, yardstick = 1000 * median(ours), 1000 * median(theirs)
-    print(f"cpu: {search:.1f} ms a search, which is {search / yardstick:.2f} of k-means' {yardstick:.1f} ms")
+    print(
+        f"cpu: {search:.1f} ms a search, which is {search / yardstick:.2f} of k-means' {yardstick:.1f} ms."
+        f" {1000 * median(in_workers):.1f} ms of it are the workers', and the rest the clustering processes'"
+    )
+
+
+def thousand(_cluster, options):
+    """The library alone, on lists of 1,000 hits that are joined from shorter ones."""
+    short = suites.read(options.data / "searches" / "ohsumed.jsonl")
+    hits = [hit for case in short for hit in case.hits]
+    lists = [random.Random(seed).sample(hits, min(1000, len(hits))) for seed in range(options.seconds + 1)]
+    with threadpool_limits(1):
+        rows = [(_cpu_of(clustering.cluster, hits), _cpu_of(k_means, hits)) for hits in lists][1:]  # the first loads
+    ours, yardstick = (1000 * median(column) for column in zip(*rows, strict=True))
+    print(f"thousand: {ours:.0f} ms for {len(lists[0]):,} hits, {ours / yardstick:.2f} of k-means' {yardstick:.0f} ms")
+
+
+def _cpu_of(work, hits):
+    before = time.process_time()
+    work(hits)
+    return time.process_time() - before
+
+
+def plain(cluster, options):
+    """Searches that want no topics, while more topics are asked for than can be served. Sidecars take turns."""
+    with _warm(cluster, options) as (sidecar, path, searches, collection), contextlib.ExitStack() as others:
+        sidecars = {"this checkout": sidecar}
+        for checkout in options.against:
+            sidecars[checkout] = others.enter_context(_warm_sidecar(cluster, options, path, searches, checkout))
+        probes, rounds = different_searches(collection), defaultdict(list)
+        for _ in range(3):
+            for name, one in sidecars.items():
+                rounds[name].append(_beside_an_overload(cluster, one, path, searches, probes, options.seconds / 2))
+    for name, rows in rounds.items():
+        through, bare = (median(ms for row in rows for ms in row[side]) for side in (0, 1))
+        print(
+            f"plain, {name}, at {OVERLOAD} a second: {through:.1f} ms with ?topics=false, which is {through / bare:.2f}"
+            f" of the bare cluster's {bare:.1f} ms; {mean(row[2] for row in rows):.1f} topics a second"
+        )
+
+
+def _beside_an_overload(cluster, sidecar, path, searches, probes, seconds):
+    """The milliseconds of plain searches through the sidecar and straight to the cluster, and the topics a second."""
+    through, bare = [], []
+    with ThreadPoolExecutor(1) as pool:
+        load = pool.submit(_at_a_rate, sidecar, path, searches, OVERLOAD, seconds)
+        end = time.perf_counter() + seconds
+        time.sleep(seconds / 10)
+        while time.perf_counter() < end:
+            for times, server, target in ((through, sidecar, f"{path}?topics=false"), (bare, cluster, path)):
+                time.sleep(0.02)
+                ms, status = _timed(server, target, next(probes), time.perf_counter())
+                assert status != "lost"
+                times.append(ms)
+    rows, took = load.result()
+    return through, bare, sum(status == "complete" for _, status in rows) / took
 
 
 def same(cluster, options):
@@ -96,7 +156,7 @@ def crowd(cluster, options):
         before = _read(sidecar)
         rows, seconds = _without_pause(sidecar, large, bodies, options.seconds)
         summary = _summary(rows, seconds, bare, _read(sidecar) - before)
-        print(f"crowd, {CALLERS} callers: {summary}; {resident_mb(sidecar):.0f} MB a worker")
+        print(f"crowd, {CALLERS} callers: {summary}; {memory_mb(sidecar):.0f} MB in all")
 
 
 def _timed(server, path, body, due):
