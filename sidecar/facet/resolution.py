@@ -15,6 +15,10 @@ from sidecar.wire.jsontext import Object
 
 # Keeps a refused item's place in an `_msearch`.
 _STAND_IN = {"size": 0, "query": {"match_none": {}}}
+_IN_NESTED_KNN = (
+    f"[{ALL_FIELD}] cannot be selected in the [filter] of a [knn] query inside [nested], as the text to search is "
+    "nested too. Put the selection in [post_filter], or in the [filter] of a top-level [knn]"
+)
 _BEHIND_POST_FILTER = (
     f"the facet on [{FIELD}] counts hits that [post_filter] leaves out, and this key must not show them. "
     "Filter in [query], or list the filter's field in the setting `facet_fields`"
@@ -68,6 +72,8 @@ class Resolution:
     @property
     def refusal(self) -> ApiError | None:
         """A search that selects a topic is refused, never answered without its selection."""
+        if self.all_matches and self.all_matches.needs_a_second_join:
+            return BadRequest(_IN_NESTED_KNN)
         if not (field := self.unresolved_field):
             return self.plan.refusal
         outcome = self.values[field].outcome

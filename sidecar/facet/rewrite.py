@@ -1,7 +1,7 @@
 """A search's body with every use of a virtual field put in terms that the cluster knows."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sidecar.facet.aggregations import reading
 from sidecar.facet.aggregations.base import Facet
@@ -51,9 +51,24 @@ class Rewriter:
         kind, body = dsl.split(query)
         if chosen := selection.read(kind, body):
             return self.on_selection(chosen)
+        if kind == "nested":
+            return self._vector_filters(query)
         if kind in dsl.JOINS or not dsl.slots(kind):
             return query
         return {kind: dsl.map_children(kind, body, lambda child, _: self._query(child))}
+
+    def _vector_filters(self, query: Json) -> Json:
+        """A part of a `nested` query, rewritten only in a vector query's `filter`, which is about the hit itself."""
+        kind, body = dsl.split(query)
+        if kind in dsl.VECTORS:
+            is_elasticsearch = "field" in body  # which, unlike OpenSearch, parses the filter in the nested scope
+            in_scope = replace(
+                self, on_selection=lambda one: self.on_selection(replace(one, is_in_nested_scope=is_elasticsearch))
+            )
+            return in_scope._query(query)
+        if kind in ("has_child", "has_parent") or not dsl.slots(kind):
+            return query
+        return {kind: dsl.map_children(kind, body, lambda child, _: self._vector_filters(child))}
 
     def _queries_at(self, paths: tuple[tuple[str, ...], ...], holder: Object) -> Object:
         for path in paths:

@@ -93,6 +93,12 @@ class AllMatches:
     def ticked(self) -> Set[str]:
         return {key for chosen in self.selections for key in self._keys_of(chosen)}
 
+    @property
+    def needs_a_second_join(self) -> bool:
+        """Whether a selection would be a `nested` query inside another's scope, where it matches nothing."""
+        has_nested_text = self.phrases is not None and any(group.nested_path for group in self.phrases.groups)
+        return has_nested_text and any(chosen.is_in_nested_scope for chosen in self.selections)
+
     @cached_property
     def ranks(self) -> Mapping[str, int]:
         return {key: rank for rank, key in enumerate(self.outcome.keys.offered)}

@@ -33,6 +33,7 @@ class Selection:
     keys: tuple[str, ...] | None  # None for `exists`: any value
     ignore_case: bool = False
     name: Json = None  # for `matched_queries`
+    is_in_nested_scope: bool = False  # then a `nested` query in its place would not start from the hit
 
 
 def read(kind: str, body: Object) -> Selection | None:
