@@ -17,7 +17,7 @@ from sidecar.proxy import body, responses, wsgi
 from sidecar.proxy.aws.unsigned import ready_to_sign
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
-from sidecar.routes import own, typed_paths
+from sidecar.routes import advertise, own, typed_paths
 from sidecar.routes.carrot2 import handler as carrot2
 from sidecar.routes.search import SearchHandler
 from sidecar.routes.templates import Templates
@@ -76,6 +76,9 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
                     if search := typed_paths.as_search(upstream, call, route, read, settings.upstream_timeout):
                         return searches.run(call, search, read, time.monotonic()).response()
                     payload = read.payload()
+            case Kind.PASS if listing := advertise.listing_of(call, settings):
+                with body.inspected(environ) as read:
+                    return advertise.answer(call, read, listing, upstream, settings)
             case Kind.PASS:
                 payload = body.stream(environ)
         return responses.relay(upstream.send(call, payload, "pass"))
