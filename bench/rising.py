@@ -1,8 +1,13 @@
-"""Plants spikes in collections, and asks `significant_terms` what rose: python -m bench.rising DATA
+"""Measures what `significant_terms` finds, and what it wrongly finds: python -m bench.rising DATA
 
-DATA holds `corpora/NAME.jsonl.xz`, with `id`, `title` and `body` on each line. For each spike, all the documents that
-hold one phrase are put in a week of their own, with enough random others to make them a set share of it. A document
-has a date in each week that it was drawn for, so one index serves every spike. The background is the whole index.
+DATA holds `corpora/NAME.jsonl.xz`, with `id`, `title` and `body` on each line. The background is the whole index.
+
+- Spikes: all the documents that hold one phrase are put in a week of their own, with enough random others to make them
+  a set share of it. A document has a date in each week that it was drawn for, so one index serves every spike.
+- Panels: ten of those weeks are asked for in one `_msearch`.
+- Quiet weeks: 8,000 documents get random dates over a year, so any key is a false alarm.
+
+The exit code is 1 if a figure misses its target.
 """
 
 import argparse
@@ -11,6 +16,7 @@ import json
 import lzma
 import random
 import re
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -19,9 +25,8 @@ from datetime import date, timedelta
 from pathlib import Path
 from statistics import mean, median
 
-import psutil
-
 import clustering
+from bench.caller import cpu_seconds
 from sidecar.commands.demo.opensearch import opensearch
 from tests.support import corpus
 from tests.support.all_matches import ALL, key, narrowed, phrase
@@ -31,6 +36,15 @@ from tests.support.sidecar import serving
 
 PLACES = {0.05: 5, 0.02: 10}  # a spike with this share of its week must be among so many keys
 WEEK_SIZES = range(500, 2001)
+FIRST_MONDAY = date(2020, 1, 6)
+PANELS = 10
+QUIET_DOCUMENTS, QUIET_WEEKS = 8000, 40
+
+# Shares of the trials.
+LEAST_FOUND = {0.05: 28 / 30, 0.02: 24 / 30}
+MOST_FALSE_ALARMS = 2 / 40
+
+RISING = {"significant_terms": {"field": ALL}}
 
 _TEXT = {"type": "text", "analyzer": "english"}
 _COPIED = {**_TEXT, "copy_to": "both"}  # `significant_text` takes one field
@@ -53,7 +67,11 @@ class Spike:
 
     @property
     def week(self):
-        return {"range": {"date": {"gte": str(self.monday), "lt": str(self.monday + timedelta(7))}}}
+        return week_of(self.monday)
+
+
+def week_of(monday):
+    return {"range": {"date": {"gte": str(monday), "lt": str(monday + timedelta(7))}}}
 
 
 def plant(cluster, index, documents, count, chance):
@@ -66,7 +84,7 @@ def plant(cluster, index, documents, count, chance):
             holders = frozenset(hit["_id"] for hit in cluster.json(f"/{index}/_search", search)["hits"]["hits"])
             if (size := round(len(holders) / share)) in WEEK_SIZES:
                 members = holders.union(chance.sample(sorted(documents.keys() - holders), size - len(holders)))
-                spikes.append(Spike(name, share, holders, members, date(2020, 1, 6) + timedelta(weeks=len(spikes))))
+                spikes.append(Spike(name, share, holders, members, FIRST_MONDAY + timedelta(weeks=len(spikes))))
             if len(spikes) == wanted:
                 break
     return spikes
@@ -101,7 +119,7 @@ def ask(server, index, spike, aggregation):
 
 
 def ours(cluster, sidecar, index, spike):
-    buckets, ms = ask(sidecar, index, spike, {"significant_terms": {"field": ALL}})
+    buckets, ms = ask(sidecar, index, spike, RISING)
     clicks = totals(sidecar, index, [narrowed(key(one["key"]), query=spike.week) for one in buckets])
     everywhere = totals(cluster, index, [phrase(one["key"]) for one in buckets])
     is_exact = [(one["doc_count"], one["bg_count"]) for one in buckets] == list(zip(clicks, everywhere, strict=True))
@@ -115,23 +133,72 @@ def theirs(cluster, index, spike):
     return buckets, ms, is_found(cluster, index, spike, buckets, lambda stem: {"term": {"both": stem}}), None
 
 
+def listed(buckets):
+    return ", ".join(f"{one['key']} {one['doc_count']}/{one['bg_count']}" for one in buckets)
+
+
 def report(name, way, spikes, judge, show):
+    """Prints how many spikes were found, and returns whether that meets the targets."""
     rows = [(spike, *judge(spike)) for spike in spikes]
     for spike, buckets, _, found, _ in rows if show else ():
-        listed = ", ".join(f"{one['key']} {one['doc_count']}/{one['bg_count']}" for one in buckets)
-        print(f"  {'found ' if found else 'MISSED'} {spike.phrase} {len(spike.holders)}/{len(spike.members)}: {listed}")
-    shares = (f"{share:.0%} spikes {mean(row[3] for row in rows if row[0].share == share):4.0%}" for share in PLACES)
+        sizes = f"{len(spike.holders)}/{len(spike.members)}"
+        print(f"  {'found ' if found else 'MISSED'} {spike.phrase} {sizes}: {listed(buckets)}")
+    found = {share: [row[3] for row in rows if row[0].share == share] for share in PLACES}
+    shares = (f"{share:.0%} spikes {sum(each)} of {len(each)}" for share, each in found.items())
     exact = "" if rows[0][4] is None else f" | exact counts {sum(row[4] for row in rows)} of {len(rows)}"
     keys, ms = mean(len(row[1]) for row in rows), median(row[2] for row in rows)
     print(f"{name:8} {way:17} | {' | '.join(shares)} | {keys:4.1f} keys | {ms:4.0f} ms{exact}", flush=True)
+    return all(mean(found[share]) >= least for share, least in LEAST_FOUND.items())
+
+
+def panels(cluster, sidecar, index, spikes):
+    """Prints how many panels of one `_msearch` found their spike of 5%, and returns whether all did."""
+    spikes = [spike for spike in spikes if spike.share == 0.05][:PANELS]
+    searches = [part for spike in spikes for part in ({}, {"size": 0, "query": spike.week, "aggs": {"r": RISING}})]
+    started = time.perf_counter()
+    replies = sidecar.post(f"/{index}/_msearch", body=lines(*searches), headers=NDJSON).json()["responses"]
+    ms = (time.perf_counter() - started) * 1000
+    results = [reply["aggregations"]["r"] for reply in replies]
+    found = sum(
+        is_found(cluster, index, spike, one["buckets"], phrase) for spike, one in zip(spikes, results, strict=True)
+    )
+    statuses = dict(Counter(one["meta"]["topics"]["status"] for one in results))
+    print(f"{'':26} | panels in one _msearch {found} of {len(spikes)} | {ms:4.0f} ms | {statuses}", flush=True)
+    return found == len(spikes)
+
+
+def quiet_weeks(cluster, name, documents, chance, options):
+    """Prints in how many weeks of random dates something rose, and returns whether that meets the target."""
+    ids = chance.sample(sorted(documents), min(QUIET_DOCUMENTS, len(documents)))
+    year = {id_: {**documents[id_], "date": str(FIRST_MONDAY + timedelta(chance.randrange(364)))} for id_ in ids}
+    with corpus.indexed(cluster, year, MAPPINGS, "bench") as index, started_for(cluster, options) as sidecar:
+        weeks = [week_of(FIRST_MONDAY + timedelta(weeks=week)) for week in range(QUIET_WEEKS)]
+        replies = [sidecar.json(f"/{index}/_search", {"size": 0, "query": one, "aggs": {"r": RISING}}) for one in weeks]
+    results = [reply["aggregations"]["r"] for reply in replies]
+    alarms = [one["buckets"] for one in results if one["buckets"]]
+    unanswered = sum(one["meta"]["topics"]["status"] not in ("complete", "capped") for one in results)
+    for buckets in alarms if options.show else ():
+        print(f"  FALSE ALARM {listed(buckets)}")
+    print(f"{name:8} {'quiet weeks':17} | something rose in {len(alarms)} of {QUIET_WEEKS} | {unanswered} unanswered")
+    return len(alarms) + unanswered <= MOST_FALSE_ALARMS * QUIET_WEEKS
+
+
+def started_for(cluster, options, *flags):
+    """A sidecar that remembers nothing, so that the panels cost what new ones do."""
+    forgetful = ("--reuse", 0, "--cache", 0)
+    return serving(
+        cluster.url, "--workers", 1, "--fields", "title,body", "--budget", options.budget, *forgetful, *flags
+    )
 
 
 def run(cluster, name, options):
+    """Whether every figure meets its target."""
     with lzma.open(options.data / "corpora" / f"{name}.jsonl.xz", "rt", encoding="utf8") as file:
         documents = {one["id"]: {"title": one["title"], "body": one["body"]} for one in map(json.loads, file)}
     chance = random.Random(options.seed)
     with corpus.indexed(cluster, documents, MAPPINGS, "bench") as index:
         spikes = plant(cluster, index, documents, options.phrases, chance)
+    met = []
     with (
         corpus.indexed(cluster, dated(documents, spikes, chance), MAPPINGS, "bench") as index,
         tempfile.TemporaryDirectory() as folder,
@@ -139,13 +206,15 @@ def run(cluster, name, options):
         hits = [clustering.Hit(one["title"], one["body"]) for one in documents.values()]
         clustering.learn(hits).named(index).save(profile := Path(folder, "profile"))
         for way, flags in {"with a profile": ["--profile", profile], "without": []}.items():
-            with serving(
-                cluster.url, "--workers", 1, "--fields", "title,body", "--budget", options.budget, *flags
-            ) as sidecar:
-                report(name, way, spikes, lambda spike: ours(cluster, sidecar, index, spike), options.show)
-                [worker] = psutil.Process(sidecar.process.pid).children()
-                print(f"{'':26} | the sidecar's CPU: {sum(worker.cpu_times()[:2]) * 1000 / len(spikes):.0f} ms a week")
+            with started_for(cluster, options, *flags) as sidecar:
+                before = cpu_seconds(sidecar)
+                met.append(report(name, way, spikes, lambda spike: ours(cluster, sidecar, index, spike), options.show))
+                print(
+                    f"{'':26} | the sidecar's CPU: {(cpu_seconds(sidecar) - before) * 1000 / len(spikes):.0f} ms a week"
+                )
+                met.append(panels(cluster, sidecar, index, spikes))
         report(name, "significant_text", spikes, lambda spike: theirs(cluster, index, spike), options.show)
+    return quiet_weeks(cluster, name, documents, chance, options) and all(met)
 
 
 def main():
@@ -159,8 +228,8 @@ def main():
     parser.add_argument("--show", action="store_true", help="print each week's keys")
     options = parser.parse_args()
     with contextlib.nullcontext(options.cluster) if options.cluster else opensearch() as url:
-        for name in options.names:
-            run(Server(url), name, options)
+        met = [run(Server(url), name, options) for name in options.names]
+    sys.exit(None if all(met) else "a figure missed its target")
 
 
 if __name__ == "__main__":

@@ -39,7 +39,6 @@ class FieldUse:
 
     selections: tuple[Selection, ...] = ()
     sources: tuple[Source, ...] = ()  # of its facets' keys, each once
-    is_long: bool = False  # a facet asks for more keys than one shows by default
 
     @property
     def is_aggregated(self) -> bool:
@@ -167,7 +166,6 @@ def _uses(body: Object) -> dict[str, FieldUse]:
         field: FieldUse(
             tuple(one for one in selections if one.field == field),
             tuple({one.source.key: one.source for one in facets if one.field == field}.values()),
-            any(one.field == field and one.is_long for one in facets),
         )
         for field in FIELDS
     }

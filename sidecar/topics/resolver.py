@@ -40,7 +40,8 @@ class Resolver:
         pending = self._scheduler.start(call, list(map(_narrowed, plans, all_matches)), started)
         behind_post_filter = [replace(plan, window=plan.filtered_window) for plan in plans]
         filtered = self._scheduler.start(call, list(map(_narrowed, behind_post_filter, all_matches)), started)
-        offers = Offers(self._scheduler, self._helpers, call, started)
+        rising = sum(one.contrast is not None and one.listed is None for plan in plans for one in plan.all.sources)
+        offers = Offers(self._scheduler, self._helpers, call, started, rising)
         with_real_facets = {one.search.indices for one in plans if any(scopes) and other_facets.are_in(one.search.body)}
         resolutions: list[Callable[[], Resolution]] = []
         for plan, scope, values, top, kept in zip(plans, scopes, all_matches, pending, filtered, strict=True):

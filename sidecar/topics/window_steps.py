@@ -18,7 +18,6 @@ from sidecar.topics.all_matches.sample import Sampler
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.clusterer import Clusterer, count_profile
 from sidecar.topics.hits import Given
-from sidecar.topics.large_sample.kinds import are_log_lines
 from sidecar.topics.large_sample.steps import LargeSampleSteps
 from sidecar.topics.snippets.fetch import Fetcher
 
@@ -65,8 +64,9 @@ class WindowSteps:
         with in_the_cluster():
             sample = Sampler(self._fetcher, call, scope.indices, settings, job.deadline).take(window)
             hits, types = sample.hits, self.lookups.types(call, window, scope.indices, job.deadline)
+        if of_logs := self.large_sample.find_log_keys(call, window, scope, hits, job):
+            return of_logs
         found = self._clusterer.key_phrases(hits, hits.words, settings, job.deadline, choice.CANDIDATES)
-        is_of_log_lines = are_log_lines(hits.texts)
         candidates = [key for key in found.keys.offered if key in settings.vocabulary or choice.works_as_phrase(key)]
         language = spellings.language_of(hits.texts, settings.language)
 
@@ -78,13 +78,13 @@ class WindowSteps:
                 return spellings.settle(trial.run(sample, scope.phrases, asked), keys, doubts)
 
         if not candidates:
-            return _with_advice(replace(found, keys=Keys(is_of_log_lines=is_of_log_lines)), settings)
+            return _with_advice(replace(found, keys=Keys()), settings)
         needs_words = positions.only_for_words(types, scope.phrases.fields)
         if needs_words or spellings.finds_no_phrases(tried := attempt(candidates)):
             tried = attempt(spellings.as_words(candidates, hits.words, language, settings))
         if not any(tried.holders.values()):
             return Outcome("skipped", settings.algorithm, trial.NO_KEY_IS_FOUND)
-        return replace(found, keys=choice.choose(tried, settings.vocabulary)._replace(is_of_log_lines=is_of_log_lines))
+        return replace(found, keys=choice.choose(tried, settings.vocabulary))
 
     def cluster(self, hits: Given, query: str, job: Job) -> Outcome:
         return self._clusterer.cluster(hits, query, job.settings, job.deadline)

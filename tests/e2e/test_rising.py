@@ -213,7 +213,7 @@ def test_listed_keys_are_counted_while_another_facet_uses_up_the_budget(gated, g
     assert (keys(results["r"]), results["r"]["meta"]["topics"]["status"]) == (["flat tyre"], "complete")
 
 
-@pytest.mark.parametrize("fails", [b'"fields":["', b"adjacency_matrix", b'"filters":['])
+@pytest.mark.parametrize("fails", [b'"fields":["', b'"filters":['])
 def test_when_a_call_of_ours_fails_the_search_is_answered_without_keys(gated, gate, cluster, shop, fails):
     gate.fault = lambda seen: b'"stats"' in seen.body and fails in seen.body and seen.answer(500, {})
     result = ask(gated, shop, rising(), headers={"X-User": uuid.uuid4().hex})

@@ -1,30 +1,78 @@
-"""Which of the keys that rose are offered, where they hold some of the same documents."""
+"""Which keys rose by more than luck, and which of them are offered where they hold the same documents."""
 
-from sidecar.outcome import Counts
-from sidecar.topics.large_sample import rises
+import math
+
+import pytest
+
+from clustering import Hit
+from sidecar.topics.large_sample import events, rises
+from sidecar.topics.large_sample.texts import SampleTexts
+
+
+def rise(key, score, documents, before, size=240, other_size=3500):
+    least = math.log(1e5)
+    return rises.Rise(key, score, len(documents), size, before, other_size, least, frozenset(documents))
 
 
 def offered(**keys):
-    """Each key has its merit, its documents among 240 matches, and its count among 3,500 others."""
-    merits = {key: merit for key, (merit, _, _) in keys.items()}
-    holders = {key: set(documents) for key, (_, documents, _) in keys.items()}
-    matches = Counts(240, {key: len(documents) for key, documents in holders.items()})
-    background = Counts(3500, {key: before for key, (_, _, before) in keys.items()})
-    held = {(one, other): len(holders[one] & holders[other]) for one in keys for other in keys}
-    return rises.distinct(rises.ranked(merits, matches, background, 0, least=7.5, fill=False), held)
+    """Each key has its score, its documents among 240 matches, and its count among 3,500 others."""
+    return events.names([rise(key, *numbers) for key, numbers in keys.items()])
+
+
+@pytest.mark.parametrize(("count", "before"), [(3, 0), (9, 30), (40, 300)])
+def test_the_evidence_is_that_of_fishers_exact_test(count, before):
+    holders = count + before
+    ways = sum(math.comb(240, more) * math.comb(3500, holders - more) for more in range(count, min(holders, 240) + 1))
+    assert rise("key", 1, range(count), before).evidence == pytest.approx(
+        -math.log(ways / math.comb(3740, holders)), abs=0.1
+    )
+
+
+def test_the_same_counts_are_luck_among_many_phrases_and_news_among_few():
+    def is_real(phrases_tried):
+        return rises.Test(150, 8000, 150, phrases_tried).rise("key", 1, 6, 30).is_real
+
+    assert (is_real(rises.KINDS_OF_LINE), is_real(4000)) == (True, False)
+
+
+def test_a_slight_shift_in_a_large_period_is_no_rise():
+    assert not rises.Test(100_000, 1_000_000, 0, 1000).rise("key", 1, 1300, 10_000).is_real
 
 
 def test_a_well_named_detail_gives_way_to_the_whole_event():
-    assert offered(spokesman=(3, range(5), 3), strike=(0.85, range(16), 40)) == ["strike"]
+    assert offered(spokesman=(0.9, range(6), 0), strike=(0.5, range(24), 20)) == ["strike"]
 
 
 def test_a_detail_that_rose_far_more_than_its_whole_stays():
-    assert offered(deadlock=(3, range(8), 0), error=(0.5, range(90), 600)) == ["deadlock", "error"]
+    assert set(offered(deadlock=(0.8, range(8), 0), error=(0.4, range(90), 600))) == {"deadlock", "error"}
 
 
 def test_a_small_event_does_not_hide_a_larger_one_that_shares_two_digests_with_it():
-    assert offered(flood=(3, range(5), 0), election=(0.4, range(3, 12), 6)) == ["flood", "election"]
+    assert set(offered(flood=(0.9, range(6), 0), election=(0.4, range(4, 16), 6))) == {"flood", "election"}
 
 
 def test_a_word_that_rose_only_with_an_event_is_not_offered():
-    assert offered(earthquake=(1, range(30), 5), rubble=(1, range(24, 40), 50)) == ["earthquake"]
+    assert offered(earthquake=(0.6, range(30), 5), rubble=(0.6, range(24, 40), 40)) == ["earthquake"]
+
+
+def test_a_dull_word_is_offered_only_if_it_is_new():
+    assert offered(steady=(0.1, range(40), 120), curl=(0.1, range(50, 70), 1)) == ["curl"]
+
+
+def test_copies_of_a_text_are_one_though_they_greet_different_people():
+    mail = (
+        "Our office has moved to a new building in Elm Street. Please send all letters and parcels there from now on."
+    )
+    footer = "This message is confidential and is meant only for the person to whom it was sent."
+    texts = [f"Dear {name}. {mail}" for name in ("Ann", "Bob", "Cy")]
+    texts += [
+        f"{complaint}. {footer}" for complaint in ("My new charger got very hot today", "Sparks came out of the plug")
+    ]
+    assert SampleTexts([Hit((), (text,)) for text in texts]).originals == [0, 0, 0, 3, 4]
+
+
+def test_initials_at_the_end_are_a_signature_and_a_short_name_in_the_text_is_not():
+    texts = SampleTexts(
+        [Hit((), (f"The NATO summit went into its day {n} with no word of an agreement. JMR/ab",)) for n in range(9)]
+    )
+    assert [texts.is_signature(key) for key in ("JMR", "JMR/ab", "NATO", "agreement")] == [True, True, False, False]

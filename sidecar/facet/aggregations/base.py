@@ -39,10 +39,6 @@ class Facet(ABC):
     field: str
     source: Source
 
-    @property
-    def is_long(self) -> bool:
-        return False
-
     def filters(self, values: FieldValues) -> dict[str, Object]:
         """Each bucket's key, and the query for its documents."""
         return values.buckets(None)

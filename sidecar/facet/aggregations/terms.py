@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeGuard
 from pydantic import BeforeValidator, Field
 
 from sidecar.facet import ordering
-from sidecar.facet.aggregations.base import DEFAULT_SIZE, Facet, KeyOptions, split
+from sidecar.facet.aggregations.base import Facet, KeyOptions, split
 from sidecar.facet.ordering import Criterion
 from sidecar.facet.source import Place, Source
 from sidecar.facet.values import AllMatches, FieldValues
@@ -35,10 +35,6 @@ class Terms(Facet):
     order: list[Criterion]
     allows: Callable[[str], bool]
     in_many_buckets: bool
-
-    @property
-    def is_long(self) -> bool:
-        return self.options.size > DEFAULT_SIZE
 
     def filters(self, values: FieldValues) -> dict[str, Object]:
         allowed = {key: query for key, query in values.buckets(self.options.missing).items() if self.allows(key)}

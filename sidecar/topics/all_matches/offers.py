@@ -16,7 +16,8 @@ from sidecar.threads import Helpers
 from sidecar.topics.admission.job import Job, deadline
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.large_sample.counts import Counter
-from sidecar.topics.large_sample.steps import Comparison, with_sample_size
+from sidecar.topics.large_sample.sampling import with_sample_size
+from sidecar.topics.large_sample.steps import Comparison
 from sidecar.topics.scheduler import Scheduler
 
 Awaited = Callable[[], Outcome]  # waits no longer than the budget, and never raises
@@ -31,6 +32,7 @@ class Offers:
     helpers: Helpers
     call: Call
     started: float
+    rising_facets: int  # they share the budget
     _begun: dict[bytes, Awaited] = field(default_factory=dict)
 
     def start(self, source: Source, scope: Scope, so_far: Resolution) -> Awaited:
@@ -40,8 +42,6 @@ class Offers:
         comparison = Comparison(matches, _window(contrast.background(search), so_far), contrast) if contrast else None
         withheld = so_far.plan.withheld
         chosen = (lambda: withheld) if withheld else self._chosen(source, scope, matches, comparison)
-        if so_far.plan.all.is_long:
-            chosen = cache(partial(self._with_rare_kinds, chosen, matches, scope))
         assert so_far.all_matches
         given = sorted({*so_far.all_matches.ticked, *(source.listed or ())})
         if not (comparison and given):
@@ -60,19 +60,10 @@ class Offers:
             return self._once("rising", steps.large_sample.find_rises, comparison, scope)
         return self._once("keys", steps.find_keys, matches, scope)
 
-    def _with_rare_kinds(self, chosen: Awaited, matches: Window, scope: Scope) -> Outcome:
-        """A long facet on log lines is read as a list of all that happens, which takes a larger sample."""
-        if not (usual := chosen()).keys.is_of_log_lines:
-            return usual
-        kinds = self._once("kinds", self.scheduler.steps.large_sample.find_kinds, matches, scope)()
-        if kinds.is_usable:
-            return kinds if kinds.keys.offered else usual
-        return replace(usual, status="capped", reason=f"rare kinds of line may be missing: {kinds.reason}")
-
     def _once(self, kind: str, find: Callable[[Call, Of, Scope, Job], Outcome], of: Of, scope: Scope) -> Awaited:
         question = kind.encode() + of.key + scope.key
         if question not in self._begun:
-            settings = scope.settings if kind == "keys" else with_sample_size(scope.settings)
+            settings = scope.settings if kind == "keys" else with_sample_size(scope.settings, self.rising_facets)
             job = Job(settings, self.started, urgent=False, callers={self.started: self.call})
             task = partial(find, self.call, of, scope)
             pending = self.scheduler.start_keys(self.call, question, kind, scope.indices, job, task)

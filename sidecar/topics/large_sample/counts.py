@@ -1,6 +1,6 @@
 """Has the cluster count keys. A sample only suggests what rose: these counts go by the index's own analyzers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sidecar.facet.queries import MOST_CLAUSES, Phrases, for_hits
@@ -45,15 +45,20 @@ class Counter:
         total = self._ask(background, background.body, {"track_total_hits": True})["hits"]["total"]["value"]
         return counted._replace(size=total)
 
-    def overlaps(self, window: Window, hits: Sequence[HitId], keys: Sequence[str]) -> Mapping[tuple[str, str], int]:
-        """How many of these hits hold both of two keys. A key with itself gives its own count. Zeros are left out."""
-        filters = {str(at): self.phrases.for_keys([key]) for at, key in enumerate(keys)}
+    def count_in(self, window: Window, hits: Sequence[HitId], keys: Sequence[str]) -> Counts:
+        """The keys' counts in some of a window's hits."""
         body = {key: window.body[key] for key in FOR_EVERY_DOCUMENT if key in window.body} | {"query": for_hits(hits)}
-        held: dict[tuple[str, str], int] = {}
-        for bucket in self._buckets(window, body, {"adjacency_matrix": {"filters": filters}}) if keys else ():
-            pair = [keys[int(number)] for number in bucket["key"].split("&")]
-            held[pair[0], pair[-1]] = held[pair[-1], pair[0]] = bucket["doc_count"]
-        return held
+        return self._count(window, body, keys)[0]
+
+    def count_together(self, window: Window, groups: Sequence[Sequence[str]]) -> list[int]:
+        """For each group of keys, how many of a window's matches hold two or more of them."""
+        queries = [
+            {"bool": {"should": [self.phrases.for_keys([key]) for key in group], "minimum_should_match": 2}}
+            for group in groups
+        ]
+        holders = {"bool": {"filter": [window.body.get("query", _EVERYTHING), {"bool": {"should": queries}}]}}
+        buckets = self._buckets(window, {**window.body, "query": holders}, {"filters": {"filters": queries}})
+        return [one["doc_count"] for one in buckets]
 
     def _count(self, window: Window, body: Object, keys: Sequence[str], other: Json = None) -> tuple[Counts, int]:
         queries = [_EVERYTHING, other or _EVERYTHING, *(self.phrases.for_keys([key]) for key in keys)]

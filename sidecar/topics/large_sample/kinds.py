@@ -1,88 +1,125 @@
-"""One key for each kind of log line. A rare kind matters as much as a common one, and more than a host or a user."""
+"""One key for each kind of log line: constant words that tell it from the other kinds, and say what is wrong."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
 
-from clustering import Hit
-from sidecar.outcome import Keys
+import Stemmer
 
-_FEWEST_LINES, _MOST_LINES = 50, 100  # from which to judge
-_MOST_NEW_WORDS = 0.15  # of their words. In prose and in the names of products, it is 0.25 or more
-_MOST_OFFERED = 30
-_RARE, _COMMON, _NEARLY_ALL = 0.005, 0.01, 0.8  # shares of the sample. A kind that is 2% of the lines is common
-_SAME = 0.8  # two keys say the same if each holds this share of the other's lines
+from sidecar.config.settings import Settings
+from sidecar.topics.large_sample import log_words, patterns
+from sidecar.topics.large_sample.patterns import PAUSES, STOP, VALUE, Pattern
 
-_WORD = re.compile(r"\b[^\W\d]+\b")
-_DIGIT = re.compile(r"\d")
-_QUALIFIED = re.compile(r"(?<![\w.])(?:[a-z]\w*+\.)++[A-Z]\w*+")
-_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL)\b")
+_MOST_WORDS = 7
+_BEST_WORDS = 5
+_KEYS_TO_TRY = 2  # for a kind
+_OWN = 0.9  # a phrase is a kind's own if this share of the lines that hold it are of that kind
 
-
-def are_log_lines(hits: Sequence[Hit]) -> bool:
-    """Whether texts come from a few patterns: they keep to the same words, and differ in numbers or not at all."""
-    lines = [" ".join((*hit.title, *hit.snippet)) for hit in hits[:_MOST_LINES]]
-    if len(lines) < _FEWEST_LINES:
-        return False
-    if 3 * sum(bool(_DIGIT.search(line)) for line in lines) < len(lines) < 2 * len(set(lines)):
-        return False
-    words = _WORD.findall(" ".join(lines))
-    return len(set(words)) < _MOST_NEW_WORDS * len(words)
+_WORD = re.compile(r"\w+")
+_COMPOUND = re.compile(r"[a-z][A-Z]\w*(?:Error|Exception)$|^[A-Z]+_[A-Z_]+$")  # one word that says as much as several
 
 
-def without_levels(hit: Hit) -> Hit:
-    """Or "ERROR Connection refused" would be read as something named "ERROR Connection"."""
-    title, snippet = (tuple(_LEVEL.sub(".", value) for value in field) for field in (hit.title, hit.snippet))
-    return Hit(title, snippet, hit.language)
+@dataclass(frozen=True)
+class Kind:
+    keys: Mapping[str, int]  # best first, each with the number of the sample's lines, of any kind, that hold it
+
+    @property
+    def best_key(self) -> str:
+        return next(iter(self.keys))
+
+    def key_by(self, counts: Mapping[str, int]) -> str | None:
+        """The first key that selects about the lines that hold it, by the cluster's `counts` of the same sample.
+
+        Another may also match a field of a JSON record, or miss a word that follows an escape such as `\\n`.
+        """
+        found = [key for key in self.keys if 2 * counts.get(key, 0) > self.keys[key]]
+        return next((key for key in found if _OWN * counts[key] <= self.keys[key]), found[0] if found else None)
 
 
-def with_packages(merits: Mapping[str, float], hits: Sequence[Hit]) -> dict[str, float]:
-    """Analyzers keep `java.io.IOException` as one word, so the key "IOException" would not find it."""
-    text = "\n".join(value for hit in hits for value in (*hit.title, *hit.snippet))
-    whole = {
-        name.rpartition(".")[2]: name
-        for name, times in Counter(_QUALIFIED.findall(text)).most_common(len(merits))
-        if 2 * times > text.count(name.rpartition(".")[2])
-    }
-    return {whole.get(key, key): merit for key, merit in merits.items()}
+def find(
+    lines: Sequence[str], others: Sequence[str], count: int, is_allowed: Callable[[str], bool] = bool
+) -> list[Kind]:
+    """Up to `count` kinds of the `lines`: the commonest, or those that the `others` have least of."""
+    found = patterns.find([*lines, *others])
+    own, usual, both = Counter(found[: len(lines)]), Counter(found[len(lines) :]), Counter(found)
+    texts = {pattern: _searchable(pattern) for pattern in both}
+
+    @cache
+    def holders(phrase: Pattern) -> list[Pattern]:
+        wanted = _searchable(phrase)
+        return [pattern for pattern, text in texts.items() if wanted in text]
+
+    def surprise(pattern: Pattern) -> float:
+        expected = (usual[pattern] + 0.5) * len(lines) / len(others) if others else 0.0
+        return float((own[pattern] - expected) / (expected + 1) ** 0.5)
+
+    def keys_of(pattern: Pattern) -> dict[str, int]:
+        def score(phrase: Pattern) -> float:
+            own_share = both[pattern] / sum(both[one] for one in holders(phrase))
+            return _score(phrase, own_share, comes_first=phrase == pattern[: len(phrase)])
+
+        allowed = [phrase for phrase in _phrases(pattern) if is_allowed(_spelt(phrase))]
+        words = [(word,) for word in pattern if patterns.is_word(word) and not log_words.is_link(word)]
+        ranked = sorted(allowed or [word for word in words if is_allowed(*word)], key=score, reverse=True)
+        return {_spelt(phrase): sum(own[one] for one in holders(phrase)) for phrase in ranked[:_KEYS_TO_TRY]}
+
+    recurring = [pattern for pattern in own if own[pattern] > 1 and surprise(pattern) > 0]
+    kinds = [Kind(keys_of(one)) for one in sorted(recurring, key=surprise, reverse=True)[:count]]
+    return [kind for kind in kinds if kind.keys]
 
 
-def choose(merits: Mapping[str, float], held: Mapping[tuple[str, str], int], size: int, pinned: Sequence[str]) -> Keys:
-    """`held` has how many of `size` lines hold both of two keys."""
-    count = {key: held.get((key, key), 0) for key in merits}
-    fit = [key for key in merits if max(2, _RARE * size) <= count[key] <= _NEARLY_ALL * size]
-    words = {key: set(key.casefold().split()) for key in fit}
+def allowed_by(settings: Settings) -> Callable[[str], bool]:
+    """A test of whether the settings that hide labels let a key be offered."""
+    stemmer = Stemmer.Stemmer("english")
 
-    def share(key: str, other: str) -> float:
-        """Of the first one's lines, those that hold the other."""
-        return held.get((key, other), 0) / count[key]
+    def stems(text: str) -> str:
+        return f" {' '.join(stemmer.stemWords(_WORD.findall(text.casefold())))} "
 
-    twins = {key: [one for one in fit if min(share(key, one), share(one, key)) >= _SAME] for key in fit}
-    # The words of a pattern always stand together, so a kind has several names. What fills a gap in the patterns,
-    # such as a service, has one name, and holds a part of some kind's lines.
-    fillers = [
-        key
-        for key in fit
-        if len(twins[key]) == 1
-        and any(len(twins[one]) > 1 and 0 < share(one, key) < 1 / 2 and share(key, one) < _SAME for one in fit)
-        and not any(share(one, key) >= _SAME and not words[key] <= words[one] for one in fit if len(twins[one]) > 1)
-    ]
-    kinds = [key for key in fit if not any(words[one] <= words[key] for one in fillers)]
+    blocked, hidden = list(map(stems, settings.blocked_labels)), set(map(stems, settings.hidden_labels))
+    ignored = {stems(word).strip() for word in settings.stop_words}
 
-    def rank(key: str) -> tuple[bool, bool, bool, float]:
-        """Kinds first. Then come fillers, and lone words that several kinds share, such as "failed"."""
-        is_kind = key in kinds and count[key] >= _COMMON * size
-        parts = (one for one in kinds if one != key and count[one] >= _COMMON * size and share(one, key) >= _SAME)
-        is_shared = len(twins[key]) == 1 and any(parts)
-        # A part of a kind, such as one user's failed logins, must not push a rare kind off the list.
-        is_part = any(len(twins[one]) > 1 and share(key, one) >= _SAME > share(one, key) for one in kinds)
-        return key in pinned, is_kind and not is_shared, is_kind or key in fillers, count[key] / (2 if is_part else 1)
+    def is_allowed(key: str) -> bool:
+        stemmed = stems(key)
+        ends = {*stemmed.split()[:1], *stemmed.split()[-1:]}
+        return stemmed not in hidden and ends.isdisjoint(ignored) and not any(one in stemmed for one in blocked)
 
-    chosen: list[str] = []
-    for key in sorted(fit, key=rank, reverse=True):
-        if key in pinned or not any(one in chosen for one in twins[key]):
-            chosen.append(key if key in pinned else max(twins[key], key=lambda one: len(words[one]) ** 2 * merits[one]))
-    chosen = list(dict.fromkeys(chosen))[:_MOST_OFFERED]
-    alone = (count[key] - sum(held.get((key, one), 0) for one in chosen[:at]) for at, key in enumerate(chosen[:10]))
-    covered = sum(max(0, lines) for lines in alone)
-    return Keys(tuple(chosen), min(1.0, covered / size), max(map(count.__getitem__, chosen), default=0) / size)
+    return is_allowed
+
+
+def _phrases(pattern: Pattern) -> Iterator[Pattern]:
+    """The parts of a pattern that could be its key. Each starts and ends at a mark or a link, if it can."""
+    seen: set[Pattern] = set()
+    for is_break, tokens in groupby(pattern, lambda token: token in (VALUE, STOP)):
+        run = () if is_break else tuple(tokens)
+        is_joint = [token in PAUSES or log_words.is_link(token) for token in run]
+        words = [at for at in range(len(run)) if not is_joint[at]]
+        starts = [at for at in words if at == 0 or is_joint[at - 1]]
+        ends = [at + 1 for at in words if at + 1 == len(run) or is_joint[at + 1]]
+        for start in starts:
+            within_reach = [end for end in ends if start < end <= start + _MOST_WORDS]
+            for end in within_reach or [start + _BEST_WORDS]:
+                if (phrase := run[start:end]) not in seen:
+                    seen.add(phrase)
+                    yield phrase
+
+
+def _score(phrase: Pattern, own_share: float, *, comes_first: bool) -> float:
+    """How good a key the phrase is. `own_share` of the lines that hold it have the pattern that it is to name."""
+    words = [token for token in phrase if token not in PAUSES]
+    is_several_words = len(words) > 1 or bool(_COMPOUND.search(words[0]))
+    clauses = 1 + len(phrase) - len(words) + sum(map(log_words.starts_a_clause, words))
+    length = min(len(words), _BEST_WORDS) - 2 * max(0, len(words) - _BEST_WORDS - 1)
+    tells_apart = 3 if own_share >= _OWN else 1.5 * own_share
+    form = 2 * is_several_words + 0.1 * length - 0.4 * clauses + 0.35 * comes_first
+    return tells_apart + log_words.severity(words) + form
+
+
+def _searchable(pattern: Pattern) -> str:
+    return f" {' '.join(token for token in pattern if token not in PAUSES).lower()} "
+
+
+def _spelt(phrase: Pattern) -> str:
+    return "".join(token if token in PAUSES else f" {token}" for token in phrase).strip()

@@ -1,17 +1,20 @@
-"""Chooses the keys that rose by more than chance, and one name for each thing that did."""
+"""Tests whether a key rose by more than luck, given how many phrases had the chance to."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
-from clustering import Hit
 from sidecar.outcome import Counts
 
-_MOST_OFFERED = 40
-_CHARACTERS_A_PHRASE = 120  # a sample has about one recurring phrase for so many
-_FEWEST_PHRASES = 30
-_SAME = 0.5  # a key says nothing new if a better one holds this share of its documents
-_SMALLER, _SHARPER = 2, 3  # unless it is so many times smaller, and rose so many times more
+_FALSE_ALARMS = 0.02  # the share of quiet periods in which a key may rise
+KINDS_OF_LINE = 200  # what a log has in place of phrases
+_LEAST_RATIO = 1.5  # in a large period, the mix of ordinary subjects alone shifts by more than luck
+_HINT = math.log(300)  # evidence that counts only beside other keys'
+_SHARED = 0.5  # keys go together if the smaller has this share of its documents in the other
+_MOST_GROUPS, _MOST_IN_A_GROUP = 6, 5
+_GROUP_PENALTY = math.log(2)  # groups are a second chance for luck
 
 
 @dataclass(frozen=True)
@@ -19,105 +22,105 @@ class Rise:
     """A key's count in the matches, and in the rest of the background."""
 
     key: str
-    merit: float  # about 1 for a plain noun, and less for a verb or a dull word
+    score: float  # how good a name it is, from 0 to 1
     count: float
     size: float
     other_count: float
     other_size: float
     least_evidence: float
+    holders: frozenset[int] = frozenset()  # in the sample
+    is_vouched_for: bool = False  # by a group of keys that rose together
 
-    @property
+    @cached_property
     def evidence(self) -> float:
-        """How unlikely the two counts are if the key is as common in both, as a log-likelihood ratio. 0 if it fell."""
+        """Minus the logarithm of the chance of so high a count, if the matches were drawn at random. 0 if it fell."""
         if self.count * self.other_size <= self.other_count * self.size:
             return 0.0
-        together = _likelihood(self.count + self.other_count, self.size + self.other_size)
-        return _likelihood(self.count, self.size) + _likelihood(self.other_count, self.other_size) - together
-
-    @property
-    def worth(self) -> float:
-        return self.evidence * math.sqrt(self.merit)
+        return -_log_tail(self.count, self.size, self.other_count, self.other_size)
 
     @property
     def is_real(self) -> bool:
-        """A poor name needs up to twice the evidence, and a good one no less."""
-        return min(self.evidence, max(self.worth, self.evidence / 2)) >= self.least_evidence
+        return self.is_vouched_for or (self.is_steep and self.evidence >= self.least_evidence)
 
     @property
-    def sharpness(self) -> float:
-        """Two are added, or any rare key that the rest happens to lack would seem to rise without bound."""
-        return self.count / (self.other_count + 2)
+    def is_steep(self) -> bool:
+        least_count = self.count - math.sqrt(self.count)
+        return least_count * self.other_size >= _LEAST_RATIO * self.other_count * self.size
 
-    def without(self, share: float) -> "Rise":
+    def without(self, share: float) -> Self:
+        """What is left of the rise without this share of its documents."""
         gone = share * self.count
-        return replace(self, count=self.count - gone, size=self.size - gone)
+        return replace(self, count=self.count - gone, size=self.size - gone, is_vouched_for=False)
 
 
-def least_evidence(sample: Sequence[Hit]) -> float:
-    """The more phrases there are to choose from, the further the best of them rises by chance alone."""
-    characters = sum(len(value) for hit in sample for value in (*hit.title, *hit.snippet))
-    return math.log(max(characters / _CHARACTERS_A_PHRASE, _FEWEST_PHRASES))
+@dataclass(frozen=True)
+class Test:
+    """Compares the matches with the background's other documents."""
+
+    matches: int
+    background: int
+    shared: int  # matches that are in the background too
+    phrases_tried: float
+
+    def rise(self, key: str, score: float, count: int, bg_count: int) -> Rise:
+        # If the background has nothing but matches, there is no rest to compare with, so the whole of it serves.
+        inside = self.shared / self.matches if self.matches and self.shared < self.background else 0.0
+        other_size = self.background - inside * self.matches
+        other_count = min(max(bg_count - inside * count, 0), other_size)
+        least_evidence = math.log(self.phrases_tried / _FALSE_ALARMS)
+        return Rise(key, score, count, self.matches, other_count, other_size, least_evidence)
+
+    def rises(self, scores: Mapping[str, float], matches: Counts, background: Counts) -> list[Rise]:
+        """Those of the counted keys that have matches."""
+        held = [(key, count) for key, count in matches.counts.items() if count]
+        return [self.rise(key, scores[key], count, background.counts[key]) for key, count in held]
 
 
-def ranked(
-    merits: Mapping[str, float], matches: Counts, background: Counts, shared: int, *, least: float, fill: bool
-) -> list[Rise]:
-    """The keys that rose, best first. With `fill`, the others follow. `shared` matches are in the background too."""
-    # If the background has nothing but matches, there is no rest to compare with, so the whole of it serves.
-    inside = shared / matches.size if matches.size and shared < background.size else 0.0
-    size, other_size = matches.size, background.size - inside * matches.size
-    rises = [
-        Rise(
-            key,
-            merits[key],
-            count,
-            size,
-            min(max(background.counts[key] - inside * count, 0), other_size),
-            other_size,
-            least,
-        )
-        for key, count in matches.counts.items()
-        if count
-    ]
-    real = sorted((one for one in rises if one.is_real), key=lambda one: -one.worth)
-    return [*real, *(one for one in rises if fill and not one.is_real)]
+def groups_to_test(rises: Sequence[Rise]) -> list[list[Rise]]:
+    """Keys that share their documents, and of which none rose beyond luck alone.
 
-
-def distinct(rises: Sequence[Rise], held: Mapping[tuple[str, str], int]) -> list[str]:
-    """`held` has how many documents of a sample hold both of two keys."""
-
-    def share(one: Rise, other: Rise) -> float:
-        return held.get((one.key, other.key), 0) / held.get((one.key, one.key), 1)
-
-    def is_detail(one: Rise, whole: Rise) -> bool:
-        """However good a name, a person whom a few reports quote must not take the place of the whole event."""
-        is_more = whole.is_real and whole.evidence > one.evidence and whole.count >= _SMALLER * one.count
-        return is_more and share(one, whole) >= _SAME and _explains(whole, one, share(one, whole))
-
-    chosen: list[Rise] = []
-    for one in rises:
-        rest = [better for better in chosen if not is_detail(better, one)]
-        if not any(_explains(better, one, share(one, better)) for better in rest):
-            chosen = [*rest, one]
-    return [one.key for one in chosen[:_MOST_OFFERED]]
-
-
-def _explains(better: Rise, one: Rise, share: float) -> bool:
-    """Whether `one` only rose along with `better`, which holds this share of its documents.
-
-    So "earthquake" explains "aftershocks". But "error" may double while a new kind of error is the news.
+    Each word of a small event has other uses. The documents that hold two of its words are the event's alone.
     """
-    if _SMALLER * one.count <= better.count and (not better.is_real or one.sharpness >= _SHARPER * better.sharpness):
-        return False
-    # Two small events share the digests of the day's news, and neither explains the other.
-    may_explain = one.is_real and better.is_real and better.evidence >= one.evidence
-    return share >= _SAME or (may_explain and share > _by_chance(better) and not one.without(share).is_real)
+    real = [one for one in rises if one.is_real]
+    hints = [one for one in rises if not one.is_real and one.is_steep and one.evidence >= _HINT / 2 and one.holders]
+    left = [one for one in hints if not any(_share(one, other) >= _SHARED for other in real)]
+    left.sort(key=lambda one: -one.evidence)
+    groups: list[list[Rise]] = []
+    while left and left[0].evidence >= _HINT and len(groups) < _MOST_GROUPS:
+        group = [first := left[0]]
+        for one in left[1:]:
+            has_new_words = all(_words(one).isdisjoint(_words(member)) for member in group)
+            if has_new_words and max(_share(one, first), _share(first, one)) >= _SHARED:
+                group.append(one)
+        left = [one for one in left if one not in group]
+        if len(group) > 1:
+            groups.append(group[:_MOST_IN_A_GROUP])
+    return groups
 
 
-def _by_chance(rise: Rise) -> float:
-    """A share of a key's documents that `rise` could hold if the two had nothing to do with each other."""
-    return 0.1 + 2 * rise.count / rise.size
+def rose_together(together: Rise) -> bool:
+    """Whether a group rose, by the counts of the documents that hold two of its keys."""
+    return together.evidence >= together.least_evidence + _GROUP_PENALTY
 
 
-def _likelihood(count: float, size: float) -> float:
-    return sum(part * math.log(part / size) for part in (count, size - count) if part > 0)
+def _share(rise: Rise, other: Rise) -> float:
+    return len(rise.holders & other.holders) / len(rise.holders)
+
+
+def _words(rise: Rise) -> set[str]:
+    return set(rise.key.casefold().split())
+
+
+def _log_tail(count: float, size: float, other_count: float, other_size: float) -> float:
+    """The logarithm of Fisher's one-sided p. The hypergeometric tail is bounded by a geometric series."""
+    first_term = (
+        _log_choose(size, count)
+        + _log_choose(other_size, other_count)
+        - _log_choose(size + other_size, count + other_count)
+    )
+    next_to_first = other_count * (size - count) / ((count + 1) * (other_size - other_count + 1))
+    return min(0.0, first_term - math.log1p(-next_to_first))
+
+
+def _log_choose(total: float, chosen: float) -> float:
+    return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)

@@ -1,36 +1,42 @@
 """From a window to its keys: draw a large sample, take phrases from it, have the cluster count them, and choose."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from clustering import MAX_CHARS
 from sidecar.config.settings import Settings
 from sidecar.facet import lucene
+from sidecar.facet.queries import MOST_CLAUSES
 from sidecar.facet.source import Contrast
 from sidecar.outcome import Counts, Keys, Outcome, Significance
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
-from sidecar.search.text import Text
 from sidecar.search.window import Window
 from sidecar.topics.admission.job import Job, in_the_cluster
 from sidecar.topics.all_matches import positions
 from sidecar.topics.all_matches.choice import works_as_phrase
-from sidecar.topics.all_matches.sample import may_work_unshuffled, shuffled
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.all_matches.trial import NO_KEY_IS_FOUND, NO_TEXT_FIELD
-from sidecar.topics.calls.own_calls import Rejected
 from sidecar.topics.clusterer import Clusterer, count_profile
 from sidecar.topics.hits import Fetched, Given
-from sidecar.topics.large_sample import kinds, rises
+from sidecar.topics.large_sample import events, kinds, patterns, rises
 from sidecar.topics.large_sample.counts import MANY, Counter
+from sidecar.topics.large_sample.rises import Rise
+from sidecar.topics.large_sample.sampling import FULL_SIZE, LargeSampler, SharedReads, with_sample_size
+from sidecar.topics.large_sample.texts import SampleTexts
 from sidecar.topics.snippets.fetch import Fetcher
 from sidecar.wire import jsontext
 
-_SAMPLE = 1000  # a subject with 2% of the matches then has 20 of the sample
-_SECONDS_NEEDED = 2  # a smaller budget gets a smaller sample
-_CANDIDATES = 100  # as many as the cluster's `adjacency_matrix` takes
+_MOST_CANDIDATES, _FEWEST_CANDIDATES = 100, 25  # from a full sample, and from the smallest
 _COUNTED_AMONG_MANY = 30  # candidates, if the background is large
 _DRAWN_FROM = 200_000  # documents of the background, on each shard. To shuffle all of a large index takes seconds
+_MOST_RISING = 40
+_MOST_KINDS = 40
+_RARE, _NEARLY_ALL = 0.003, 0.88  # shares of a sample of log lines
+_FIRST_PAGE = 10  # keys, which a facet shows by default
+
+_NO_HITS = Given((), ())
+_ABBREVIATION = re.compile(r" \(|\)$")
 
 
 @dataclass(frozen=True)
@@ -53,101 +59,192 @@ class Comparison:
         return replace(self, matches=matches, background=background)
 
 
-def with_sample_size(settings: Settings) -> Settings:
-    size = max(settings.window, round(_SAMPLE * min(1, settings.budget / _SECONDS_NEEDED)))
-    return settings.model_copy(update={"window": min(size, settings.max_window)})
-
-
 @dataclass(frozen=True)
 class LargeSampleSteps:
     upstream: Upstream
     fetcher: Fetcher
     clusterer: Clusterer
+    shared: SharedReads = field(default_factory=SharedReads)
 
     def find_rises(self, call: Call, comparison: Comparison, scope: Scope, job: Job) -> Outcome:
-        settings, contrast = job.settings, comparison.contrast
-        count_profile(settings)
-        comparison = comparison.as_asked_of(settings)
-        matches, background = comparison.matches, comparison.background
+        """The keys of `significant_terms`, with their counts in the background."""
+        count_profile(job.settings)
         if not scope.phrases.groups:
-            return Outcome("skipped", settings.algorithm, NO_TEXT_FIELD)
+            return Outcome("skipped", job.settings.algorithm, NO_TEXT_FIELD)
+        return _Work(self, call, scope, job).rising_keys(comparison.as_asked_of(job.settings))
 
-        capped = replace(background, body={**background.body, "terminate_after": _DRAWN_FROM})
-        hits, usual = (self._sample(call, window, scope, job) for window in (matches, capped))
-        # Both are drawn in the same random order, so this leaves out all the matches that the second has.
-        others = _without(usual, hits)
-        found = self._candidates(call, matches, scope, hits, others, job)
-        is_wanted = bool if contrast.pattern is None else lucene.matcher(contrast.pattern)
-        scores = {key: score for key, score in found.significance.scores.items() if is_wanted(key)}
-
-        counter = Counter(self.upstream, call, scope.phrases, job.deadline)
-        rank = partial(rises.ranked, scores, least=rises.least_evidence(hits.texts))
-        keys = list(scores)
-        with in_the_cluster():
-            held = counter.overlaps(matches, hits.ids, keys)
-            if keys and not held:
-                return Outcome("skipped", settings.algorithm, NO_KEY_IS_FOUND)
-            in_background = counter.count_first(background, keys)
-            if in_background.size >= MANY:
-                in_sample = Counts(len(hits.ids), {key: held.get((key, key), 0) for key in keys})
-                keys = [one.key for one in rank(in_sample, in_background, 0, fill=True)[:_COUNTED_AMONG_MANY]]
-                in_background = counter.count_all(background, keys)
-            in_matches, shared = counter.count(matches, keys, background.body.get("query"))
-        keys = rises.distinct(rank(in_matches, in_background, shared, fill=contrast.in_many_buckets), held)
-        return replace(found, keys=Keys(tuple(keys)), significance=Significance(background=in_background.of(keys)))
-
-    def find_kinds(self, call: Call, window: Window, scope: Scope, job: Job) -> Outcome:
+    def find_log_keys(self, call: Call, window: Window, scope: Scope, hits: Given, job: Job) -> Outcome | None:
+        """A key for each kind of line. None if the `hits` of the window are no log lines, or have no kinds to offer."""
+        if not patterns.are_log_lines(hits.texts):
+            return None
         window = replace(window, params=window.params_with(job.settings.preference))
-        hits = self._sample(call, window, scope, job)
-        found = self._candidates(call, window, scope, hits, Given((), ()), job)
-        if not (keys := list(found.significance.scores)):
+        job = replace(job, settings=with_sample_size(job.settings))
+        return _Work(self, call, scope, job).log_keys(window, hits)
+
+
+class _Work:
+    """The steps of one job."""
+
+    def __init__(self, steps: LargeSampleSteps, call: Call, scope: Scope, job: Job) -> None:
+        self._steps, self._call, self._scope, self._job, self._settings = steps, call, scope, job, job.settings
+        self._sampler = LargeSampler(steps.fetcher, steps.shared, call, scope, job)
+        self._counter = Counter(steps.upstream, call, scope.phrases, job.deadline)
+
+    def log_keys(self, window: Window, top_hits: Given) -> Outcome | None:
+        if any(hit.weak for hit in top_hits.texts):  # then most matches are not what was searched for
+            sample, why_capped = top_hits, top_hits.gap
+        else:
+            sample = drawn = self._sampler.take(window, self._settings.window)
+            why_capped = self._sampler.why_capped(drawn)
+        size, counts = len(sample.ids), self._kinds(window, sample, _NO_HITS)
+        fit = [key for key, count in counts.items() if max(2, _RARE * size) <= count <= _NEARLY_ALL * size]
+        if not fit:
+            return None
+        fit.sort(key=lambda key: (key not in self._settings.vocabulary, -counts[key]))
+        shares = [counts[key] / size for key in fit]
+        keys = Keys(tuple(fit), cover=min(1.0, sum(shares[:_FIRST_PAGE])), largest=max(shares))
+        return Outcome("capped" if why_capped else "complete", self._settings.algorithm, why_capped, keys=keys)
+
+    def rising_keys(self, comparison: Comparison) -> Outcome:
+        size = self._sampler.size_for(comparison.background)
+        sample = self._sampler.take(comparison.matches, size)
+        background = comparison.background
+        first_of_background = replace(background, body={**background.body, "terminate_after": _DRAWN_FROM})
+        usual = self._sampler.take_once(first_of_background, size)
+        # Both are drawn in the same random order, so this leaves out all the matches that the second has.
+        drawn = set(sample.ids)
+        others = _only(usual, [at for at, hit in enumerate(usual.ids) if hit not in drawn])
+
+        if patterns.are_log_lines([*sample.texts[:50], *others.texts[:50]] if others.ids else sample.texts):
+            found = self._rising_kinds(comparison, sample, others)
+        else:
+            found = self._rising_phrases(comparison, sample, others)
+        why_capped = self._sampler.why_capped(sample)
+        return replace(found, status="capped", reason=why_capped) if why_capped and found.status != "skipped" else found
+
+    def _rising_kinds(self, comparison: Comparison, sample: Fetched, others: Given) -> Outcome:
+        """Every line counts, though it repeats another, and each kind is an event of its own."""
+        in_parts = comparison.contrast.in_many_buckets
+        in_sample = self._kinds(comparison.matches, sample, _NO_HITS if in_parts else others)
+        scores = dict.fromkeys(_wanted(list(in_sample), comparison.contrast), 1.0)
+        estimate = Counts(len(sample.ids), {key: in_sample[key] for key in scores})
+        in_matches, in_background, shared = self._count(comparison, scores, estimate)
+        test = rises.Test(in_matches.size, in_background.size, shared, rises.KINDS_OF_LINE)
+        ranked = sorted(test.rises(scores, in_matches, in_background), key=lambda one: -one.evidence)
+        return self._outcome([one.key for one in ranked if one.is_real or in_parts], in_background)
+
+    def _rising_phrases(self, comparison: Comparison, sample: Fetched, others: Given) -> Outcome:
+        texts = SampleTexts(sample.texts)
+        copies_count = texts.copies_are_usual
+        read = sample if copies_count else _only(sample, sorted(set(texts.originals)))
+        found = self._telling_phrases(comparison.matches, read, others)
+        if found.status == "skipped":
             return found
+        usable = self._usable(comparison.matches, list(found.significance.scores))
+        keys = [key for key in _wanted(usable, comparison.contrast) if not texts.is_signature(key)]
+        scores = {key: found.significance.scores[key] for key in keys}
+        holders = {key: texts.holders(self._settings.vocabulary.get(key) or _ABBREVIATION.split(key)) for key in keys}
+
+        estimate = Counts(len(sample.ids), {key: len(holders[key]) for key in keys})
+        in_matches, in_background, shared = self._count(comparison, scores, estimate)
+        if keys and not any(in_matches.counts.values()):
+            return Outcome("skipped", self._settings.algorithm, NO_KEY_IS_FOUND)
+        # A small sample finds the luckiest phrase less often, but what it finds is tested on all the matches.
+        tried = texts.phrases_in(min(in_matches.size, FULL_SIZE))
+        test = rises.Test(in_matches.size, in_background.size, shared, tried)
+
+        def as_sampled(rise: Rise, its_holders: frozenset[int]) -> Rise:
+            copies = 0 if copies_count else 1 - texts.share_of_originals(its_holders)
+            return replace(rise.without(copies), holders=its_holders)
+
+        counted = [as_sampled(one, holders[one.key]) for one in test.rises(scores, in_matches, in_background)]
+        for group, count, bg_count in self._count_groups(comparison, rises.groups_to_test(counted), sample):
+            if rises.rose_together(as_sampled(test.rise("", 0, count, bg_count), group[0].holders)):
+                counted = [replace(one, is_vouched_for=True) if one in group else one for one in counted]
+        chosen = events.names(counted)
+        if comparison.contrast.in_many_buckets:
+            chosen = events.with_the_rest(chosen, counted)
+        return self._outcome(chosen, in_background)
+
+    def _outcome(self, keys: Sequence[str], in_background: Counts) -> Outcome:
+        offered = tuple(keys[:_MOST_RISING])
+        significance = Significance(background=in_background.of(offered))
+        return Outcome("complete", self._settings.algorithm, keys=Keys(offered), significance=significance)
+
+    def _kinds(self, window: Window, sample: Given, others: Given) -> dict[str, int]:
+        """The keys of the sample's kinds of line, and the vocabulary's names, each with its count in the sample."""
+        vocabulary, is_allowed = self._settings.vocabulary, kinds.allowed_by(self._settings)
+        phrases = self._telling_phrases(window, sample, _NO_HITS).significance.scores if vocabulary else {}
+        names = self._usable(window, [key for key in phrases if key in vocabulary])
+        renamed = [f" {phrase.casefold()} " for name in names for phrase in vocabulary[name]]
+        needs_words = self._needs_words(window)
+
+        found = kinds.find(
+            [patterns.line_of(hit) for hit in sample.texts if not hit.weak],
+            [patterns.line_of(hit) for hit in others.texts],
+            _MOST_KINDS,
+            lambda key: is_allowed(key) and (not needs_words or positions.is_one_word(key)),
+        )
+        found = [one for one in found if not any(phrase in f" {one.best_key.casefold()} " for phrase in renamed)]
+        to_try = list(dict.fromkeys([*names, *(key for kind in found for key in kind.keys)]))
+        if not to_try:
+            return {}
         with in_the_cluster():
-            held = Counter(self.upstream, call, scope.phrases, job.deadline).overlaps(window, hits.ids, keys)
-        pinned = [key for key in keys if key in job.settings.vocabulary]
-        return replace(
-            found,
-            keys=kinds.choose(found.significance.scores, held, len(hits.ids), pinned),
-            significance=Significance(),
-        )
+            counts = self._counter.count_in(window, sample.ids, to_try).counts
+        keys = {key.casefold(): key for kind in found if (key := kind.key_by(counts))}
+        return {key: counts[key] for key in (*names, *keys.values())}
 
-    def _candidates(self, call: Call, window: Window, scope: Scope, hits: Given, others: Given, job: Job) -> Outcome:
+    def _telling_phrases(self, window: Window, hits: Given, others: Given) -> Outcome:
         words = window.text.words if window.options.query is None else window.options.query
-        if are_log_lines := kinds.are_log_lines(hits.texts):
-            hits = replace(hits, texts=list(map(kinds.without_levels, hits.texts)))
-        found = self.clusterer.telling_phrases(hits, others, words, job.settings, job.deadline, _CANDIDATES)
-        if are_log_lines:
-            found = replace(
-                found, significance=Significance(kinds.with_packages(found.significance.scores, hits.texts))
-            )
-        types = self.fetcher.lookups.types(call, window, scope.indices, job.deadline)
-        usable = (
-            key
-            for key in found.significance.scores
-            if key in job.settings.vocabulary or works_as_phrase(key.replace("_", ""))
-        )
-        keys = list(positions.cheap(usable, types, scope.phrases))[:_CANDIDATES]
-        return replace(found, significance=Significance({key: found.significance.scores[key] for key in keys}))
+        count = max(_FEWEST_CANDIDATES, round(_MOST_CANDIDATES * min(1, self._settings.window / FULL_SIZE)))
+        return self._steps.clusterer.telling_phrases(hits, others, words, self._settings, self._job.deadline, count)
 
-    def _sample(self, call: Call, window: Window, scope: Scope, job: Job) -> Fetched:
-        """The start of each text, whatever was searched for, so that both samples are read alike."""
-        settings = job.settings.model_copy(update={"fields": job.settings.fields or scope.phrases.fields})
+    def _usable(self, window: Window, keys: Sequence[str]) -> list[str]:
+        """The keys that the index can find as phrases."""
+        types = self._steps.fetcher.lookups.types(self._call, window, self._scope.indices, self._job.deadline)
+        plain = (key for key in keys if key in self._settings.vocabulary or works_as_phrase(key.replace("_", "")))
+        return positions.cheap(plain, types, self._scope.phrases)
 
-        def read(hits: Window) -> Fetched:
-            with in_the_cluster():
-                return self.fetcher.fetch(
-                    call, replace(hits, text=Text()), scope.indices, settings, job.deadline, MAX_CHARS
-                )
+    def _needs_words(self, window: Window) -> bool:
+        types = self._steps.fetcher.lookups.types(self._call, window, self._scope.indices, self._job.deadline)
+        return bool(positions.only_for_words(types, self._scope.phrases.fields))
 
-        try:
-            return read(shuffled(window))
-        except Rejected as error:
-            if not may_work_unshuffled(window, error):
-                raise
-        return read(window)
+    def _count(
+        self, comparison: Comparison, scores: Mapping[str, float], in_sample: Counts
+    ) -> tuple[Counts, Counts, int]:
+        """Exact counts in the matches and the background, and how many matches the background has.
+
+        In a large background, only the keys that are likeliest to have risen are counted.
+        """
+        keys, background = list(scores), comparison.background
+        with in_the_cluster():
+            in_background = self._counter.count_first(background, keys)
+            if in_background.size >= MANY:
+                test = rises.Test(in_sample.size, in_background.size, 0, 1)
+                ranked = sorted(test.rises(scores, in_sample, in_background), key=lambda one: -one.evidence)
+                keys = [one.key for one in ranked[:_COUNTED_AMONG_MANY]]
+                in_background = self._counter.count_all(background, keys)
+            in_matches, shared = self._counter.count(comparison.matches, keys, background.body.get("query"))
+        return in_matches, in_background, shared
+
+    def _count_groups(
+        self, comparison: Comparison, groups: Sequence[Sequence[Rise]], sample: Fetched
+    ) -> list[tuple[Sequence[Rise], int, int]]:
+        """Each group, with how many documents of the matches and of the background hold two of its keys."""
+        keys = [[one.key for one in group] for group in groups]
+        while sum(self._scope.phrases.clauses(key) for group in keys for key in group) > MOST_CLAUSES:
+            keys.pop()
+        if not keys or self._sampler.why_capped(sample):
+            return []
+        with in_the_cluster():
+            in_matches = self._counter.count_together(comparison.matches, keys)
+            in_background = self._counter.count_together(comparison.background, keys)
+        return list(zip(groups, in_matches, in_background, strict=False))
 
 
-def _without(hits: Given, others: Given) -> Given:
-    left_out = set(others.ids)
-    kept = {hit: text for hit, text in zip(hits.ids, hits.texts, strict=True) if hit not in left_out}
-    return Given(list(kept), list(kept.values()))
+def _wanted(keys: Sequence[str], contrast: Contrast) -> list[str]:
+    return list(keys if contrast.pattern is None else filter(lucene.matcher(contrast.pattern), keys))
+
+
+def _only(hits: Given, kept: Sequence[int]) -> Given:
+    return Given([hits.ids[at] for at in kept], [hits.texts[at] for at in kept])

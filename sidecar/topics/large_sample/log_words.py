@@ -1,0 +1,60 @@
+"""What the words of a log line say. Programs nearly always log in English; in other languages no word ranks higher."""
+
+import re
+from collections.abc import Sequence
+
+CAUSE, FAILURE = 2, 1  # "disk full" says more than "write failed"
+
+_CAUSE = re.compile(
+    r"\b(?:no|not|never|out of|too \w+|timed? out|denied|refused|rejected|declined|forbidden|invalid|illegal|bad"
+    r"|missing|expired|revoked|exceeded|exhausted|insufficient|full|broken|lost|reset|locked|deadlock|corrupt\w*"
+    r"|overflow|mismatch|malformed|duplicate|down|un(?:available|reachable|authori[sz]ed|known|supported|healthy))\b"
+)
+_FAILURE = re.compile(
+    r"\b(?:fail\w*|\w*errors?|err_\w+|\w*exceptions?|cannot|\w+n't|unable|unexpected\w*|fatal|panic|\w*fault"
+    r"|abort\w*|crash\w*|killed|interrupted|slow|timeout)\b(?<!default)"
+)
+_CLAUSE_STARTS = {"while", "when", "because", "after", "before", "since", "but", "if", "until", "due", "during"}
+_LINKS = {
+    *_CLAUSE_STARTS,
+    *("a", "an", "the", "this", "that", "its", "which", "and", "or", "than"),
+    *("of", "to", "for", "from", "in", "into", "on", "at", "by", "with", "as", "via"),
+    *("is", "are", "was", "were", "be", "been", "has", "have", "had", "will"),
+}
+_PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Mm]y|me|[Oo]ur|[Yy]our?|[Pp]lease)\b(?!/)")
+# "ERROR IN SETUP" is a message, and has no level.
+_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL)\b(?! (?:IN|ON|AT|WHILE) )")
+
+
+def severity(words: Sequence[str]) -> int:
+    """`CAUSE` if the words say what is wrong, `FAILURE` if they say that something is, and else 0."""
+    text = " ".join(words).lower()
+    return CAUSE if _CAUSE.search(text) else FAILURE if _FAILURE.search(text) else 0
+
+
+def is_link(word: str) -> bool:
+    """Whether a word only joins others, so that no key begins or ends with it. A negation is no link."""
+    is_tiny = len(word) <= 2 and word.isascii() and word.islower() and word not in ("no", "up", "ok")
+    return is_tiny or word.lower() in _LINKS
+
+
+def starts_a_clause(word: str) -> bool:
+    return word.lower() in _CLAUSE_STARTS
+
+
+def may_be_a_value(word: str) -> bool:
+    """False for a word that tells what happened, such as "closed" or "invalid"."""
+    return not (word.endswith("ed") or word.lower() in _LINKS or severity([word]))
+
+
+def is_personal(line: str) -> bool:
+    return bool(_PERSONAL.search(line))
+
+
+def has_level(line: str) -> bool:
+    return bool(_LEVEL.search(line))
+
+
+def without_levels(line: str) -> str:
+    """The line with a break in place of its level, or "ERROR Connection refused" would be one phrase."""
+    return _LEVEL.sub("|", line)

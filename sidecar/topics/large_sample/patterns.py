@@ -1,0 +1,180 @@
+"""Finds the patterns that log lines were written from: their constant words, without the values that fill them.
+
+A pattern is a tuple of words and marks. `Lease 7 lost, retrying` has `("Lease", VALUE, "lost", ",", "retrying")`.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from clustering import Hit
+from clustering.text.log_lines import message_of
+from sidecar.topics.large_sample import log_words
+
+Pattern = tuple[str, ...]
+
+VALUE = "*"
+PAUSES = (":", ",")  # a phrase can run across these, but not across a value or a `STOP`
+STOP = "."
+_MARKS = {VALUE, STOP, *PAUSES}
+
+_MOST_CHARS, _MOST_TOKENS = 600, 60  # that are read of a line
+_FEW_VALUES, _MANY_VALUES = 3, 8  # different words in one place, which make it a value's place
+
+_JUDGED_LINES = 100
+_FEWEST_LINES = 12
+_FROM_A_PATTERN = 0.4  # of the distinct lines must share their pattern with another
+_COPIED, _FEWEST_COPIED_LINES = 0.85, 30  # or this share of all the lines, as a message may have no values
+_MOST_PROSE = 0.6  # of the lines
+_MOST_WORDS = 30  # in the median line
+
+_DIGITS = re.compile(r"\d+")
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(
+    rf"""
+      (?P<value>  \w++\[0\] | \[[^\s\]]*+\] | (?<!\w)'[^'\n]{{0,80}}'(?!\w) )  # sshd[7], [main], 'name'
+    | (?P<chunk>  [{_UNSPACED}]++ | (?:[^\s{_UNSPACED}=,;:()\[\]{{}}<>|"，。：] | :(?=[^\s0]))++ )
+    | (?P<pause>  [:,](?=\ ) )
+    | (?P<stop>   [^\ ] )
+    """,
+    re.VERBOSE,
+)
+# A word may end in a sentence's full stop, or in a number that analyzers part from it, as in `core.7`.
+_LETTERS = r"(?:[^\W\d]|[^\x00-\x7f])++"
+_CLASS_NAME = r"[a-zA-Z.]+[A-Z][a-zA-Z]++"  # analyzers keep `java.io.IOException` as one word
+_WORD_AND_END = re.compile(rf"({_LETTERS}(?:['/]{_LETTERS})?+(?:-{_LETTERS})*+|{_CLASS_NAME})([.!?]++0?)?")
+_UNIT = re.compile(r"(?<=0) (?:[KMGT]i?B|B|ms)\b")
+_CLOCK = re.compile(r".{0,24}\d\d:\d\d:\d\d")
+_TIME = re.compile(r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:0 )?[A-Z][a-z]{2} +0(?= 0:0)")
+
+
+def line_of(hit: Hit) -> str:
+    """A hit's message. Fields of one word, such as a level or a host, are left out if another has several."""
+    values = [message_of(value) for value in (*hit.title, *hit.snippet)]
+    return "\n".join([value for value in values if " " in value] or values)
+
+
+def are_log_lines(hits: Sequence[Hit]) -> bool:
+    """Whether the texts are short and untitled, and have a time and a level or come from a few patterns."""
+    hits = hits[:_JUDGED_LINES]
+    titled = sum(any(" " in title for title in hit.title) for hit in hits)
+    if len(hits) < _FEWEST_LINES or 2 * titled > len(hits):
+        return False
+    lines = [line for line in map(line_of, hits) if line]
+    lengths = sorted(line.count(" ") + 1 for line in lines)
+    if len(lines) < _FEWEST_LINES or lengths[len(lines) // 2] > _MOST_WORDS:
+        return False
+    if 2 * sum(bool(_CLOCK.match(line)) and log_words.has_level(line) for line in lines) > len(lines):
+        return True
+    if sum(map(_is_prose, lines)) > _MOST_PROSE * len(lines):
+        return False
+    tokens_of = {line: _tokens(line) for line in set(lines)}
+    if _share_that_recurs(tokens_of.values()) >= _FROM_A_PATTERN:
+        return True
+    return len(lines) >= _FEWEST_COPIED_LINES and _share_that_recurs(map(tokens_of.__getitem__, lines)) >= _COPIED
+
+
+def find(lines: Sequence[str]) -> list[Pattern]:
+    """The pattern of each line."""
+    masked = [_DIGITS.sub("0", line) for line in lines]
+    tokens_of = {line: _tokens(line) for line in set(masked)}
+    counts = Counter(tokens_of[line] for line in masked)
+    pattern_of = dict(_generalised((), sorted(counts), 0, counts))
+    return [pattern_of[tokens_of[line]] for line in masked]
+
+
+def is_word(token: str) -> bool:
+    return token not in _MARKS
+
+
+def has_phrase(tokens: Pattern) -> bool:
+    """Whether some run of constant words has two that say something."""
+    runs = (run for are_words, run in groupby(tokens, is_word) if are_words)
+    return any(sum(not log_words.is_link(word) for word in run) >= 2 for run in runs)
+
+
+def _is_prose(line: str) -> bool:
+    """Whether a person seems to have written it: it has several whole sentences, or a word such as "we"."""
+    return (line.endswith((".", "?", "!")) and ". " in line.rstrip(". ")) or log_words.is_personal(line)
+
+
+def _share_that_recurs(lines: Iterable[Pattern]) -> float:
+    counts = Counter(lines)
+    return sum(count for tokens, count in counts.items() if count > 1 and has_phrase(tokens)) / counts.total()
+
+
+def _tokens(line: str) -> Pattern:
+    """A line's words and marks, from the start of its message. Anything with a digit, and any path, is a value."""
+    tokens: list[str] = []
+    masked = _UNIT.sub("", _TIME.sub("0", _DIGITS.sub("0", line[:_MOST_CHARS])))
+    for found in _TOKEN.finditer(log_words.without_levels(masked)):
+        if found.lastgroup == "chunk":
+            new = _read_chunk(found[0])
+        else:
+            new = [{"value": VALUE, "pause": found[0], "stop": STOP}[str(found.lastgroup)]]
+        for token in new:
+            if is_word(token) or (tokens and is_word(tokens[-1])):
+                tokens.append(token)
+            elif tokens:  # of several marks in a row, one is kept
+                tokens[-1] = VALUE if token == VALUE else STOP
+    message = _without_header(tokens)[:_MOST_TOKENS]
+    return tuple(message if not message or is_word(message[-1]) else message[:-1])
+
+
+def _read_chunk(chunk: str) -> list[str]:
+    if word := _WORD_AND_END.fullmatch(chunk):
+        return [word[1], STOP] if word[2] else [word[1]]
+    return [VALUE if any(map(str.isalnum, chunk)) else STOP]
+
+
+def _without_header(tokens: list[str]) -> list[str]:
+    """The tokens from the first clause that has two words in a row, or a word for a fault. Hosts and loggers go."""
+    clause_start = 0
+    for at, token in enumerate(tokens[:-1]):
+        if token == STOP or token in PAUSES:
+            clause_start = at + 1
+        elif is_word(token) and (is_word(tokens[at + 1]) or log_words.severity([token])):
+            return tokens[clause_start:]
+    return tokens
+
+
+def _generalised(
+    start: Pattern, lines: list[Pattern], at: int, counts: Counter[Pattern]
+) -> Iterator[tuple[Pattern, Pattern]]:
+    """Each of the lines with its pattern. Their tokens before `at` all have the pattern `start`."""
+    if len(lines) == 1:
+        yield lines[0], start + lines[0][at:]
+        return
+    yield from ((line, start) for line in lines if len(line) == at)
+    longer = [line for line in lines if len(line) > at]
+    with_values = _with_a_value_at(at, start, longer)
+    branches: dict[str, list[Pattern]] = defaultdict(list)
+    for line in longer:
+        branches[VALUE if line in with_values else line[at]].append(line)
+
+    # Free text, such as a user's query, goes on differently in every line.
+    if has_phrase(start):
+        unrepeated = [token for token, branch in branches.items() if all(counts[line] == 1 for line in branch)]
+        free = [token for token in unrepeated if is_word(start[-1]) or len(branches[token]) == 1]
+        if len(free) >= _FEW_VALUES:
+            yield from ((line, start) for token in free for line in branches.pop(token))
+    for token, branch in branches.items():
+        yield from _generalised((*start, token), branch, at + 1, counts)
+
+
+def _with_a_value_at(at: int, start: Pattern, lines: list[Pattern]) -> set[Pattern]:
+    """The lines whose word at this place is a value, such as a user's name: many words stand between the same ones."""
+    is_named = has_phrase(start)
+    by_sequel: dict[Pattern, list[Pattern]] = defaultdict(list)
+    for line in lines:
+        if line[at] == VALUE or (is_word(line[at]) and log_words.may_be_a_value(line[at])):
+            by_sequel[line[at + 1 : at + (2 if is_named else 4)]].append(line)
+    found: set[Pattern] = set()
+    for sequel, alike in by_sequel.items():
+        # In "Failed to read the file" and "Failed to lock the file", the word that differs is the message.
+        is_named_later = bool(start) and not log_words.is_link(start[-1]) and has_phrase(sequel)
+        needed = _FEW_VALUES if is_named or is_named_later else _MANY_VALUES
+        if len({line[at] for line in alike}) >= needed and (start or has_phrase(sequel)):
+            found.update(alike)
+    return found

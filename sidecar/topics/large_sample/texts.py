@@ -1,0 +1,107 @@
+"""What a sample's texts show beyond the cluster's counts: copies of one text, and which texts hold a key."""
+
+import math
+import re
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+
+from clustering import Hit
+
+_SAME_WORDS = 0.8  # two texts are copies if they share this much of their words,
+_FEWEST_WORDS = 20  # and have so many. Shorter ones must be equal
+_COMPARED = 3  # earlier texts with the same sentence. More have it only if it is a footer
+_OFTEN_COPIED, _FEW_COPIED = 0.15, 3  # a share of the different texts, and a number of them
+_INFLECTED = 5  # letters. A shorter key is too often the start of another word
+_INITIALS = re.compile(r"[^\W\d]{1,4}(?:[/-][^\W\d]{1,4})*")
+_SIGNATURE_CHARS = 40  # at the end of a text
+
+# Heaps' law says how a text's vocabulary grows. The second exponent was fitted to the luckiest phrase of random weeks.
+_HEAPS_EXPONENT, _PHRASES_EXPONENT = 0.6, 1.05
+_CHARS_TO_COUNT_WORDS = 60_000
+_FEWEST_PHRASES = 30
+_WORD = re.compile(r"[^\W\d]+")
+
+
+class SampleTexts:
+    """Texts are known by their positions in the sample."""
+
+    def __init__(self, hits: Sequence[Hit]) -> None:
+        self._texts = ["\n".join((*hit.title, *hit.snippet)).casefold() for hit in hits]
+        self._joined = "\n".join(self._texts)
+        self._ends = list(accumulate(len(text) + 1 for text in self._texts))
+        self.originals = _originals(self._texts)  # for each text, the first of its copies
+
+    @property
+    def copies_are_usual(self) -> bool:
+        """Whether many different texts have copies, as alerts or the choices of a form do."""
+        copies = Counter(self.originals).values()
+        return sum(count > 1 for count in copies) > max(_FEW_COPIED, _OFTEN_COPIED * len(copies))
+
+    def phrases_in(self, texts: int) -> float:
+        """About how many phrases could rise in so many texts like these."""
+        read = self._joined[:_CHARS_TO_COUNT_WORDS]
+        chars = len(self._joined) * texts / max(1, len(self._texts))
+        words = len(set(_WORD.findall(read))) * math.pow(chars / max(1, len(read)), _HEAPS_EXPONENT)
+        return max(_FEWEST_PHRASES, math.pow(words, _PHRASES_EXPONENT))
+
+    def holders(self, phrases: Iterable[str]) -> frozenset[int]:
+        """The texts that hold one of the phrases, in any case. The last word may have another ending."""
+        return frozenset(bisect(self._ends, start) for phrase in phrases for start in self._starts(phrase))
+
+    def share_of_originals(self, holders: frozenset[int]) -> float:
+        """The share of the texts that is left if copies count once."""
+        return len({self.originals[at] for at in holders}) / len(holders) if holders else 1.0
+
+    def is_signature(self, key: str) -> bool:
+        """Whether the key is a few letters that stand at the end of texts and hardly anywhere else, as initials do."""
+        if not _INITIALS.fullmatch(key):
+            return False
+        chars_after = [self._ends[bisect(self._ends, start)] - start for start in self._starts(key)]
+        chars_before = [start - [0, *self._ends][bisect(self._ends, start)] for start in self._starts(key)]
+        at_the_end = sum(
+            after <= _SIGNATURE_CHARS < before for after, before in zip(chars_after, chars_before, strict=True)
+        )
+        return at_the_end > 0.8 * len(chars_after)
+
+    def _starts(self, phrase: str) -> Iterator[int]:
+        wanted, text = phrase.casefold(), self._joined
+        may_go_on = len(wanted) >= _INFLECTED or not wanted.isascii()
+        wanted = wanted.removesuffix("s") if len(wanted) > _INFLECTED else wanted
+        start = text.find(wanted)
+        while start >= 0 and wanted:
+            end = start + len(wanted)
+            if not _is_latin(text[start - 1 : start]) and (may_go_on or not _is_latin(text[end : end + 1])):
+                yield start
+            start = text.find(wanted, end)
+
+
+def _is_latin(letter: str) -> bool:
+    """Other scripts may have no spaces, or join particles to a word."""
+    return letter.isalpha() and letter < "\u0250"
+
+
+def _originals(texts: Sequence[str]) -> list[int]:
+    """For each text, the position of the first that is nearly the same. Copies share a long sentence."""
+    originals: list[int] = []
+    with_sentence: dict[str, list[int]] = defaultdict(list)
+    first_equal: dict[str, int] = {}
+    for at, text in enumerate(texts):
+        if text in first_equal:
+            originals.append(originals[first_equal[text]])
+            continue
+        first_equal[text] = at
+        longest = sorted(text.replace("\n", ". ").split(". "), key=len)[-2:]
+        earlier = {one: None for sentence in longest for one in with_sentence[sentence][-_COMPARED:]}
+        original = next((one for one in earlier if _are_copies(text, texts[one])), at)
+        originals.append(original)
+        if original == at:
+            for sentence in longest:
+                with_sentence[sentence].append(at)
+    return originals
+
+
+def _are_copies(text: str, other: str) -> bool:
+    words, others = set(text.split()), set(other.split())
+    return len(words) >= _FEWEST_WORDS and len(words & others) >= _SAME_WORDS * max(len(words), len(others))

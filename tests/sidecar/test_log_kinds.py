@@ -1,0 +1,71 @@
+"""Which texts are log lines, and the key of each of their patterns."""
+
+import random
+
+import pytest
+
+from clustering import Hit
+from sidecar.config.settings import Settings
+from sidecar.topics.large_sample import kinds, patterns
+
+USERS = ["alice", "bob", "carol", "dave", "erin", "frank", "grace", "heidi", "ivan"]
+
+
+def written(*templates):
+    chance = random.Random(1)
+    return [
+        template.format(n=chance.randrange(999), user=chance.choice(USERS), text=" ".join(chance.sample(USERS, 4)))
+        for template in templates
+        for _ in range(30)
+    ]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {
+            "Dec 10 06:55:46 gate sshd[{n}]: Failed password for {user} from 10.0.0.{n}": "Failed password",
+            "Dec 10 06:55:46 gate sshd[{n}]: Accepted password for {user} from 10.0.0.{n}": "Accepted password",
+            "Dec 10 06:55:46 gate sshd[{n}]: Invalid user {user} from 10.0.0.{n}": "Invalid user",
+        },
+        {f"Failed to {verb} config file {{n}}": f"Failed to {verb} config file" for verb in ("open", "read", "lock")},
+        {f"Database connection {state}": f"Database connection {state}" for state in ("opened", "closed", "reset")},
+        {"[Sun Dec 04 04:47:44 2005] [error] User {user} not found": "not found"},
+        {"2025-03-04 10:00:07 WARN [main] org.shop.Client: Out of memory: killed {n}": "Out of memory"},
+        {"Unknown command {text}": "Unknown command"},
+        {"Stored {n} KB in the cache": "Stored", "Verbindung abgelehnt zu 10.0.0.{n}": "Verbindung abgelehnt"},
+        {"连接超时，重试{n}次": "连接超时"},
+    ],
+)
+def test_each_pattern_has_one_key(keys):
+    assert {kind.best_key for kind in kinds.find(written(*keys), [], 20)} == set(keys.values())
+
+
+def test_the_settings_hide_keys_in_any_inflection():
+    is_allowed = kinds.allowed_by(
+        Settings(upstream=["http://localhost:9200"], blocked_labels=["leases"], hidden_labels=["disks full"])
+    )
+    lines = written("Failed to renew lease {n}. Will retry shortly", "Disk full ({n}): dropping writes")
+    assert [kind.best_key for kind in kinds.find(lines, [], 20, is_allowed)] == ["retry shortly", "dropping writes"]
+
+
+def test_a_key_that_the_cluster_counts_otherwise_gives_way_to_the_next():
+    kind = kinds.Kind({"not found": 20, "missing partition": 20})
+    assert kind.key_by({"not found": 20, "missing partition": 20}) == "not found"
+    assert kind.key_by({"not found": 90, "missing partition": 20}) == "missing partition"
+    assert kind.key_by({"not found": 0, "missing partition": 0}) is None
+
+
+@pytest.mark.parametrize(
+    ("hits", "expected"),
+    [
+        ([Hit((), (line,)) for line in written("Lease {n} was lost again", "Cache miss for {n}")], True),
+        ([Hit((), (line,)) for line in written("Worker is leaving", "Cache is full")], True),
+        ([Hit(("Lost parcel",), (line,)) for line in written("Order {n} never came")], False),
+        ([Hit((), (line,)) for line in written("We met {text} on day {n}")], False),
+        ([Hit((), (line,)) for line in written("Write to us at Elm Street") + written("{text} complain")[:16]], False),
+    ],
+    ids=["values", "copies", "titles", "prose", "one repeated mail"],
+)
+def test_log_lines_are_told_from_other_text(hits, expected):
+    assert patterns.are_log_lines(hits) == expected
