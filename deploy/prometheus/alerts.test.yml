@@ -98,6 +98,22 @@ tests:
               summary: Calls to the cluster keep failing (timeout).
               runbook_url: docs/runbook.md#antfacetsupstreamerrors
 
+  - name: AWS refuses the signature until a rotated key is read, and then for good
+    interval: 1m
+    input_series:
+      - series: 'antfacets_upstream_errors_total{job="antfacets", kind="signature"}'
+        values: 0+0x4 50+0x15 62+12x30
+    alert_rule_test:
+      - {alertname: AntfacetsSignatureRefused, eval_time: 9m, exp_alerts: []}
+      - alertname: AntfacetsSignatureRefused
+        eval_time: 26m
+        exp_alerts:
+          - exp_labels: {job: antfacets, severity: critical}
+            exp_annotations:
+              summary: AWS refuses the sidecar's signature.
+              runbook_url: docs/runbook.md#antfacetssignaturerefused
+      - {alertname: AntfacetsUpstreamErrors, eval_time: 45m, exp_alerts: []}
+
   - name: the breaker opens for a moment and then for long, which is not the sidecar's overload
     interval: 1m
     input_series:

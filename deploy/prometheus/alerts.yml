@@ -42,8 +42,17 @@ groups:
           summary: "{{ $value | humanizePercentage }} of clicks on a topic get an error."
           runbook_url: docs/runbook.md#antfacetsselectionsfailing
 
+      # Those replies are 403, and so no part of AntfacetsRequestsFailing. The probes of `ready` keep it firing.
+      - alert: AntfacetsSignatureRefused
+        expr: sum by (job) (rate(antfacets_upstream_errors_total{kind="signature"}[2m])) > 0.05
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: AWS refuses the sidecar's signature.
+          runbook_url: docs/runbook.md#antfacetssignaturerefused
+
       - alert: AntfacetsUpstreamErrors
-        expr: sum by (job, kind) (rate(antfacets_upstream_errors_total[5m])) > 0.05
+        expr: sum by (job, kind) (rate(antfacets_upstream_errors_total{kind!="signature"}[5m])) > 0.05
         for: 10m
         labels: {severity: warning}
         annotations:
