@@ -85,6 +85,7 @@ class Unresolved(Enum):
     LATE = auto()
     OUTSIDE = auto()  # of the setting `indices`
     REJECTED = auto()  # the cluster refused the window query, so it may refuse the caller's search too
+    FORBIDDEN = auto()  # the caller may not make a lookup that topics need, and perhaps not the search either
 
 
 class TopicsError(Exception):

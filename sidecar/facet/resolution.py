@@ -10,7 +10,7 @@ from sidecar.facet.values import AllMatches, ByField, FieldValues, TopHits
 from sidecar.facet.withheld import OnlySelected
 from sidecar.outcome import Outcome, Unresolved
 from sidecar.search.selection import ALL_FIELD, FIELD
-from sidecar.wire.errors import ApiError, BadRequest
+from sidecar.wire.errors import ApiError, BadRequest, Forbidden
 from sidecar.wire.jsontext import Object
 
 # Keeps a refused item's place in an `_msearch`.
@@ -80,13 +80,16 @@ class Resolution:
         reason = f"the selection on [{field}] cannot be resolved: {outcome.reason}"
         if outcome.unresolved is Unresolved.OUTSIDE:
             return BadRequest(reason)
+        if outcome.unresolved is Unresolved.FORBIDDEN:
+            return Forbidden(reason)
         return ApiError(504 if outcome.unresolved is Unresolved.LATE else 503, "topics_unavailable_exception", reason)
 
     @property
     def cluster_may_know_better(self) -> bool:
         """The cluster rejected a call of ours. If the caller's query or rights are why, the cluster's error is best."""
         field = self.unresolved_field
-        return field is not None and self.values[field].outcome.unresolved is Unresolved.REJECTED
+        unresolved = self.values[field].outcome.unresolved if field else None
+        return unresolved in (Unresolved.REJECTED, Unresolved.FORBIDDEN)
 
     @property
     def is_sent(self) -> bool:

@@ -4,16 +4,19 @@ import hashlib
 import re
 import select
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from socket import socket
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from urllib.parse import parse_qsl
 from wsgiref.types import WSGIEnvironment
 
 from sidecar.proxy import wsgi
 from sidecar.proxy.params import foreign_in, name_of
 from sidecar.wire.errors import BadRequest
+
+if TYPE_CHECKING:
+    from sidecar.proxy.logins import Login
 
 Headers = tuple[tuple[str, str], ...]
 
@@ -45,6 +48,7 @@ class Call:
     target: str  # path and query, byte for byte, as Latin-1
     headers: Headers = ()  # names in lower case
     caller: socket | None = None
+    login: "Login | None" = field(default=None, compare=False)  # shared by a search and the calls made for it
 
     @classmethod
     def from_environ(cls, environ: WSGIEnvironment) -> Self:

@@ -10,7 +10,7 @@ import io
 import time
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
-from socket import socket
+from socket import SHUT_WR, socket
 from ssl import SSLContext
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -25,6 +25,7 @@ from sidecar.proxy.call import Call
 from sidecar.wire.errors import BadRequest, CallerGone
 
 _CONNECT_TIMEOUT = 3.0
+_CLOSE_TIMEOUT = 0.5
 _LOOK_FOR_THE_CALLER = 0.1  # seconds between looks
 _HALF_CLOSED_WAIT = 1.0  # a caller who closed only its sending side looks gone too, and gets a reply that is this quick
 
@@ -131,8 +132,23 @@ class Node:
         secure = parts.scheme == "https"
         self.url = url
         self._prefix = parts.path
-        self._pool = urllib3.connection_from_url(url, maxsize=size, **({"ssl_context": tls} if secure else {}))
+        self._options: dict[str, Any] = {"ssl_context": tls} if secure else {}
+        self._pool = urllib3.connection_from_url(url, maxsize=size, **self._options)
         self._pool.ConnectionCls = _SecureConnection if secure else _Connection
+
+    def connect(self, timeout: float) -> None:
+        """Open a new connection, and close it with no request sent. Raises NotConnected."""
+        pool = self._pool
+        connection = pool.ConnectionCls(pool.host, pool.port, timeout=timeout, **self._options)
+        assert isinstance(connection, _Connection)
+        with contextlib.closing(connection):
+            connection.connect()
+            # To close with TLS's session tickets unread would reset the connection, which the security plugin audits.
+            with contextlib.suppress(OSError):
+                connection.sock.settimeout(_CLOSE_TIMEOUT)
+                connection.sock.shutdown(SHUT_WR)
+                while connection.sock.recv(4096):
+                    pass
 
     def open(self, call: Call, payload: Payload, timeout: float | None) -> urllib3.BaseHTTPResponse:
         """Send a request once, and return when the reply's headers are in."""

@@ -1,12 +1,14 @@
 """The cluster: its nodes, failing over between them, and what a failed call means."""
 
 import contextlib
+import io
 import itertools
 import ssl
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 import urllib3
 from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
@@ -15,11 +17,17 @@ from sidecar.config.settings import Settings, SettingsError
 from sidecar.monitoring import log, metrics
 from sidecar.proxy.body import CHUNK, Payload
 from sidecar.proxy.call import Call, Headers, end_to_end
+from sidecar.proxy.logins import Login, Logins
 from sidecar.proxy.pool import Node, NotConnected
 from sidecar.wire.errors import ApiError, Silent, Unreachable
 
 if TYPE_CHECKING:
     from sidecar.proxy.aws.signer import Signer
+
+T = TypeVar("T")
+
+# Our own calls get little time, so their timeout says more of the query than of the node.
+_OWN_PURPOSES = ("window", "lookup", "trial")
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,14 @@ class Reply:
                 return itertools.chain(head, chunks)
         return b"".join(head)
 
+    def kept(self) -> Callable[[], "Reply"]:
+        """A function that returns a new copy of this reply each time. The whole body is held."""
+        content, headers = b"".join(self.chunks()), urllib3.HTTPHeaderDict(self.headers)
+        status, reason = self.status, self.response.reason
+        return lambda: Reply(
+            urllib3.HTTPResponse(io.BytesIO(content), headers, status, reason=reason, preload_content=False)
+        )
+
     @contextlib.contextmanager
     def _reading(self) -> Iterator[None]:
         try:
@@ -76,13 +92,40 @@ class Upstream:
         tls = _tls_context(settings)
         self._nodes = [Node(url, tls, settings.threads) for url in settings.upstream]
         self._current = 0
+        self._is_answering = True  # False from a call that got no reply, until one does
         self.signer = _signer(settings)
+        self.logins = Logins()
+
+    def with_login(self, request: Call) -> Call:
+        """The request of a search, such that it and the calls made for it cause one failed login at most."""
+        return request if self.signer else replace(request, login=Login.of(request))
+
+    def check_reachable(self, timeout: float) -> None:
+        """Raises ApiError if no node can be reached.
+
+        A request without credentials would be a failed login, for which the cluster may block our address. So we only
+        open a connection. A node that hangs accepts one too, so after a call that got no reply we send `OPTIONS`,
+        for which neither OpenSearch nor Elasticsearch wants a login.
+        """
+        if self.signer or not self._is_answering:
+            self.send(Call("GET" if self.signer else "OPTIONS", "/"), None, "ready", timeout).content()
+            return
+        started = time.monotonic()
+        try:
+            self._on_any_node(lambda node: node.connect(timeout), "ready")
+        except NotConnected as error:
+            raise _failure(error) from error
+        metrics.UPSTREAM.labels("ready").observe(time.monotonic() - started)
 
     def send(self, call: Call, payload: Payload, purpose: str, timeout: float | None = None) -> Reply:
         """Send a request, and return when the reply begins. `purpose` labels the metrics.
 
         A call with a `timeout` only reads, so it is sent again if its connection breaks. No other call ever is.
         """
+        send = partial(self._send, call, payload, purpose, timeout)
+        return self.logins.send(call, send, timeout, is_own=purpose in _OWN_PURPOSES)
+
+    def _send(self, call: Call, payload: Payload, purpose: str, timeout: float | None) -> Reply:
         started = time.monotonic()
         try:
             try:
@@ -92,21 +135,27 @@ class Upstream:
                     raise
                 response = self._open(call, payload, purpose, timeout)
         except (NotConnected, HTTPError) as error:
+            if purpose not in _OWN_PURPOSES and not isinstance(error, NotConnected):
+                self._is_answering = False
             raise _failure(error) from error
+        self._is_answering = True
         metrics.UPSTREAM.labels(purpose).observe(time.monotonic() - started)
         return Reply(response)
 
     def _open(self, call: Call, payload: Payload, purpose: str, timeout: float | None) -> urllib3.BaseHTTPResponse:
-        """Stay with one node until it fails, then with the next."""
+        if self.signer:
+            return self._on_any_node(self.signer.sender(call, payload, timeout), purpose)
+        return self._on_any_node(lambda node: node.open(call, payload, timeout), purpose)
+
+    def _on_any_node(self, action: Callable[[Node], T], purpose: str) -> T:
+        """The action's result on the first node that can be reached. We stay with a node until it fails."""
         count, first = len(self._nodes), self._current
-        send_to = self.signer.sender(call, payload, timeout) if self.signer else None
         for tried in range(1, count + 1):
             node = self._nodes[(first + tried - 1) % count]
             try:
-                return send_to(node) if send_to else node.open(call, payload, timeout)
+                return action(node)
             except (NotConnected, HTTPError) as error:
-                # Our own calls get little time, so their timeout says more of the query than of the node.
-                if purpose not in ("window", "lookup", "trial") or not _timed_out(error):
+                if purpose not in _OWN_PURPOSES or not _timed_out(error):
                     self._current = (first + tried) % count
                 if tried == count or not isinstance(error, NotConnected):
                     raise

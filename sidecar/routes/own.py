@@ -8,7 +8,6 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from sidecar.monitoring import metrics
 from sidecar.proxy import body, responses
-from sidecar.proxy.call import Call
 from sidecar.routes import hit_lists, report
 from sidecar.routes.page import handler as page
 from sidecar.routes.records import BadInput
@@ -34,9 +33,8 @@ def blueprint(searches: SearchHandler) -> flask.Blueprint:
     def ready() -> flask.Response:
         if not kernels.are_ready_in_every_worker():
             return responses.own(ApiError(503, "topics_unavailable_exception", kernels.NOT_READY).envelope(), 503)
-        # Any answer from the cluster will do, 401 included.
         try:
-            searches.upstream.send(Call("GET", "/"), None, "ready", _READY_TIMEOUT).content()
+            searches.upstream.check_reachable(_READY_TIMEOUT)
         except ApiError as error:
             raise ApiError(503, error.kind, error.reason) from None
         return responses.own({"status": "ready"})

@@ -27,6 +27,7 @@ from sidecar.search.endpoints import Route
 from sidecar.topics.resolver import Resolver
 from sidecar.topics.scheduler import Scheduler
 from sidecar.wire import jsontext
+from sidecar.wire.errors import ApiError
 
 _BODY_IN_THE_URL = ("source", "source_content_type")
 _HELD_BYTES = 1 << 20  # a reply up to this size is edited whole, so that one that breaks off can still become a 502
@@ -61,6 +62,15 @@ class SearchHandler:
         recorder.export_zeros(self.settings)
 
     def run(self, call: Call, route: Route, body: Body, started: float) -> Exchange:
+        call = self.upstream.with_login(call)
+        try:
+            return self._run(call, route, body, started)
+        except ApiError:
+            if call.login and call.login.refusal:  # a caller who is not logged in needs the cluster's challenge
+                return Exchange(call.login.refusal())
+            raise
+
+    def _run(self, call: Call, route: Route, body: Body, started: float) -> Exchange:
         topic_params.parse(call.params)  # a malformed parameter gets 400, whatever the body is
         guard.check_url(call)
         if body.too_large:
@@ -72,6 +82,10 @@ class SearchHandler:
         planned = replace(planned, call=planned.call.without_params(params.is_ours))
         if all(one.passes_untouched for one in planned.plans) and not planned.failed:
             return Exchange(self._send(planned.call, planned.body.payload()))
+        if planned.replaces_a_template:
+            timeout = self.settings.upstream_timeout
+            if refusal := self.templates.refusal_to_run(call, is_multi=planned.batch.is_multi, timeout=timeout):
+                return Exchange(refusal)
         exchange = self._with_topics(planned, started)
         if (
             planned.replaces_a_template
@@ -86,11 +100,18 @@ class SearchHandler:
         call, batch = planned.call, planned.batch
         exports = self.exports.of(call, planned.plans)
         plans = point_in_time.in_exports(planned.plans, exports)
+        stopwatch = Stopwatch(started)
+        # With credentials that may be wrong, a search that can go first does. Its time is not taken from the budget.
+        sent_first = None
+        if self.upstream.logins.is_in_doubt(call.login) and not any(one.rewrites for one in plans):
+            sent_first = self._forward(planned, {}, stopwatch)
+            if sent_first.reply.status != 200:
+                return sent_first
+            started = time.monotonic() - stopwatch.added()
         resolve = self.resolver.start(call, plans, started)
         for at, reason in planned.failed.items():
             outcome = Outcome.of(TopicsError("failed", reason), self.settings.algorithm)
             resolve[at] = partial(Resolution, replace(plans[at], key=TopicsKey.ASKED), outcome)
-        stopwatch = Stopwatch(started)
 
         # A search that uses a virtual field needs its topics first. Any other runs beside its window.
         early = {at: resolve[at]() for at, one in enumerate(plans) if one.rewrites}
@@ -99,7 +120,7 @@ class SearchHandler:
             if one.refusal and not (call.wants_json if batch.is_multi else one.cluster_may_know_better):
                 report.searches([one], stopwatch.added())
                 raise one.refusal
-        exchange = self._forward(planned, early, stopwatch)
+        exchange = sent_first or self._forward(planned, early, stopwatch)
         if planned.replaces_a_template and batch.is_multi and call.wants_json and exchange.reply.status == 400:
             exchange = Exchange(exchange.reply, exchange.whole())
             with stopwatch.paused():

@@ -22,6 +22,11 @@ class BadRequest(ApiError):
         super().__init__(400, kind, reason)
 
 
+class Forbidden(ApiError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(403, "security_exception", reason)
+
+
 class TooLarge(ApiError):
     def __init__(self, reason: str) -> None:
         super().__init__(413, "content_too_long_exception", reason)

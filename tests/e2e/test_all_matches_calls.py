@@ -138,8 +138,8 @@ def test_when_topics_are_shed_the_selection_is_not(gated, cluster, web, caller):
 
 @pytest.mark.parametrize(
     "fault",
-    [lambda seen: seen.answer(403, {}), lambda seen: seen.answer(500, {}), lambda seen: seen.hang()],
-    ids=["forbidden", "broken", "silent"],
+    [lambda seen: seen.answer(500, {}), lambda seen: seen.hang()],
+    ids=["broken", "silent"],
 )
 def test_if_the_fields_cannot_be_known_a_selection_gets_503_and_a_facet_a_status(gated, gate, web, caller, fault):
     gate.fault = lambda seen: is_lookup(seen) and fault(seen)
@@ -169,6 +169,7 @@ def test_a_click_that_has_waited_past_the_budget_for_a_place_is_answered(cluster
 
 
 def test_the_lookups_for_clicks_on_six_indices_run_side_by_side_and_past_the_budget(gated, gate, cluster, web, caller):
+    gated.json(f"/{web}/_count", headers=caller)  # until the cluster has accepted a caller, one call goes first
     all_six = threading.Barrier(6, timeout=20)
     gate.fault = lambda seen: is_lookup(seen) and all_six.wait() < 0
     headers = [{"index": f"{web},absent-{number}*"} for number in range(6)] * 2
@@ -178,10 +179,10 @@ def test_the_lookups_for_clicks_on_six_indices_run_side_by_side_and_past_the_bud
     assert sum(map(is_lookup, gate.seen)) == 6
 
 
-def test_a_wrong_password_gets_the_clusters_own_answer(gated, gate, web, caller):
-    gate.fault = lambda seen: seen.answer(401, {"error": "Unauthorized"})
-    reply = gated.post(f"/{web}/_search", {"query": key(GEARBOX)}, headers=caller)
-    assert (reply.status, reply.json()) == (401, {"error": "Unauthorized"})
+def test_a_gateway_that_wants_a_login_only_for_lookups_still_lets_anyone_search_with_a_facet(gated, gate, web):
+    gate.fault = lambda seen: is_lookup(seen) and seen.answer(401, {})
+    search = {"query": JAGUAR, "aggs": {"t": {"terms": {"field": "_topics"}}}}
+    assert counts(gated.json(f"/{web}/_search", search, headers={"X-Visitor": "new"})["aggregations"]["t"])
 
 
 def test_the_use_of_the_facet_is_counted_once_for_each_request(gated, web, caller):

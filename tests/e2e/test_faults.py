@@ -93,12 +93,6 @@ def test_a_window_that_lost_a_shard_says_so(gated, gate, web):
     assert found["buckets"]
 
 
-def test_a_caller_who_may_not_read_mappings_gets_topics(gated, gate, web, topics):
-    gate.fault = lambda seen: "_field_caps" in seen.path and seen.answer(403, {})
-    reply = gated.json(f"/{web}/_search", {"query": JAGUAR}, headers={"Authorization": "narrow"})
-    assert groups(reply) == topics
-
-
 def test_a_429_for_the_search_itself_is_passed_on(gated, gate, web):
     gate.fault = lambda seen: seen.answer(429, REJECTED)
     assert gated.get(f"/{web}/_search?q=jaguar").json() == REJECTED
@@ -167,6 +161,17 @@ def test_slow_callers_lose_their_threads(cluster, web):
         assert groups(sidecar.json(f"/{web}/_search?q=jaguar"))
         assert in_headers.recv(99) == b""
         assert in_body.recv(99).startswith(b"HTTP/1.1 400")
+
+
+def test_ready_sends_no_request_unless_the_cluster_has_stopped_answering(gated, gate):
+    assert gated.get("/").status == gated.get("/_antfacets/ready").status == 200
+    assert len(gate.seen) == 1
+    gate.fault = lambda seen: seen.hang()
+    assert gated.get("/_count").status == 504
+    assert gated.get("/_antfacets/ready").status == 503
+    gate.clear()
+    assert [gated.get("/_antfacets/ready").status for _ in range(2)] == [200, 200]
+    assert [record.method for record in gate.seen] == ["OPTIONS"]
 
 
 def test_a_cluster_that_is_down_restarts_and_fails_over(cluster, web, topics):

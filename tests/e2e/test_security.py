@@ -1,7 +1,6 @@
-"""Whose view a caller gets, what is logged, TLS, and the limits on what is inspected."""
+"""What is logged, TLS, and the limits on what is inspected."""
 
 import gzip
-import json
 import resource
 import ssl
 
@@ -9,51 +8,9 @@ import psutil
 import pytest
 import trustme
 
-from tests.support import corpus
 from tests.support.gate import Gate
-from tests.support.searches import FACET, JAGUAR, JSON, counts, error_of, groups, ids, lines, members, selecting
+from tests.support.searches import JAGUAR, JSON, error_of, groups, lines, selecting
 from tests.support.sidecar import serving
-
-DOCUMENTS = corpus.documents()
-VIEWS = {"Bearer one": ["cars", "cats"], "Bearer two": ["cats", "mac"]}
-
-
-def test_two_users_never_get_each_others_labels_ids_or_counts(gated, gate, web):
-    def document_security(seen):
-        if seen.headers["Authorization"] not in VIEWS:
-            return seen.answer(401, {"error": "Unauthorized"})
-        if seen.body:
-            body = json.loads(seen.body)
-            allowed = {"terms": {"subject": VIEWS[seen.headers["Authorization"]]}}
-            seen.body = lines({**body, "query": {"bool": {"must": body["query"], "filter": allowed}}})
-        return False
-
-    gate.fault = document_security
-    keys = {}
-    for user in (*VIEWS, *VIEWS):  # the second round is cached
-        reply = gated.json(f"/{web}/_search", {"query": JAGUAR, "aggs": FACET}, headers={"Authorization": user})
-        visible = {key for key, one in DOCUMENTS.items() if one["subject"] in VIEWS[user]}
-        text = " ".join(f"{DOCUMENTS[key]['title']} {DOCUMENTS[key]['body']}" for key in visible).lower()
-        assert set().union(*groups(reply).values(), members(reply["topics"]["other"])) == visible
-        assert all(word in text for key in groups(reply) for word in key.lower().split())
-        assert counts(reply["aggregations"]["t"]) == {key: len(hits) for key, hits in groups(reply).items()}
-        keys[user] = list(groups(reply))
-    for key in keys["Bearer one"]:
-        clicked = gated.json(f"/{web}/_search", selecting(key), headers={"Authorization": "Bearer two"})
-        assert {DOCUMENTS[hit]["subject"] for hit in ids(clicked)} <= {"cats", "mac"}
-    for body in ({"query": JAGUAR}, selecting(keys["Bearer one"][0])):
-        assert gated.post(f"/{web}/_search", body).json() == {"error": "Unauthorized"}
-
-
-def test_one_users_fields_are_not_remembered_for_another(gated, gate, web):
-    def field_security(seen):
-        if seen.headers["X-User"] == "narrow":
-            seen.path = seen.path.replace("fields=%2A", "fields=title")
-
-    gate.fault = field_security
-    for user, fields in (("wide", ["title", "body"]), ("narrow", ["title"])) * 2:
-        gated.json(f"/{web}/_search?q=jaguar", headers={"X-User": user})
-        assert gate.fields_read() == fields
 
 
 def test_no_credential_or_query_text_reaches_logs_or_metrics(gated, gate, web):

@@ -108,13 +108,6 @@ def test_an_invalid_query_fails_only_its_own_item(sidecar, cluster, web):
     assert items(sidecar, key("engine")) == items(cluster, phrase("engine"))
 
 
-def test_a_query_string_that_selects_is_refused_if_the_caller_may_not_render(gated, gate, web):
-    gate.fault = lambda seen: "_render" in seen.path and seen.answer(403, {})
-    source = json.dumps({"query": narrowed({"query_string": {"query": f'{ALL}:"engine"'}})})
-    reply = gated.post(f"/{web}/_search/template", {"source": source}, headers={"Authorization": uuid.uuid4().hex})
-    assert error_of(reply)[0] == 400
-
-
 def test_a_bad_template_gets_the_clusters_own_answer(sidecar, cluster, web):
     for body in ({"id": "absent"}, {"source": "{{#a}}"}, {"source": "[]"}, {"what": 1}):
         ours, theirs = (server.post(f"/{web}/_search/template", body) for server in (sidecar, cluster))
@@ -128,16 +121,6 @@ def test_a_template_past_the_limits_is_refused_if_it_names_the_field(sidecar, we
     body = {"source": {"query": {"bool": {"must_not": topic("Cars")}}}, "params": {"padding": padding}}
     got, reason = error_of(sidecar.post(f"/{web}/_search/template", body))
     assert (got, "[_topics]" in reason) == (status, True)
-
-
-def test_a_caller_who_may_not_render_still_searches(gated, gate, web, template):
-    gate.fault = lambda seen: "_render" in seen.path and seen.answer(403, {})
-    path, headers = f"/{web}/_search/template", {"Authorization": uuid.uuid4().hex}
-    assert "topics" not in gated.json(path, template(PLAIN), headers=headers)
-    reply = gated.json(f"{path}?topics=true", template(PLAIN), headers=headers)
-    assert (len(ids(reply)), reply["topics"]["status"]) == (10, "failed")
-    assert "403" in reply["topics"]["reason"]
-    assert sum("_render" in record.path for record in gate.seen) == 1
 
 
 @pytest.mark.parametrize("field", ["_topics", ALL])

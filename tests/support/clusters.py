@@ -27,7 +27,7 @@ from tests.support import distributions, maven
 from tests.support.http import Server
 
 ADMIN, PASSWORD = "admin", "only-for-tests-1"
-_PASSWORD_HASH = "$2y$04$LumS6vbsgJ2NZMgNiFdKdeKJtJcczsjQTkYovlQzH3H1.wgg80qM6"  # bcrypt, with the fewest rounds
+PASSWORD_HASH = "$2y$04$LumS6vbsgJ2NZMgNiFdKdeKJtJcczsjQTkYovlQzH3H1.wgg80qM6"  # bcrypt, with the fewest rounds
 
 # A test run is too short for Java's optimising compiler to earn back its time.
 _JAVA_OPTIONS = "-Xms1g -Xmx1g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m"
@@ -169,7 +169,7 @@ def _write_security_files(home, node):
     stock = shutil.copytree(home / "plugins" / "opensearch-security" / "config", config / "opensearch-security")
     (stock / "internal_users.yml").write_text(
         "_meta: {type: internalusers, config_version: 2}\n"
-        f"{ADMIN}: {{hash: '{_PASSWORD_HASH}', backend_roles: [admin]}}\n"
+        f"{ADMIN}: {{hash: '{PASSWORD_HASH}', backend_roles: [admin]}}\n"
     )
     authority = trustme.CA()
     certificate = authority.issue_cert("127.0.0.1", "localhost", common_name="node")

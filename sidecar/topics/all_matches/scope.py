@@ -8,7 +8,7 @@ from sidecar.outcome import OutsideIndices, TopicsError
 from sidecar.proxy.call import Call
 from sidecar.search.window import Window
 from sidecar.topics.all_matches import searched_fields
-from sidecar.topics.calls.lookups import Lookups
+from sidecar.topics.calls.lookups import Lookups, MappingsRefused
 from sidecar.topics.calls.own_calls import Rejected
 from sidecar.wire import jsontext
 
@@ -36,10 +36,11 @@ def look_up(lookups: Lookups, call: Call, window: Window, general: Settings, dea
             settings = window.options.over(scoped)
             groups = _field_groups(lookups, call, window, indices, settings, deadline)
             return Scope(indices, settings, Phrases(groups, settings.vocabulary))
+    except MappingsRefused:
+        raise
     except Rejected as error:
         reason = f"the fields to search are unknown: their lookup got {error.cluster_status}"
-        cure = ". Let the caller read `_field_caps`, or set `fields`" if error.cluster_status == 403 else ""
-        raise TopicsError("failed", reason + cure, error.unresolved) from None
+        raise TopicsError("failed", reason, error.unresolved) from None
     except TopicsError:
         raise TopicsError("failed", "the fields to search are unknown: their lookup got no answer") from None
     raise OutsideIndices
@@ -51,7 +52,19 @@ def _field_groups(
     configured = [name.partition("^")[0] for name in settings.fields]
     if searched_fields.need_no_mapping(configured):
         return searched_fields.grouped(searched_fields.choose({}, configured, ()), {})
-    mappings = lookups.mappings(call, window, indices, deadline)
+    try:
+        mappings = lookups.mappings(call, window, indices, deadline)
+    except MappingsRefused:
+        # `title.english` may be a nested field, for all that its name says. It is not if a plain query finds it.
+        def is_plain(name: str) -> bool:
+            if searched_fields.need_no_mapping([name]):
+                return True
+            is_one_field = searched_fields.need_no_mapping(name.split("."))
+            return is_one_field and lookups.finds(call, window, indices, {"exists": {"field": name}}, deadline)
+
+        if not (configured and all(map(is_plain, configured))):
+            raise
+        return searched_fields.grouped(searched_fields.choose({}, configured, ()), {})
     # A field that is searched by meaning cannot match a phrase, though Elasticsearch 8.18 and later call it `text`.
     by_meaning = {name for clause in window.text.clauses if clause.query is None for name in clause.fields}
     types = {name: kinds for name, kinds in mappings.types.items() if name not in by_meaning}

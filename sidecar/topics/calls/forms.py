@@ -1,13 +1,11 @@
 """The form that a window query must have for some indices. It is learnt from the cluster's refusals."""
 
 import re
-import threading
 from dataclasses import dataclass, replace
 from typing import Self
 
-from cachetools import TTLCache
-
 from sidecar.topics.calls.own_calls import Rejected
+from sidecar.topics.memo import EVERYONE, Memo
 from sidecar.wire.jsontext import Json, Object
 
 # Uncapped, highlighting long documents is slow, and a field of over a million characters fails the search.
@@ -63,16 +61,13 @@ class Forms:
 
     def __init__(self) -> None:
         self.cap_name = CAP_NAMES[0]
-        self._known: TTLCache[object, Form] = TTLCache(1024, _REMEMBER_SECONDS)
-        self._lock = threading.Lock()
+        self._known: Memo[Form] = Memo(1024, _REMEMBER_SECONDS)
 
-    def get(self, key: object) -> Form:
-        with self._lock:
-            return self._known.get(key, Form())
+    def get(self, key: int) -> Form:
+        return self._known.get(EVERYONE, key) or Form()
 
-    def put(self, key: object, form: Form) -> None:
-        with self._lock:
-            self._known[key] = form
+    def put(self, key: int, form: Form) -> None:
+        self._known.put(EVERYONE, key, form)
 
 
 def refuses_cap(error: Rejected, cap_name: str | None) -> bool:

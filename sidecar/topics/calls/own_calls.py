@@ -13,6 +13,10 @@ from sidecar.wire import jsontext
 from sidecar.wire.errors import ApiError, Silent
 from sidecar.wire.jsontext import Json, Object
 
+# For how long a lookup's answer is remembered. A refusal lasts longer, as each one goes into the audit log.
+ANSWER_SECONDS = 5
+REFUSAL_SECONDS = 180
+
 _MAX_BYTES = 64_000_000
 
 

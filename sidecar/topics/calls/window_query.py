@@ -72,6 +72,11 @@ class WindowQuery:
         reranked = past_reranker.MOST_HITS if self._is_reranked else None
         return min(filter(None, (self._settings.window, self._window.max_size, self._form.max_size, reranked)))
 
+    @property
+    def _keeps_the_query(self) -> bool:
+        """Whether a search for some of the hits must still hold the caller's query, as a pipeline may read it."""
+        return self._has_pipeline or self._form.pipeline_reads_query
+
     def top(self, asked: Object, limit: int) -> Page:
         """The window's hits, with what is `asked` of each, in at most `limit` bytes."""
         if (only := self._window.only) is not None:
@@ -168,10 +173,13 @@ class WindowQuery:
         if ids is None:
             return {**body, "size": self.size, "track_total_hits": self.size}
         chosen = {"bool": {"filter": [for_hits(ids)], **beside}}
-        if self._has_pipeline or self._form.pipeline_reads_query:
+        if self._keeps_the_query:
             return {**body, "post_filter": chosen, "size": len(ids), "track_total_hits": False}
         kept = {key: body[key] for key in (*_NEEDED_BY_ANY_QUERY, *asked, "stats") if key in body}
-        return {**kept, "query": chosen, "size": len(ids), "track_total_hits": False}
+        kept |= {"size": len(ids), "track_total_hits": False}
+        if "must" in beside:  # document-level security drops the names of queries in `query`, but not of these
+            return {**kept, "query": {"bool": {"filter": [for_hits(ids)]}}, "post_filter": beside["must"]}
+        return {**kept, "query": chosen}
 
     def _learn(self, refusal: bytes) -> bool:
         """False if the refusal tells nothing new."""
@@ -182,7 +190,7 @@ class WindowQuery:
         """An index's default pipeline cannot be seen, and may need the source or the query. False if both were sent."""
         if body["_source"] is False and error.kind == "illegal_argument_exception":
             self._form = replace(self._form, pipeline_reads_source=True)
-        elif ids is not None and "post_filter" not in body and error.cluster_status in (400, 500):
+        elif ids is not None and not self._keeps_the_query and error.cluster_status in (400, 500):
             self._form = replace(self._form, pipeline_reads_query=True)
         else:
             return False
