@@ -42,7 +42,9 @@ def needs_whole_reply(call: Call, batch: Batch, plans: Iterable[Plan]) -> bool:
     return reads_it and call.wants_json and bool(call.params.get("filter_path"))
 
 
-def attach(call: Call, batch: Batch, answers: Sequence[Resolution], reply: bytes, watch: Watch) -> bytes:
+def attach(
+    call: Call, batch: Batch, answers: Sequence[Resolution], reply: bytes, watch: Watch, *, is_elasticsearch: bool
+) -> bytes:
     paths = call.params.get("filter_path", "")
     try:
         if not reply.lstrip().startswith(b"{") or not reply.rstrip().endswith(b"}"):
@@ -55,7 +57,8 @@ def attach(call: Call, batch: Batch, answers: Sequence[Resolution], reply: bytes
         if not needs_whole_reply(call, batch, (answer.plan for answer in answers)):
             return whole
         paths = filter_path.keeping_topics(paths, "responses.topics" if batch.is_multi else "topics")
-        return jsontext.dumps(filter_path.apply(jsontext.loads(whole), paths), pretty=call.is_pretty)
+        filtered = filter_path.apply(jsontext.loads(whole), paths, keeps_empty=is_elasticsearch)
+        return jsontext.dumps(filtered, pretty=call.is_pretty)
     except Exception as error:
         if any(answer.plan.has_facets or answer.refusal for answer in answers):
             raise
@@ -64,13 +67,19 @@ def attach(call: Call, batch: Batch, answers: Sequence[Resolution], reply: bytes
 
 
 def attach_to_stream(
-    call: Call, batch: Batch, answers: Sequence[Resolution], chunks: Iterator[bytes], watch: Watch
+    call: Call,
+    batch: Batch,
+    answers: Sequence[Resolution],
+    chunks: Iterator[bytes],
+    watch: Watch,
+    *,
+    is_elasticsearch: bool,
 ) -> bytes | Iterator[bytes]:
     """For a large reply. Its hits are passed on as they come, unless the edit needs all of it at once."""
     compares_items = batch.is_multi and any(answer.plan.all.is_aggregated for answer in answers)
     is_replaced = any(answer.refusal for answer in answers)
     if compares_items or is_replaced or needs_whole_reply(call, batch, (answer.plan for answer in answers)):
-        return attach(call, batch, answers, b"".join(chunks), watch)
+        return attach(call, batch, answers, b"".join(chunks), watch, is_elasticsearch=is_elasticsearch)
     paths = "" if batch.is_multi else filter_path.keeping_topics(call.params.get("filter_path", ""), "topics")
 
     def edit(number: int, reply: bytes) -> bytes:

@@ -150,9 +150,14 @@ class SearchHandler:
             if not batch.is_multi and answers[0].refusal:  # the cluster accepted the search, so our refusal stands
                 raise answers[0].refusal
             watch = attach.Watch(stopwatch.added, recorder.Recorder(self.settings).answered)
+            is_elasticsearch = bool(reply.header("x-elastic-product"))
             if not isinstance(content, Iterator):
-                return Exchange(reply, content and attach.attach(call, batch, answers, content, watch))
-            edited = attach.attach_to_stream(call, batch, answers, stopwatch.from_the_cluster(content), watch)
+                whole = content and attach.attach(
+                    call, batch, answers, content, watch, is_elasticsearch=is_elasticsearch
+                )
+                return Exchange(reply, whole)
+            chunks = stopwatch.from_the_cluster(content)
+            edited = attach.attach_to_stream(call, batch, answers, chunks, watch, is_elasticsearch=is_elasticsearch)
             if isinstance(edited, Iterator):  # it is edited as it is sent, and that counts too
                 edited = stopwatch.to_the_caller(edited, at_the_end.pop_all().close)
             return Exchange(reply, edited)

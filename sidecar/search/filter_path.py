@@ -12,11 +12,14 @@ def names_topics(parameter: str) -> bool:
     return any(path[:1] == ("topics",) or path[:2] == ("responses", "topics") for path in _paths(parameter)[0])
 
 
-def apply(document: Object, parameter: str) -> Object:
-    """As in the cluster: exclusions first, then inclusions, and what is left empty goes too."""
+def apply(document: Object, parameter: str, *, keeps_empty: bool = False) -> Object:
+    """As in the cluster: exclusions first, then inclusions, and what is left empty goes too.
+
+    OpenSearch's exclusions also drop what was empty from the start. Elasticsearch 8 `keeps_empty` objects and arrays.
+    """
     includes, excludes = _paths(parameter)
     if excludes:
-        document = _prune(document, excludes, keep=False) or {}
+        document = _prune(document, excludes, keep=False, keeps_empty=keeps_empty) or {}
     return (_prune(document, includes, keep=True) or {}) if includes else document
 
 
@@ -37,16 +40,17 @@ def _segments(path: str) -> tuple[str, ...]:
     return tuple(segment.replace("\0", ".") for segment in pattern.split("."))
 
 
-def _prune(node: Json, paths: Paths, *, keep: bool) -> Json:
+def _prune(node: Json, paths: Paths, *, keep: bool, keeps_empty: bool = False) -> Json:
     """An object or array without the members that `paths` rule out. None if nothing is left."""
     members = node.items() if isinstance(node, dict) else enumerate(node)
     kept = {}
     for key, value in members:
         left = _after(paths, key) if isinstance(key, str) else paths
-        if () in left or not left or not isinstance(value, dict | list):
+        is_leaf = not isinstance(value, dict | list) or (keeps_empty and not value)
+        if () in left or not left or is_leaf:
             if (() in left) == keep:
                 kept[key] = value
-        elif (inner := _prune(value, left, keep=keep)) is not None:
+        elif (inner := _prune(value, left, keep=keep, keeps_empty=keeps_empty)) is not None:
             kept[key] = inner
     return (kept if isinstance(node, dict) else list(kept.values())) or None
 

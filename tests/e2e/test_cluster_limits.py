@@ -66,7 +66,10 @@ def test_a_search_that_only_the_facet_fails_is_answered_without_topics(sidecar, 
 def test_a_search_that_fails_without_the_facet_too_gets_the_clusters_error(sidecar, cluster, web):
     with max_buckets(cluster, PRICES - 1):
         reply = sidecar.post(f"/{web}/_search", by_price(ALL, 3))
-    assert (reply.status, reply.json()["error"]["caused_by"]["type"]) == (503, "too_many_buckets_exception")
+        status = cluster.post(
+            f"/{web}/_search", {"aggs": {"prices": {"terms": {"field": "price", "size": 200}}}}
+        ).status
+    assert (reply.status, reply.json()["error"]["caused_by"]["type"]) == (status, "too_many_buckets_exception")
 
 
 def test_a_hit_that_quotes_such_an_error_is_only_a_hit(sidecar, cluster):

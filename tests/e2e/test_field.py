@@ -18,6 +18,7 @@ from tests.support.searches import (
     ids,
     lines,
     members,
+    point_in_time,
     selecting,
     topic,
 )  # fmt: skip
@@ -42,7 +43,7 @@ def test_count_equals_click(sidecar, web, topics):
 
 def test_a_selection_holds_across_pages_of_a_point_in_time_and_a_scroll(sidecar, web, topics):
     key, hits = next(iter(topics.items()))
-    pit = {"id": sidecar.json(f"/{web}/_search/point_in_time?keep_alive=1m")["pit_id"]}
+    pit = point_in_time(sidecar, web)
     seen, after = [], {}
     while page := sidecar.json("/_search", {**selecting(key), "size": 7, "pit": pit, "sort": "price", **after})["hits"][
         "hits"
@@ -81,27 +82,6 @@ def test_a_selection_inside_a_wrapper_or_with_escapes_is_honoured(sidecar, web, 
     escaped = b"/* mine */" + lines(selecting(key)).replace(b"_topics", rb"\u005ftopics")
     for sent in (body, escaped):
         assert set(ids(sidecar.post(f"/{web}/_search", body=sent, headers=JSON).json())) == hits
-
-
-def test_knn_filters_are_rewritten_and_numbers_keep_their_spelling(gated, gate, web):
-    def without_the_knn_plugin(seen):
-        if seen.body:
-            body = json.loads(seen.body)
-            knn = body.pop("knn", None) or body["query"]["knn"]["v"]
-            seen.body = lines({**body, "query": {"bool": {"must": JAGUAR, "filter": knn.get("filter", [])}}})
-
-    gate.fault = without_the_knn_plugin
-    path = f"/{web}/_search?topics.query=jaguar"
-    for template in (
-        '{"query": {"knn": {"v": {"vector": [1.10]%s}}}',
-        '{"knn": {"field": "v", "query_vector": [1.10]%s}',
-    ):
-        key, hits = next(
-            iter(groups(gated.post(f"{path}&topics=true", body=template % "" + "}", headers=JSON).json()).items())
-        )
-        body = template % f', "filter": {json.dumps(topic(key))}' + ', "size": 100}'
-        assert set(ids(gated.post(path, body=body.encode(), headers=JSON).json())) == hits
-    assert all(b"[1.10]" in record.body and b"_topics" not in record.body for record in gate.seen if record.body)
 
 
 def test_other_and_subtopics_can_be_selected(sidecar, cluster):
@@ -216,8 +196,9 @@ def test_a_use_in_the_url_gets_400(sidecar, web, path):
     assert error_of(sidecar.post(f"/{web}/{path}", {"aggs": FACET} if "yaml" in path else None))[0] == 400
 
 
-def test_a_refused_item_costs_the_others_nothing(sidecar, web, topics):
-    body = b"\n" + lines({}, {"sort": "_topics"}, {}, {"query": JAGUAR})
+def test_a_refused_item_costs_the_others_nothing(sidecar, web, topics, kind):
+    blank_line = b"" if kind.has("elasticsearch-8") else b"\n"  # which takes it for a header
+    body = blank_line + lines({}, {"sort": "_topics"}, {}, {"query": JAGUAR})
     refused, answered = sidecar.post(f"/{web}/_msearch", body=body, headers=NDJSON).json()["responses"]
     assert (refused["status"], refused["error"]["type"]) == (400, "illegal_argument_exception")
     assert groups(answered) == topics
@@ -246,6 +227,7 @@ def test_with_a_bad_query_a_selection_gets_the_clusters_own_error(sidecar, web):
         {"query": {"query_string": {"query": '"_topics: a" hot_topics:b'}}},
     ],
 )
+@pytest.mark.needs("reindex")
 def test_the_mere_word_is_left_alone(gated, gate, web, body):
     for endpoint in ("_search", "_delete_by_query"):
         gate.clear()
@@ -311,6 +293,7 @@ def test_other_routes_that_take_a_query_refuse_it(sidecar, web):
         assert error_of(sidecar.post(path, body))[0] == 400
 
 
+@pytest.mark.needs("reindex")
 def test_other_writes_by_query_work(sidecar, cluster):
     with corpus.indexed(cluster, DOCUMENTS) as index:
         padded = b" " * 11_000_000 + lines({"query": {"term": {"subject": "cats"}}})

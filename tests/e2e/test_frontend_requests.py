@@ -126,6 +126,7 @@ def test_composite_pages_through_the_keys_on_offer(alike, offered, order):
 
 @pytest.mark.parametrize("sort", [["_key"], [{"_key": "desc"}], [{"_count": "desc"}, "_key"]])
 @pytest.mark.parametrize("order", ["asc", "desc"])
+@pytest.mark.needs("aggregations")
 def test_composite_takes_a_bucket_sort(alike, sort, order):
     def body(field):
         composite = {"size": 4, "sources": [{"k": {"terms": {"field": field, "order": order}}}]}

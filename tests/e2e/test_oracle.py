@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sidecar.search import filter_path
 from tests.support import corpus
 from tests.support.all_matches import ALL, facet, phrase
 from tests.support.searches import JAGUAR, NDJSON, counts, groups, ids, lines, without
@@ -226,7 +227,10 @@ def test_count(sidecar, cluster, oracle, query):
 
 @settings(max_examples=50)
 @given(aggregations, paths)
-def test_filter_path(sidecar, cluster, oracle, aggregation, some_paths):
+def test_filter_path(sidecar, cluster, oracle, kind, aggregation, some_paths):
     index, fill = oracle
     body, path = {"query": JAGUAR, "aggs": {"t": aggregation}}, f"/{index}/_search?filter_path={','.join(some_paths)}"
-    assert comparable(sidecar.json(path, fill(body, "_topics"))) == comparable(cluster.json(path, fill(body, "real")))
+    ours, theirs = sidecar.json(path, fill(body, "_topics")), cluster.json(path, fill(body, "real"))
+    if kind.has("elasticsearch-7"):  # the sidecar keeps empty arrays under an exclusion, as version 8 does
+        ours, theirs = (filter_path.apply(one, "-**.nothing") for one in (ours, theirs))
+    assert comparable(ours) == comparable(theirs)

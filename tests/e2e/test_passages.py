@@ -310,30 +310,27 @@ KNN = {"knn": {"field": "vector", "query_vector": [1], "k": 50, "num_candidates"
     ("body", "size"),
     [
         ({"query": {"hybrid": {"queries": [KETTLE, NEURAL]}}}, 18),
-        ({"retriever": STANDARD}, 18),
         ({"retriever": {"rrf": {"retrievers": [STANDARD, KNN]}}}, 10),
         ({"retriever": {"linear": {"retrievers": [{"retriever": STANDARD}], "rank_window_size": 12}}}, 12),
         ({"retriever": {"text_similarity_reranker": {"retriever": STANDARD, "rank_window_size": 500}}}, 18),
         ({"sub_searches": [{"query": KETTLE}], "rank": {"rrf": {"window_size": 15}}}, 15),
-        ({"query": KETTLE, "knn": {"field": "vector", "query_vector": [1], "num_candidates": 50}}, 18),
     ],
-    ids=["hybrid", "standard", "rrf", "linear", "reranker", "rank", "knn"],
+    ids=["hybrid", "rrf", "linear", "reranker", "rank"],
 )
 @pytest.mark.parametrize("way", ["auto", "highlighter"])
 def test_searches_by_text_and_meaning_are_fitted_and_read(gate, shapes, body, size, way):
     def like_a_cluster_with_those_features(seen):
         sent = json.loads(seen.body or "{}")
-        if sent.keys() & {"retriever", "rank", "knn"} or b"hybrid" in seen.body:
-            knn = sent.get("knn", {"k": 0, "num_candidates": 0})
-            if (size < 18 and sent["size"] > size) or knn.get("k", sent["size"]) > knn["num_candidates"]:
+        if sent.keys() & {"retriever", "rank"} or b"hybrid" in seen.body:
+            if size < 18 and sent["size"] > size:
                 return seen.answer(400, {"error": {"type": "action_request_validation_exception"}})
-            kept = {key: sent[key] for key in sent.keys() - {"retriever", "rank", "knn", "sub_searches"}}
+            kept = {key: sent[key] for key in sent.keys() - {"retriever", "rank", "sub_searches"}}
             seen.body = json.dumps({**kept, "query": KETTLE}).encode()
         return False
 
     gate.fault = like_a_cluster_with_those_features
     fetched = Worker(gate, snippets=way).fetch(shapes, body)
-    assert (len(fetched.ids), fetched.gap) == (size, None)
+    assert (len(fetched.ids), "`rank_window_size`" in (fetched.gap or "")) == (size, size < 18)
     assert snippets(fetched).items() <= SENTENCES.items()
 
 

@@ -47,8 +47,14 @@ def complaints():
 
 
 @pytest.fixture(scope="module")
-def shop(cluster):
-    with corpus.indexed(cluster, complaints(), MAPPINGS, number_of_shards=1) as name:
+def index_settings(kind):
+    without_stemming = {"analyzer": {"english": {"type": "standard", "stopwords": "_english_"}}}
+    return {"number_of_shards": 1} | ({} if kind.has("analysis-common") else {"analysis": without_stemming})
+
+
+@pytest.fixture(scope="module")
+def shop(cluster, index_settings):
+    with corpus.indexed(cluster, complaints(), MAPPINGS, **index_settings) as name:
         yield name
 
 
@@ -194,11 +200,11 @@ def test_the_background_is_remembered_for_the_same_filter_only(gated, gate, shop
     assert sizes[0] == sizes[1] > sizes[2]
 
 
-def test_under_global_the_background_is_remembered_for_the_same_fields_only(gated, cluster):
+def test_under_global_the_background_is_remembered_for_the_same_fields_only(gated, cluster, index_settings):
     """The search's query then plays no part, except that it names the fields."""
     in_bodies = {f"more-{n}": {"title": "Note", "body": "It was a battery fire.", "day": 1} for n in range(5)}
     week = {"global": {}, "aggs": {"week": {"filter": WEEK, "aggs": {"r": rising()}}}}
-    with corpus.indexed(cluster, complaints() | in_bodies, MAPPINGS, number_of_shards=1) as index:
+    with corpus.indexed(cluster, complaints() | in_bodies, MAPPINGS, **index_settings) as index:
         for field, count in (("title", 30), ("body", 35)):
             result = ask(gated, index, week, {"match": {field: "fire"}})["week"]["r"]
             assert (keys(result)[0], result["buckets"][0]["bg_count"]) == ("battery fire", count)
@@ -221,9 +227,9 @@ def test_when_a_call_of_ours_fails_the_search_is_answered_without_keys(gated, ga
     assert result["doc_count"] == total(cluster, shop, WEEK)
 
 
-def test_the_counts_of_a_large_background_are_exact_too(sidecar, cluster):
+def test_the_counts_of_a_large_background_are_exact_too(sidecar, cluster, index_settings):
     older = {f"old{n}": {"title": "Flat tyre" if n % 5000 == 0 else "Late", "day": 0} for n in range(MANY)}
-    with corpus.indexed(cluster, older | complaints(), MAPPINGS, number_of_shards=1) as name:
+    with corpus.indexed(cluster, older | complaints(), MAPPINGS, **index_settings) as name:
         result = ask(sidecar, name, rising(size=40))
         assert result["bg_count"] == MANY + len(complaints())
         assert {"battery fire", "flat tyre"} <= set(keys(result))

@@ -9,7 +9,6 @@ import pytest
 
 from clustering import ALGORITHMS
 from tests.support import corpus
-from tests.support.kettles import Worker
 from tests.support.searches import (
     FACET,
     JAGUAR,
@@ -20,6 +19,7 @@ from tests.support.searches import (
     ids,
     lines,
     members,
+    point_in_time,
     selecting,
     without,
 )
@@ -96,6 +96,7 @@ def test_a_search_on_a_copy_to_field_reads_the_fields_behind_it(sidecar, cluster
         assert len(groups(sidecar.json(f"/{index}/_search", {"query": {"match": {"all": "jaguar"}}}))) >= 3
 
 
+@pytest.mark.needs("search-pipeline-common")
 def test_a_default_pipeline_gets_the_source_that_it_needs(sidecar, cluster, web):
     renaming = {"response_processors": [{"rename_field": {"field": "colour", "target_field": "color"}}]}
     cluster.json(f"/_search/pipeline/{web}", renaming, method="PUT")
@@ -138,6 +139,7 @@ def test_paging_sorting_and_the_like_change_no_topic(sidecar, cluster, web, topi
     assert without(ours, "took", "topics") == without(theirs, "took")
 
 
+@pytest.mark.needs("opensearch")
 def test_the_window_keeps_what_decides_the_result_set(sidecar, cluster, web):
     median = cluster.json(f"/{web}/_search", {"query": JAGUAR, "from": 30})["hits"]["hits"][0]["_score"]
     derived = {"cheap": {"type": "boolean", "script": "emit(doc['price'].value < 50)"}}
@@ -159,7 +161,7 @@ def test_the_window_keeps_what_decides_the_result_set(sidecar, cluster, web):
 
 
 def test_a_point_in_time_has_the_same_topics(sidecar, web, topics):
-    pit = {"id": sidecar.json(f"/{web}/_search/point_in_time?keep_alive=1m")["pit_id"]}
+    pit = point_in_time(sidecar, web)
     assert groups(sidecar.json("/_search", {"query": JAGUAR, "pit": pit, "sort": "price"})) == topics
 
 
@@ -192,7 +194,7 @@ def test_some_searches_get_topics_only_if_they_ask(gated, gate, web, params, bod
 @pytest.mark.filterwarnings("ignore:index name")
 def test_dot_indices_get_topics_only_if_they_ask(sidecar, cluster):
     with corpus.indexed(cluster, DOCUMENTS, prefix=".hidden") as index:
-        pit = {"id": sidecar.json(f"/{index}/_search/point_in_time?keep_alive=1m")["pit_id"]}
+        pit = point_in_time(sidecar, index)
         assert "topics" not in sidecar.json(f"/{index}/_search?q=jaguar")
         assert "topics" not in sidecar.json("/_search?q=jaguar", {"pit": pit})
         assert window_of(sidecar.json(f"/{index}/_search?q=jaguar&topics")) == MATCHES
@@ -287,35 +289,6 @@ def test_the_window_query_carries_the_callers_headers(gated, gate, web):
     assert all({name: record.headers[name] for name in headers} == headers for record in gate.seen)
 
 
-def test_the_highlight_cap_takes_the_name_that_the_cluster_knows(gate, web):
-    def like_elasticsearch(seen):
-        if b"max_analyzer_offset" in seen.body:
-            return seen.answer(400, {"error": {"reason": "[highlight] unknown field [max_analyzer_offset]"}})
-        seen.body = seen.body.replace(b"max_analyzed_offset", b"max_analyzer_offset")
-        return False
-
-    gate.fault = like_elasticsearch
-    worker = Worker(gate, snippets="highlighter")
-    for _ in range(2):
-        assert len(worker.fetch(web, {"query": JAGUAR}).ids) == 75
-    assert ["max_analyzed_offset" in window["highlight"] for window in gate.windows()] == [False, True, True]
-    gate.clear()
-    assert len(worker.fetch(web, {"query": JAGUAR}).ids) == 75
-
-
-def test_a_search_by_meaning_is_clustered_on_the_start_of_each_text(gated, gate, web):
-    def without_the_knn_plugin(seen):
-        if b"knn" in seen.body:
-            seen.body = lines({**json.loads(seen.body), "query": JAGUAR})
-
-    gate.fault = without_the_knn_plugin
-    reply = gated.json(
-        f"/{web}/_search?topics=true&topics.query=jaguar", {"query": {"knn": {"v": {"vector": [1], "k": 99}}}}
-    )
-    assert reply["topics"]["status"] == "complete"
-    assert len(groups(reply)) >= 3
-
-
 def test_odd_and_huge_fields_do_not_fail_the_window(sidecar, cluster):
     odd = [
         {"body": "jaguar " + "long text. " * 450_000},
@@ -334,6 +307,7 @@ def test_hits_with_no_text_are_skipped_with_a_reason(sidecar, cluster):
     assert found["reason"] == "the hits have no text to read"
 
 
+@pytest.mark.needs("reindex")
 def test_the_cache_follows_the_content(gated, cluster):
     with corpus.indexed(cluster, corpus.documents(9, 9, 9)) as index:
         first = gated.json(f"/{index}/_search?q=jaguar")
@@ -356,7 +330,7 @@ def test_a_file_sets_the_mode_the_indices_and_their_own_settings(cluster, web, t
             assert "topics" not in sidecar.json(f"/{web}/_search?q=jaguar")
             assert sidecar.json(f"/{web}/_search?q=jaguar", {"aggs": FACET})["aggregations"]["t"]["buckets"]
             assert key not in groups(sidecar.json(f"/{web}/_search?q=jaguar&topics=true"))
-            pit = {"id": sidecar.json(f"/{small}/_search/point_in_time?keep_alive=1m")["pit_id"]}
+            pit = point_in_time(sidecar, small)
             assert len(window_of(sidecar.json(f"/{small}/_search?q=jaguar&topics=true"))) == 20
             assert len(window_of(sidecar.json("/_search?q=jaguar&topics=true", {"pit": pit}))) == 20
 

@@ -61,7 +61,9 @@ KINDS = {
         frozenset({"elasticsearch", "elasticsearch-8", "typeless-paths", "vectors"}),
     ),
     "elasticsearch-7": Kind(
-        distributions.elasticsearch_7, "elasticsearch", frozenset({"elasticsearch", "main-endpoint", "aggregations"})
+        distributions.elasticsearch_7,
+        "elasticsearch",
+        frozenset({"elasticsearch", "elasticsearch-7", "main-endpoint", "aggregations"}),
     ),
 }
 

@@ -52,6 +52,6 @@ def error_of(reply):
 def point_in_time(server, index):
     """A search's `pit`, opened in OpenSearch's way or else in Elasticsearch's."""
     opened = server.post(f"/{index}/_search/point_in_time?keep_alive=1m")
-    return {
-        "id": opened.json()["pit_id"] if opened.status == 200 else server.json(f"/{index}/_pit?keep_alive=1m")["id"]
-    }
+    if opened.status == 200:
+        return {"id": opened.json()["pit_id"]}
+    return {"id": server.json(f"/{index}/_pit?keep_alive=1m")["id"]}

@@ -22,7 +22,7 @@ STATS_GROUP = "antfacets"  # `_stats/search?groups=antfacets` gives what the win
 _TRIES = 8
 _TOO_MANY_CLAUSES = re.compile(rb"too_many_(?:nested_)?clauses")
 _BYTES_FOR_AN_ID = 10_000  # with the names of the queries that it matches
-_NEEDED_BY_ANY_QUERY = ("pit", "derived", "runtime_mappings", "_source")
+_NEEDED_BY_ANY_QUERY = ("pit", "derived", "runtime_mappings", "project_routing", "_source")
 _ALL_BUT_THE_SOURCE = "took,timed_out,_shards,_clusters,hits.total," + ",".join(
     f"hits.hits.{key}" for key in ("_index", "_id", "_score", "fields", "highlight", "inner_hits", "matched_queries")
 )
@@ -63,6 +63,7 @@ class WindowQuery:
         self._is_reranked = window.is_of_all_matches and past_reranker.has_reranker(window.body)
         self._key = hash((tuple(indices), str(pipeline)))
         self._form = forms.get(self._key)
+        self._reads_source = False  # in the search that is being sent
         # Of the last `top`:
         self.scores: dict[HitId, Json] = {}
         self.found_every_match = False
@@ -109,7 +110,9 @@ class WindowQuery:
         self, asked: Object, ids: Sequence[HitId] | None, beside: Object, limit: int, purpose: str = "window"
     ) -> Json:
         """`beside` has more clauses for the `bool` query that holds the `ids`."""
-        needs_plain_hits = not self._is_reranked or beside.get("should")  # an aggregation has no inner hits
+        self._reads_source = "_source" in asked
+        # The aggregation that gets past a reranker has neither inner hits nor source.
+        needs_plain_hits = not self._is_reranked or beside.get("should") or self._reads_source
         send = self._ask if needs_plain_hits else self._ask_past_reranker
         cap_names = sorted(CAP_NAMES, key=lambda name: name != self._forms.cap_name)
         for tries_left in reversed(range(_TRIES)):
@@ -150,7 +153,8 @@ class WindowQuery:
 
     def _ask(self, body: Object, limit: int, purpose: str) -> Json:
         # A pipeline's processors still see the source that is filtered out of the reply.
-        params = self._params if body["_source"] is False else {**self._params, "filter_path": _ALL_BUT_THE_SOURCE}
+        is_for_a_pipeline = body["_source"] is not False and not self._reads_source
+        params = {**self._params, "filter_path": _ALL_BUT_THE_SOURCE} if is_for_a_pipeline else self._params
         search = self._call.aside("POST", path(self._window.indices, "_search", params))
         try:
             content = ask(self._upstream, search, body, purpose, self._deadline, limit)
@@ -168,7 +172,7 @@ class WindowQuery:
 
     def _body(self, asked: Object, ids: Sequence[HitId] | None, beside: Object) -> Object:
         body = {**self._window.body, **asked, "stats": [STATS_GROUP]}
-        if self._form.pipeline_reads_source:
+        if self._form.pipeline_reads_source or (self._has_pipeline and "_source" in asked):
             body["_source"] = True
         if ids is None:
             return {**body, "size": self.size, "track_total_hits": self.size}
@@ -188,7 +192,8 @@ class WindowQuery:
 
     def _guess(self, error: Rejected, body: Object, ids: Sequence[HitId] | None) -> bool:
         """An index's default pipeline cannot be seen, and may need the source or the query. False if both were sent."""
-        if body["_source"] is False and error.kind == "illegal_argument_exception":
+        lacks_source = body["_source"] is False or (self._reads_source and body["_source"] is not True)
+        if lacks_source and error.kind == "illegal_argument_exception":
             self._form = replace(self._form, pipeline_reads_source=True)
         elif ids is not None and not self._keeps_the_query and error.cluster_status in (400, 500):
             self._form = replace(self._form, pipeline_reads_query=True)
@@ -212,7 +217,9 @@ class WindowQuery:
         """How many top hits the cluster found before its pipeline ran. 0 if the total does not tell."""
         total = reply.get("hits", {}).get("total")
         counts_hits = isinstance(total, dict) and self._window.body.keys().isdisjoint(("collapse", "retriever", "rank"))
-        return min(total["value"], self.size) if counts_hits else 0
+        # Elasticsearch's total can count the matches past `terminate_after`.
+        stops_early = "terminate_after" in self._window.body or "terminate_after" in self._params
+        return min(total["value"], self.size) if counts_hits and not stops_early else 0
 
 
 def _hits(reply: Json) -> dict[HitId, Object]:

@@ -23,6 +23,8 @@ from sidecar.topics.snippets.passages import PASSAGE_CHARS, as_hit
 from sidecar.topics.snippets.reader import SnippetReader
 from sidecar.topics.snippets.source_text import Sizes, SourceReader
 
+_ALL_ARE_HIDDEN = "`_source` hides every text field: name those to read in the query, `topics.fields` or `fields`"
+
 
 class Fetcher:
     def __init__(self, upstream: Upstream) -> None:
@@ -57,17 +59,41 @@ class Fetcher:
         query = self.query(call, window, indices, settings, deadline)
         types = self.lookups.types(call, window, indices, deadline)
         text = window.text.given(partial(fields.holds_text, types))
-        source = SourceReader(query, self._sizes, indices, text.clauses, types, forced=settings.snippets == "source")
-        reader = SnippetReader(query, source, text, types, settings, opening)
+        source_filter = window.source_filter
 
-        names = fields.choose(types, settings.fields, text.fields)
-        all_fields = partial(fields.choose, types, settings.fields, ["*"])
+        def is_guessed(name: str) -> bool:
+            return not settings.fields and not fields.is_named(name, text.fields)
+
+        source = SourceReader(
+            query,
+            self._sizes,
+            indices,
+            text.clauses,
+            types,
+            forced=settings.snippets == "source",
+            maybe_not_multi_fields=fields.maybe_not_multi_fields(types, settings.fields, text.fields, source_filter),
+            may_be_a_copy=lambda name: source_filter.has_exclusions and is_guessed(name),
+        )
+        reader = SnippetReader(
+            query,
+            source,
+            text,
+            types,
+            settings,
+            opening,
+            lambda name: is_guessed(name) and not source_filter.shows(name),
+        )
+
+        names = fields.choose(types, settings.fields, text.fields, source_filter)
+        if not names and fields.choose(types, settings.fields, text.fields):
+            raise TopicsError("skipped", _ALL_ARE_HIDDEN)
+        all_fields = partial(fields.choose, types, settings.fields, ["*"], source_filter)
         key = hash((tuple(indices), tuple(names)))
         with self._lock:
             needed_all = self._needed_all_fields.get(key, False)
         snippets = reader.read(names, all_fields() if needed_all else ())
         # A field that is only the target of `copy_to` has no text of its own. Its text is in the others.
-        if needs_all := snippets.lacks_a_field and snippets.has_many_unmatched and all_fields() != names:
+        if needs_all := snippets.lacks_a_field and snippets.has_many_unmatched and all_fields() not in (names, []):
             snippets = replace(reader.read(all_fields()), lacks_a_field=True)
         if snippets.passages:
             with self._lock:
@@ -79,7 +105,7 @@ class Fetcher:
         return Fetched(
             list(snippets.passages),
             weak_hits.marked([as_hit(one) for one in snippets.passages.values()], scores, least),
-            snippets.gap or reader.why_unread(snippets, names),
+            snippets.gap or reader.why_unread(snippets, names) or _why_few(window, len(snippets.passages), settings),
             words=text.words if window.options.query is None else window.options.query,
             fields=snippets.names,
             way=snippets.way,
@@ -87,3 +113,10 @@ class Fetcher:
             is_every_match=query.found_every_match,
             least_good_score=least,
         )
+
+
+def _why_few(window: Window, hits: int, settings: Settings) -> str | None:
+    """Why the window is smaller than the settings ask, if the search's own retriever is the cause."""
+    if hits == window.max_size and hits < settings.window:
+        return f"the search ranks only its top {hits} hits: raise its `rank_window_size`, or a rescorer's `window_size`"
+    return None

@@ -1,9 +1,9 @@
 """Gets each hit's passages in the cheapest way that finds its matches: from `_source`, or from the highlighter."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from sidecar.config.settings import Settings
 from sidecar.outcome import HitId
@@ -15,8 +15,9 @@ from sidecar.topics.calls.window_query import NoSource, WindowQuery
 from sidecar.topics.hits import Way
 from sidecar.topics.snippets import highlights
 from sidecar.topics.snippets.matches import Fit, Matcher
-from sidecar.topics.snippets.passages import Cutter, Passages
-from sidecar.topics.snippets.source_text import SourceReader, values_of
+from sidecar.topics.snippets.passages import Cutter, Passages, Values
+from sidecar.topics.snippets.source_text import Documents, SourceReader, values_of
+from sidecar.wire.jsontext import Object
 
 _FEW = 0.1  # of the hits. More than this with no match found are worth another search
 _HIGHLIGHT_BYTES = 40_000  # for a hit
@@ -69,6 +70,7 @@ class SnippetReader:
     types: fields.Types
     settings: Settings
     opening: int
+    is_hidden: Callable[[str], bool]  # of a field
 
     def read(self, names: Sequence[str], likely_next: Sequence[str] = ()) -> Snippets:
         """`likely_next` are fields that a second call may want."""
@@ -80,6 +82,15 @@ class SnippetReader:
             documents = self.source.read(names, likely_next)
         except NoSource:
             return self._highlighted(names, None, "the cluster cannot give the fields from `_source`")
+        own = [
+            name for name in self.source.maybe_not_multi_fields if any(name in one for one in documents.values.values())
+        ]
+        if not own:
+            return self._of_documents(documents, names)
+        reader = replace(self, types=fields.with_own_source(self.types, own))
+        return reader._of_documents(documents, list(dict.fromkeys([*names, *own])))
+
+    def _of_documents(self, documents: Documents, names: Sequence[str]) -> Snippets:
         if documents.is_long:
             plain = not documents.values or highlights.need_plain(documents.values.values())
             snippets = self._highlighted(names, documents.ids, "the documents are long", plain=plain)
@@ -87,7 +98,7 @@ class SnippetReader:
         cutter = Cutter(
             Matcher(self.text.words),
             is_phrase=all(clause.is_phrase for clause in self.text.clauses),
-            nested={name for name in self._sources(names) if fields.is_nested(name, self.types)},
+            nested={name for name in self._sources(names) if fields.nested_path(self.types, name)},
             reach=self.settings.highlight_chars if "highlight_chars" in self.settings.model_fields_set else None,
             opening=self.opening,
         )
@@ -129,7 +140,8 @@ class SnippetReader:
             return None
         sources, searched = self._sources(names), fields.searched(self.types, self.text.fields)
         left_out = [name for name in searched if fields.source_of(name, self.types) not in sources]
-        has_too_many = not self.settings.fields and any(fields.is_text(name, self.types) for name in left_out)
+        is_at_the_limit = not self.settings.fields and len(names) >= fields.MAX_FIELDS
+        has_too_many = is_at_the_limit and any(fields.is_text(name, self.types) for name in left_out)
         if not has_too_many:
             missed = [hit for hit in missed if hit in snippets.doubtful]
             # A hit may have matched in a keyword, or in a field that the settings leave out. Then its start is right.
@@ -156,7 +168,7 @@ class SnippetReader:
             if (source := fields.source_of(name, self.types)) in sources
         }
         request = {"highlight": highlights.request(asked, self.text.clauses, plain=plain)}
-        inner = joins.with_inner_hits(joins.around(self.text.clauses), request)
+        inner = joins.with_inner_hits(joins.around(self.text.clauses, partial(fields.nested_path, self.types)), request)
         gap = None
         if inner and ids is None:
             ids, gap = list(self.source.hits().hits), self.source.hits().gap
@@ -168,10 +180,15 @@ class SnippetReader:
                 raise
             return self._highlighted(names, None if gap else ids, why, plain=True)
         passages = {
-            hit: highlights.read(values_of(page.hits.get(hit, {}), "highlight"), asked)
+            hit: highlights.read(self._highlights_of(page.hits.get(hit, {}), asked), asked)
             for hit in (page.hits if ids is None else ids)
         }
         return Snippets(names, passages, gap or page.gap, self._lacks_a_field(names, passages), "highlighter", why)
+
+    def _highlights_of(self, hit: Object, asked: Collection[str]) -> Values:
+        """The hit's highlights, without those that a pattern brought of fields that must not be read."""
+        found = values_of(hit, "highlight")
+        return {name: texts for name, texts in found.items() if name in asked or not self.is_hidden(name)}
 
     def _sources(self, names: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(fields.source_of(name, self.types) for name in names))

@@ -5,8 +5,9 @@ index only decides in how many steps it finds out.
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from cachetools import LRUCache, TTLCache
 
@@ -58,7 +59,12 @@ class Sizes:
 
 
 class SourceReader:
-    """For one window. It is `forced` if the settings rule out the highlighter."""
+    """For one window. It is `forced` if the settings rule out the highlighter.
+
+    Two kinds of field are read only where `_source` has them under their own name. Those that are
+    `maybe_not_multi_fields` come beside the fields that were asked for. One that `may_be_a_copy` could be an alias or
+    a `copy_to` target of a field that must not be read.
+    """
 
     def __init__(
         self,
@@ -69,11 +75,15 @@ class SourceReader:
         types: fields.Types,
         *,
         forced: bool,
+        maybe_not_multi_fields: Sequence[str],
+        may_be_a_copy: Callable[[str], bool],
     ) -> None:
         self._types = types
+        self.maybe_not_multi_fields, self._may_be_a_copy = maybe_not_multi_fields, may_be_a_copy
         self._query, self._sizes, self._indices, self._forced = query, sizes, tuple(indices), forced
         # The joins whose inner hits hold the text.
-        self._inner = [join for join in joins.around(clauses) if not joins.is_only_text(join, clauses)]
+        around = joins.around(clauses, partial(fields.nested_path, types))
+        self._inner = [join for join in around if not joins.is_only_text(join, clauses)]
         # What is searched by meaning was short enough for a model to read, so it needs no sample first.
         self._is_by_meaning = not all(clause.query for clause in clauses)
         self._page: Page | None = None
@@ -118,7 +128,7 @@ class SourceReader:
             except Oversized:
                 return Documents(ids, values, gap, is_long=True)
             is_sample, gap = not values, gap or read.gap
-            values |= {hit: values_of(read.hits.get(hit, {}), "fields", names) for hit in step}
+            values |= {hit: self._values(read.hits.get(hit, {}), names) for hit in step}
             chars += sum(len(value) for hit in step for field in values[hit].values() for value in field)
             if chars > self._max_chars or (is_sample and not self._forced and chars > len(step) * LONG_CHARS):
                 return Documents(ids, values, gap, is_long=True)
@@ -130,11 +140,23 @@ class SourceReader:
 
     def _asking_for(self, names: Sequence[str]) -> Object:
         """`fields` takes the values from `_source`, at half the cost of filtering that, and follows aliases."""
+        plain = [name for name in names if not self._may_be_a_copy(name)]
         # An index in which a name is an object refuses it in `stored_fields`.
-        return {
-            "fields": list(names),
-            "stored_fields": [name for name in names if not fields.is_object(name, self._types)],
-        }
+        asked = {"fields": plain, "stored_fields": [name for name in plain if not fields.is_object(name, self._types)]}
+        by_own_name = [*self._sources_in_place_of(names).values(), *self.maybe_not_multi_fields]
+        return asked | {"_source": by_own_name} if by_own_name else asked
+
+    def _sources_in_place_of(self, names: Sequence[str]) -> dict[str, str]:
+        return {name: fields.source_of(name, self._types) for name in names if self._may_be_a_copy(name)}
+
+    def _values(self, hit: Object, names: Sequence[str]) -> Values:
+        found = values_of(hit, "fields", names)
+        if "_source" not in hit:
+            return found
+        source = values_of(hit, "_source")
+        wanted = self._sources_in_place_of(names) | {name: name for name in self.maybe_not_multi_fields}
+        found = {name: source[path] for name, path in wanted.items() if path in source} | found
+        return {name: found[name] for name in (*names, *self.maybe_not_multi_fields) if name in found}
 
     @property
     def _max_chars(self) -> int:
@@ -146,7 +168,7 @@ class SourceReader:
 
 
 def values_of(hit: Object, part: str, names: Sequence[str] | None = None) -> dict[str, list[str]]:
-    """A hit's `fields` or `highlight`, flat. A field's values in the inner hits take the place of the hit's own."""
+    """A hit's `fields`, `highlight` or `_source`, flat. Values in the inner hits take the place of the hit's own."""
     found: dict[str, list[str]] = {}
     _gather(hit.get(part, {}), "", found)
     if "inner_hits" in hit:
@@ -161,10 +183,10 @@ def values_of(hit: Object, part: str, names: Sequence[str] | None = None) -> dic
 
 def _gather(by_name: Json, prefix: str, found: dict[str, list[str]]) -> None:
     for name, values in by_name.items():
-        for value in values if isinstance(values, list) else ():
+        for value in values if isinstance(values, list) else (values,):
             if isinstance(value, str):
                 found.setdefault(prefix + name, []).append(value)
-            elif isinstance(value, dict):  # Elasticsearch groups the fields of a nested document
+            elif isinstance(value, dict):  # in `fields` too, Elasticsearch groups those of a nested document
                 _gather(value, f"{prefix}{name}.", found)
 
 
