@@ -15,6 +15,7 @@ from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
 
 from sidecar.config.settings import Settings, SettingsError
 from sidecar.monitoring import log, metrics
+from sidecar.proxy.aws import refusals
 from sidecar.proxy.body import CHUNK, Payload
 from sidecar.proxy.call import Call, Headers, end_to_end
 from sidecar.proxy.logins import Login, Logins
@@ -101,14 +102,19 @@ class Upstream:
         return request if self.signer else replace(request, login=Login.of(request))
 
     def check_reachable(self, timeout: float) -> None:
-        """Raises ApiError if no node can be reached.
+        """Raises ApiError if no node can be reached, or if AWS refuses our signature.
 
         A request without credentials would be a failed login, for which the cluster may block our address. So we only
         open a connection. A node that hangs accepts one too, so after a call that got no reply we send `OPTIONS`,
         for which neither OpenSearch nor Elasticsearch wants a login.
         """
-        if self.signer or not self._is_answering:
-            self.send(Call("GET" if self.signer else "OPTIONS", "/"), None, "ready", timeout).content()
+        if self.signer:
+            reply = self.send(Call("GET", "/"), None, "ready", timeout)
+            if refusals.is_of_the_signature(reply.status, reply.content()):
+                raise Unreachable(refusals.SIGNATURE_REFUSED)
+            return
+        if not self._is_answering:
+            self.send(Call("OPTIONS", "/"), None, "ready", timeout).content()
             return
         started = time.monotonic()
         try:
@@ -144,7 +150,8 @@ class Upstream:
 
     def _open(self, call: Call, payload: Payload, purpose: str, timeout: float | None) -> urllib3.BaseHTTPResponse:
         if self.signer:
-            return self._on_any_node(self.signer.sender(call, payload, timeout), purpose)
+            with self.signer.sender(call, payload, timeout) as send_to:
+                return self._on_any_node(send_to, purpose)
         return self._on_any_node(lambda node: node.open(call, payload, timeout), purpose)
 
     def _on_any_node(self, action: Callable[[Node], T], purpose: str) -> T:

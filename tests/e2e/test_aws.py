@@ -6,8 +6,10 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
+import psutil
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -198,6 +200,60 @@ def test_credentials_are_renewed_and_no_search_waits_for_that(cluster, web, tmp_
         eventually(lambda: key_in_use() == aws.SECOND_KEY)
 
 
+@pytest.mark.parametrize(
+    ("service", "refusal"),
+    [("es", {"message": "The security token included in the request is expired"}), ("aoss", aws.FORBIDDEN)],
+)
+def test_a_refused_signature_is_seen_and_a_rotated_file_is_read_again(cluster, web, tmp_path, service, refusal):
+    def write(key):
+        file.write_text(f"[default]\naws_access_key_id = {key}\naws_secret_access_key = {aws.KEYS[key]}\n")
+
+    def only_the_second_key(seen):
+        is_old = aws.signed_by(seen)[0] == aws.FIRST_KEY
+        return seen.answer(403, refusal) if is_old else aws.front_door(service)(seen)
+
+    file = tmp_path / "credentials"
+    write(aws.FIRST_KEY)
+    flags, env = (*aws.FLAGS, "--aws-service", service, "--workers", 1), {"AWS_SHARED_CREDENTIALS_FILE": str(file)}
+    with Gate(cluster) as gate, serving(gate.url, *flags, env=env) as sidecar:
+        gate.fault = only_the_second_key
+        assert sidecar.get(f"/{web}/_count").status == 403
+        assert sidecar.metric("antfacets_upstream_errors_total", kind="signature") == 1
+        assert "signature refused" in [event["event"] for event in sidecar.events()]
+        ready = sidecar.get("/_antfacets/ready")
+        assert (ready.status, "signature" in ready.json()["error"]["reason"]) == (503, True)
+        write(aws.SECOND_KEY)
+        eventually(lambda: sidecar.get("/_antfacets/ready").status == 200)
+        assert sidecar.get(f"/{web}/_count").status == 200
+
+
+@pytest.mark.parametrize(
+    "refusal", [{"Message": "User: a is not authorized to perform: es:ESHttpGet"}, {"error": {"type": "security"}}]
+)
+def test_a_call_that_the_role_may_not_make_is_not_taken_for_a_bad_signature(signing, door, refusal):
+    refused = signing.metric("antfacets_upstream_errors_total", kind="signature")
+    door.fault = lambda seen: seen.answer(403, refusal)
+    assert (signing.get("/").json(), signing.get("/_antfacets/ready").status) == (refusal, 200)
+    assert signing.metric("antfacets_upstream_errors_total", kind="signature") == refused
+
+
+def test_bodies_that_the_temporary_folder_cannot_hold_are_answered(signing, door):
+    def take(seen):
+        return aws.front_door("es")(seen) or seen.answer(200, {})
+
+    door.fault, bodies = take, [os.urandom(7 << 20) for _ in range(2)]
+    [worker] = psutil.Process(signing.process.pid).children()
+    limits = worker.rlimit(psutil.RLIMIT_FSIZE)
+    worker.rlimit(psutil.RLIMIT_FSIZE, (3_000_000, limits[1]))
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            replies = list(pool.map(lambda body: signing.post("/_bulk", body=body, headers=NDJSON), bodies))
+    finally:
+        worker.rlimit(psutil.RLIMIT_FSIZE, limits)
+    assert [reply.status for reply in replies] == [200, 200]
+    assert {record.body for record in door.seen} == set(bodies)
+
+
 def test_a_worker_that_is_started_long_after_the_master_does_not_sign_with_its_old_credentials(monkeypatch):
     for name, value in aws.CREDENTIALS.items():
         monkeypatch.setenv(name, value)
@@ -230,6 +286,16 @@ def test_check_says_that_aws_refused_it(door, web):
     assert done.returncode == 1
     assert "signature does not match" in done.stdout
     assert "--aws-region" in done.stdout
+
+
+def test_check_and_learn_name_what_the_data_access_policy_of_serverless_lacks(door, web, tmp_path):
+    flags = ("--upstream", door.url, *aws.FLAGS, "--aws-service", "aoss")
+    door.fault = lambda seen: seen.answer(403, aws.FORBIDDEN)
+    checked = run("check", *flags, "--index", web)
+    assert (checked.returncode, "Cluster" in checked.stdout) == (1, False)
+    assert "data access policy" in " ".join(checked.stdout.split())
+    learnt = run("learn", *flags, "--output", tmp_path / "profile")
+    assert (learnt.returncode, "aoss:DescribeIndex" in learnt.stdout + learnt.stderr) == (1, True)
 
 
 WITHOUT_BOTOCORE = "import runpy, sys; sys.modules['botocore'] = None; runpy.run_module('sidecar', run_name='__main__')"

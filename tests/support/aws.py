@@ -17,6 +17,7 @@ FIRST_KEY, SECOND_KEY = KEYS
 TOKEN = "AQoEXAMPLEH4aoAH0gNCAPy"
 REGION = "eu-west-1"
 FLAGS = ("--aws-region", REGION, "--lend-aws-role")
+FORBIDDEN = {"status": 403, "error": {"reason": "403 Forbidden", "type": "Forbidden"}}  # as Serverless refuses
 
 # With these, and none of this machine's own variables for AWS, botocore has nowhere to look.
 NO_CREDENTIALS = {

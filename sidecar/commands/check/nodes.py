@@ -10,6 +10,7 @@ from sidecar.routes.records import some_of
 def versions(client: Client) -> Iterator[Finding]:
     """Each URL by itself, as failing over would hide one that is wrong."""
     if _is_serverless(client):
+        client.ask("/")  # 404, unless it refuses us
         yield Finding("Cluster", f"OpenSearch Serverless at {', '.join(client.settings.upstream)}")
         return
     for url in client.settings.upstream:

@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 from sidecar.commands.remote import credentials
 from sidecar.commands.remote.findings import Failure
 from sidecar.config.settings import Settings
+from sidecar.proxy.aws import refusals
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.wire import jsontext
@@ -20,6 +21,11 @@ from sidecar.wire.jsontext import Object
 _WRONG_HOST = (62, 64)  # OpenSSL's codes for a certificate that lacks the host's name, or its address
 _OUT_OF_DATE = (9, 10)
 _FOR_AWS = "Check --aws-region, --aws-service, this machine's clock, and that the access policy lets this role in."
+_FOR_SERVERLESS = (
+    "Give this role `aoss:ReadDocument` on the index in the collection's data access policy, and `aoss:APIAccessAll` "
+    "in IAM. A wrong --aws-region or clock, or expired credentials, get the same answer."
+)
+_TO_RESOLVE = "the data access policy must grant `aoss:DescribeIndex`"
 
 
 class Unreachable(Failure):
@@ -68,6 +74,10 @@ class Client:
             answer = ClusterReply.of(reply.status, reply.content())
         except ApiError as error:
             raise Unreachable("Cluster", f"{', '.join(self.settings.upstream)}: {error.reason}", _cure(error)) from None
+        if self.upstream.signer and refusals.is_of_serverless(answer.body):
+            if path.startswith("/_resolve/"):  # `learn` can do without it
+                return ClusterReply(answer.status, {"error": {"reason": _TO_RESOLVE}})
+            raise Failure("Access", "OpenSearch Serverless refused the call (403 Forbidden)", _FOR_SERVERLESS)
         # The cluster's own refusals have an `error`. These come from AWS, which stands before it.
         if self.upstream.signer and answer.status in (401, 403) and "error" not in answer.body:
             said = str(answer.body.get("message") or answer.body.get("Message") or "no reason given")

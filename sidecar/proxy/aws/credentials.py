@@ -21,9 +21,12 @@ class Renewed:
         """Starts no thread, so it may precede a fork. Raises SettingsError if there are no credentials."""
         self._region = region
         self._lock = threading.Lock()
+        self._were_refused = threading.Event()
         self._renewing_in: int | None = None  # a process id
         try:
-            self._keep(self._find())
+            source = self._find()
+            self._method = source.method
+            self._keep(source)
         except Exception as error:
             raise SettingsError(
                 f"aws_region: no credentials for AWS: {_describe(error)}. "
@@ -33,6 +36,10 @@ class Renewed:
     def current(self) -> ReadOnlyCredentials:
         self.keep_fresh()
         return self._latest
+
+    def refused(self) -> None:
+        """AWS has refused a signature. botocore reads a file only once, so the next look begins anew."""
+        self._were_refused.set()
 
     def keep_fresh(self) -> None:
         """Start this process's thread. A worker that is forked hours after the start also waits for its first look."""
@@ -49,7 +56,10 @@ class Renewed:
         source = None  # found again in each process, as it holds connections that two must not share
         while True:
             try:
-                self._keep(source := source or self._find())
+                if source is None or self._were_refused.is_set():
+                    self._were_refused.clear()
+                    source = self._find_again()
+                self._keep(source)
             except Exception as error:
                 log.failure("AWS credentials not renewed", reason=_describe(error))
             has_looked.set()
@@ -61,6 +71,13 @@ class Renewed:
         if found := session.get_credentials():
             return found
         raise NoCredentialsError
+
+    def _find_again(self) -> Credentials:
+        """While a file is being replaced, botocore would go on to the next source, which may be another role."""
+        source = self._find()
+        if source.method != self._method:
+            raise NoCredentialsError
+        return source
 
     def _keep(self, source: Credentials) -> None:
         self._latest = source.get_frozen_credentials()

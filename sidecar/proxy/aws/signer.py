@@ -1,25 +1,25 @@
 """Signature Version 4, as the last change to a request."""
 
+import contextlib
 import hashlib
 import io
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
-from typing import IO
+from collections.abc import Callable, Iterator
+from functools import cache
 from urllib.parse import urlsplit
 
 import urllib3
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 
+from sidecar.monitoring import log, metrics
+from sidecar.proxy.aws import refusals
 from sidecar.proxy.aws.credentials import Renewed
+from sidecar.proxy.aws.spool import spooled
 from sidecar.proxy.aws.unsigned import ready_to_sign
-from sidecar.proxy.body import CHUNK, Payload
+from sidecar.proxy.body import Payload
 from sidecar.proxy.call import ABOUT_THE_BODY, Call
 from sidecar.proxy.pool import Node
-from sidecar.wire.errors import ApiError
 
-_HELD_BYTES = 1 << 20  # a larger body waits on disk
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 _credentials = cache(Renewed)  # `check` makes several signers
@@ -30,20 +30,25 @@ class Signer:
         self._region, self._service = region, service
         self.credentials = _credentials(region)
 
-    def sender(self, call: Call, payload: Payload, timeout: float | None) -> Callable[[Node], urllib3.BaseHTTPResponse]:
+    @contextlib.contextmanager
+    def sender(
+        self, call: Call, payload: Payload, timeout: float | None
+    ) -> Iterator[Callable[[Node], urllib3.BaseHTTPResponse]]:
         """Reads the body to its end, to hash it. The signature is made later, as it names the node that gets it."""
         call = ready_to_sign(call)
-        if isinstance(payload, bytes | None):
-            sha256 = hashlib.sha256(payload or b"").hexdigest()
-        else:
-            file, sha256 = _spooled(payload)
-            call, payload = call.with_headers({"content-length": str(file.tell())}), _replayed(file)
+        with contextlib.ExitStack() as held:
+            if isinstance(payload, bytes | None):
+                sha256 = hashlib.sha256(payload or b"").hexdigest()
+            else:
+                payload, size, sha256 = held.enter_context(spooled(payload))
+                call = call.with_headers({"content-length": str(size)})
 
-        def send_to(node: Node) -> urllib3.BaseHTTPResponse:
-            signed = self._signed(call, sha256, node.url)
-            return _without_token(node.open(signed, payload, timeout), signed)
+            def send_to(node: Node) -> urllib3.BaseHTTPResponse:
+                signed = self._signed(call, sha256, node.url)
+                response = node.open(signed, payload, timeout)
+                return self._refusal(response, signed) if response.status in (401, 403) else response
 
-        return send_to
+            yield send_to
 
     def _signed(self, call: Call, sha256: str, url: str) -> Call:
         """Only `host` and our own headers are signed, as a load balancer may change the others."""
@@ -53,32 +58,17 @@ class Signer:
         SigV4Auth(self.credentials.current(), self._service, self._region).add_auth(request)
         return call.with_headers({name.lower(): value for name, value in request.headers.items()})
 
-
-def _without_token(response: urllib3.BaseHTTPResponse, signed: Call) -> urllib3.BaseHTTPResponse:
-    """When AWS refuses a signature, it quotes the signed headers. The caller must not see our session token."""
-    token = signed.header("x-amz-security-token").encode()
-    if response.status != 403 or not token:
-        return response
-    content = response.read(decode_content=True).replace(token, b"(hidden)")
-    response.release_conn()
-    headers = {name: value for name, value in response.headers.items() if name.lower() not in ABOUT_THE_BODY}
-    return urllib3.HTTPResponse(io.BytesIO(content), headers, 403, reason=response.reason, preload_content=False)
-
-
-def _spooled(chunks: Iterable[bytes]) -> tuple[IO[bytes], str]:
-    file, digest = tempfile.SpooledTemporaryFile(_HELD_BYTES), hashlib.sha256()  # noqa: SIM115
-    try:
-        for chunk in chunks:
-            file.write(chunk)
-            digest.update(chunk)
-        file.flush()
-    except OSError as error:
-        reason = f"the body must be stored before it is signed, and the sidecar's disk refused it: {error.strerror}"
-        raise ApiError(503, "spool_exception", reason) from None
-    return file, digest.hexdigest()
-
-
-def _replayed(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(partial(file.read, CHUNK), b"")
+    def _refusal(self, response: urllib3.BaseHTTPResponse, signed: Call) -> urllib3.BaseHTTPResponse:
+        """The same reply without our session token, which AWS quotes among the signed headers."""
+        content = response.read(decode_content=True)
+        response.release_conn()
+        if refusals.is_of_the_signature(response.status, content):
+            metrics.UPSTREAM_ERRORS.labels("signature").inc()
+            log.failure("signature refused", reason=refusals.SIGNATURE_REFUSED)  # its own words quote the request
+            self.credentials.refused()
+        if token := signed.header("x-amz-security-token").encode():
+            content = content.replace(token, b"(hidden)")
+        headers = {name: value for name, value in response.headers.items() if name.lower() not in ABOUT_THE_BODY}
+        return urllib3.HTTPResponse(
+            io.BytesIO(content), headers, response.status, reason=response.reason, preload_content=False
+        )
