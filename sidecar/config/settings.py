@@ -153,6 +153,7 @@ class Settings(IndexSettings):
     drain_timeout: Seconds = Field(30, description="Seconds that requests get to finish after SIGTERM.")
     ui: bool = Field(True, description="Serve the search page.")
     advertise: bool = Field(False, description="List `_topics.all` as a keyword field in `_field_caps` and `_mapping`.")
+    hide_nodes: bool = Field(True, description="Give clients that discover nodes the sidecar's address for each node.")
     upstream_ca: FilePath | None = Field(None, description="CA file for the cluster's certificate.")
     upstream_cert: FilePath | None = Field(None, description="Client certificate to show to the cluster.")
     upstream_key: FilePath | None = Field(None, description="The key of `upstream_cert`, if it is in another file.")

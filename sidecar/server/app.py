@@ -17,7 +17,7 @@ from sidecar.proxy import body, responses, wsgi
 from sidecar.proxy.aws.unsigned import ready_to_sign
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
-from sidecar.routes import advertise, own, typed_paths
+from sidecar.routes import advertise, nodes, own, typed_paths
 from sidecar.routes.carrot2 import handler as carrot2
 from sidecar.routes.search import SearchHandler
 from sidecar.routes.templates import Templates
@@ -79,6 +79,8 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
             case Kind.PASS if listing := advertise.listing_of(call, settings):
                 with body.inspected(environ) as read:
                     return advertise.answer(call, read, listing, upstream, settings)
+            case Kind.PASS if settings.hide_nodes and nodes.is_discovery(call):
+                return nodes.answer(flask.request, call, body.stream(environ), upstream)
             case Kind.PASS:
                 payload = body.stream(environ)
         return responses.relay(upstream.send(call, payload, "pass"))

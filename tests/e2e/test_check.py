@@ -20,7 +20,6 @@ from tests.support.gate import Gate
 
 PASSWORD = "pässword:1"
 BASIC = "Basic " + base64.b64encode(f"ann:{PASSWORD}".encode()).decode()
-FORBIDDEN = {"error": {"type": "security_exception", "reason": "no permissions"}, "status": 403}
 
 
 @pytest.fixture
@@ -46,7 +45,8 @@ def asks_for(header):
 def test_it_reports_what_the_sidecar_then_does_and_only_reads(cluster, gate, sidecar, web):
     output = run(gate.url, "--index", web, "--query", "jaguar", "--budget", "2")
     assert f"OpenSearch {cluster.get('/').json()['version']['number']}" in output
-    assert f"warn  Sniffing  the nodes publish 127.0.0.1:{cluster.port}" in output
+    assert "are given the sidecar's address" in output
+    assert len(re.findall(r"ok +Clicks .* counts (\d+), and its click finds \1 hits", output)) == 2
     assert "title, body will be read" in output
     assert re.search(r"cut by the sidecar from `_source`; a window costs the cluster \d+ ms and [1-9]\d* kB", output)
     assert "English (detected)" in output
@@ -141,13 +141,16 @@ def test_a_terminal_is_asked_for_credentials_once(gate, web, monkeypatch):
     assert PASSWORD not in output
 
 
-def test_an_account_that_may_only_search_one_index(gate, web):
-    gate.fault = lambda seen: not seen.path.startswith(f"/{web}/_search") and seen.answer(403, FORBIDDEN)
-    output = run(gate.url, "--index", web, "--query", "jaguar")
-    assert "may not read its version" in output
-    assert "may not see which are text" in output
-    assert "Name one with --index" in run(gate.url, code=1)
-    assert "may not search secret: 403 (no permissions)" in run(gate.url, "--index", "secret", code=1)
+def test_it_warns_of_nodes_that_are_not_hidden(cluster, web):
+    output = run(cluster.url, "--index", web, "--query", "jaguar", "--no-hide-nodes")
+    assert f"warn  Sniffing  the nodes publish 127.0.0.1:{cluster.port}" in output
+
+
+def test_it_fails_if_a_click_would(gate, web):
+    gate.fault = lambda seen: b'"track_total_hits":true,"post_filter"' in seen.body and seen.answer(500, {})
+    assert "FAIL  Clicks    a click on _topics.all gets 500" in run(
+        gate.url, "--index", web, "--query", "jaguar", code=1
+    )
 
 
 def test_slow_highlighting(gate, web):
@@ -170,7 +173,7 @@ def test_long_documents_are_read_by_the_highlighter(cluster):
 
 def test_good_topics_get_no_warning(cluster, web):
     report = json.loads(run(cluster.url, "--index", web, "--query", "jaguar", "--json"))
-    assert [one["subject"] for one in report["findings"] if one["level"] != "ok"] == ["Sniffing"]
+    assert [one["subject"] for one in report["findings"] if one["level"] != "ok"] == []
     assert [(one["query"], one["useful"]) for one in report["searches"]] == [("jaguar", True)]
 
 

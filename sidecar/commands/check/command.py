@@ -26,6 +26,7 @@ _SETTINGS = (
     "algorithm",
     "model",
     "profile",
+    "hide_nodes",
 )
 
 
@@ -77,7 +78,7 @@ def check(
 def _check(
     settings: Settings, index: str | None, query: str | None, queries: list[str], body: Object | None, report: "Report"
 ) -> None:
-    from sidecar.commands.check import nodes, survey, trial
+    from sidecar.commands.check import clicks, nodes, survey, trial
     from sidecar.commands.check.probe import Probe
     from sidecar.commands.remote import credentials, indices
     from sidecar.commands.remote.client import Client
@@ -90,7 +91,10 @@ def _check(
     report.finding(Finding("Index", target.name if index else f"{target.name} (picked; set it with --index)"))
     report.finding(trial.profile(target))
     terminal.warm_up(settings.model)
+    probe = Probe(client, target, body)
     if queries:
-        survey.run(Probe(client, target, body), queries, report)
+        survey.run(probe, queries, report)
     else:
-        trial.run(Probe(client, target, body), query, report)
+        trial.run(probe, query, report)
+    for finding in clicks.prove(probe, report.best_query):
+        report.finding(finding)

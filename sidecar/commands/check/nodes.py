@@ -37,6 +37,8 @@ def versions(client: Client) -> Iterator[Finding]:
 def sniffing(client: Client) -> Finding:
     if client.settings.aws_region:
         return Finding("Sniffing", "AWS lets no client reach the nodes")
+    if client.settings.hide_nodes:
+        return Finding("Sniffing", "clients that discover nodes are given the sidecar's address")
     answer = client.ask("/_nodes/http")
     cure = "Turn node sniffing off in every client, or it will go round the sidecar and get no topics."
     if answer.status != 200:

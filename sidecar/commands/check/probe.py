@@ -63,8 +63,12 @@ class Probe:
         self._meter = Meter(client.settings)
         self._fetcher = Fetcher(self._meter)
 
+    def body(self, text: str) -> Object:
+        """The frontend's search for these words."""
+        return dict(body_file.filled(self._body, text))
+
     def plan(self, text: str) -> Plan:
-        return self._plan(body_file.filled(self._body, text) | {"aggs": {"keys": {"terms": {"field": ALL_FIELD}}}})
+        return self._plan(self.body(text) | {"aggs": {"keys": {"terms": {"field": ALL_FIELD}}}})
 
     @cached_property
     def read(self) -> list[str]:

@@ -32,6 +32,11 @@ class Report:
     def will_work(self) -> bool:
         return all(finding.level != "FAIL" for finding in self._findings)
 
+    @property
+    def best_query(self) -> str:
+        """Of the queries that were tried, the one with the most keys, and then the most topics."""
+        return str(max(self._searches, key=lambda search: (len(search["keys"]), len(search["topics"])))["query"])
+
     def finding(self, finding: Finding) -> None:
         self._findings.append(finding)
         self._say(finding)

@@ -62,8 +62,10 @@ def profile(target: Target) -> Finding:
 def fields_read(probe: Probe, read: Sequence[str]) -> Finding:
     names, types = ", ".join(read), probe.target.types
     if not types:
-        cure = "Grant `indices:data/read/field_caps`, or name the fields with --fields."
-        return warning("Fields", f"{names} will be read, as this account may not see which are text", cure)
+        text = f"{names} will be read, as this account may not see which are text"
+        if probe.settings.fields:
+            return Finding("Fields", text)
+        return warning("Fields", text, f"That is because {probe.target.why_no_types}.")
     if unknown := [name for name in read if name not in types]:
         return warning("Fields", f"{names} will be read, but there is no {', '.join(unknown)}", "Correct --fields.")
     if slow := ", ".join(positions.only_for_words(types, read)):

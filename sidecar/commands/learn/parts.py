@@ -57,6 +57,7 @@ def described(part: Profile) -> Iterator[str]:
 def _part(client: Client, target: indices.Target) -> tuple[Profile, int]:
     """With the number of documents that it stands for."""
     name, settings = target.name, target.settings
+    target.require_known_fields()
     with terminal.progress(f"Reading {terminal.printable(name)}", clustering.SAMPLE_HITS, " documents") as bar:
 
         def advance(read: int, wanted: int) -> None:

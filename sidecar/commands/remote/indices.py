@@ -10,6 +10,7 @@ from sidecar.config.settings import Settings
 from sidecar.facet.plan import is_hidden
 from sidecar.routes.records import some_of
 from sidecar.topics import fields
+from sidecar.topics.calls import lookups
 
 _INDICES_TRIED = 20
 _COUNTED_PER_SHARD = 10_000  # enough to rank indices, and cheap on any cluster
@@ -20,10 +21,17 @@ class Target:
     name: str
     settings: Settings  # as they are for this index
     types: fields.Types  # empty if the account may not read mappings
+    why_no_types: str | None = None  # the reason for that, and its cure
 
     @property
     def fields(self) -> list[str]:
         return fields.choose(self.types, self.settings.fields, ["*"])
+
+    def require_known_fields(self) -> None:
+        """Raises Failure if the fields can be found neither in the mappings nor in the settings."""
+        if self.why_no_types and any("*" in name for name in self.fields):
+            text = f"the fields of {self.name} are unknown: {self.why_no_types}"
+            raise Failure("Access", text, "The flag for that setting is --fields, as in `--fields title,body`.")
 
     def path(self, endpoint: str) -> str:
         return _path(self.name, endpoint)
@@ -38,9 +46,11 @@ def named(client: Client, name: str) -> Target:
         others = _searchable(client)[1]
         cure = f"Give another --index, such as {some_of(others)}." if others else "Create it, or give another --index."
         raise Failure("Index", f"there is no index or alias {name}", cure)
-    if answer.status not in (200, 403):  # an account may search and yet not read mappings
+    types = {key: frozenset(kinds) for key, kinds in answer.body.get("fields", {}).items()}
+    why_no_types = _why_refused(answer)  # an account may search and yet not read mappings
+    if answer.status != 200 and not why_no_types:
         raise refused(name, answer)
-    target = Target(name, settings, {key: frozenset(kinds) for key, kinds in answer.body.get("fields", {}).items()})
+    target = Target(name, settings, types, why_no_types)
     if not target.fields:
         if settings.fields:
             raise Failure("Fields", f"no text field of {name} matches {some_of(settings.fields)}", "Correct --fields.")
@@ -71,6 +81,14 @@ def refused(name: str, answer: ClusterReply) -> Failure:
         cure = "Give the account the `read` permission on it, or use the account that your frontend uses."
         return Failure("Access", f"this account may not search {name}: {answer}", cure)
     return Failure("Index", f"a search of {name} got {answer}", "Fix what the cluster says, or give another --index.")
+
+
+def _why_refused(field_caps: ClusterReply) -> str | None:
+    """The reason and its cure, if the cluster's security has kept the mappings of an index that exists from us."""
+    if field_caps.status == 200:
+        return None if field_caps.body.get("fields") else lookups.LACKS_PERMISSION
+    error = field_caps.body.get("error")
+    return lookups.why_refused(field_caps.status, error.get("type") if isinstance(error, dict) else None)
 
 
 def _searchable(client: Client) -> tuple[ClusterReply, Sequence[str]]:
