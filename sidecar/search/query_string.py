@@ -29,6 +29,7 @@ _OPERATORS = {"&&": "AND", "||": "OR", "!": " NOT "}
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)
 _SYNTAX_IN_A_WORD = re.compile(r'[*?"/]')
 _WILDCARD = re.compile(r"[*?]")
+_EVERY_DOCUMENT = "*:*^0"  # which adds nothing to a score
 _OF_THE_WHOLE_QUERY = ("boost", "_name")
 _DEFAULT_FIELDS = ("fields", "default_field")
 
@@ -116,8 +117,10 @@ class _Translator:
                 required_texts.append(self._real_text(clause))
             else:
                 by_occur.setdefault(clause.occur, []).append(query or self._real_query(self._real_text(clause)))
-        if required_texts:  # in one string, where a stop word is passed over. Alone, it would match nothing
-            by_occur.setdefault("must", []).insert(0, self._real_query(" AND ".join(required_texts)))
+        if required_texts:
+            # Lucene passes over a stop word that has other clauses beside it, but one that is alone matches nothing.
+            text = " AND ".join([*required_texts, _EVERY_DOCUMENT])
+            by_occur.setdefault("must", []).insert(0, self._real_query(text))
         return {"bool": by_occur}
 
     def _clauses(self, node: tree.Item) -> list[_Clause]:

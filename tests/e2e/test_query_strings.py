@@ -83,6 +83,20 @@ def test_spring_data_names_the_field_apart(same_hits, text, options, field):
     assert 0 < same_hits(text, fields=[field], **options) < 49
 
 
+def test_a_word_that_the_analyzer_drops_is_passed_over(same_hits):
+    assert same_hits("body:& AND @:brakes") == 24
+
+
+def test_a_key_adds_nothing_to_a_score(sidecar, garage):
+    def scores(text):
+        reply = sidecar.json(f"/{garage}/_search", {"query": {"query_string": {"query": text}}, "size": 100})
+        return {hit["_id"]: hit["_score"] for hit in reply["hits"]["hits"]}
+
+    narrowed = scores(f"body:bike AND {ALL}:brakes")
+    assert len(narrowed) == 8
+    assert narrowed.items() < scores("body:bike").items()
+
+
 def lists_of(clause):
     modified = st.tuples(st.sampled_from(["", "", "", "+", "-", "NOT ", "!"]), clause).map("".join)
     joined = st.tuples(st.sampled_from([" ", " ", " AND ", " OR ", " && ", " || "]), modified).map("".join)
