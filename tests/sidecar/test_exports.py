@@ -209,9 +209,49 @@ def test_a_row_of_units_is_passed_over(units):
     assert read(table([["title", "text", "size"], units, *rows(lambda n, *texts: [*texts, n])])).records.hits == TITLED
 
 
-def test_a_lone_text_after_an_empty_row_is_a_record_if_the_table_goes_on():
-    hits = read("text,a,b\na lid,1,2\n\na jug\na spout,3,4\n\nExported by Ann\n", "a.csv").records.hits
-    assert [hit.snippet for hit in hits] == [("a lid",), ("a jug",), ("a spout",)]
+def snippets(content):
+    return [hit.snippet[0] for hit in read(content, "a.csv", text=["text"]).records.hits]
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_a_lone_text_after_an_empty_row_is_a_record(end):
+    content = f"text,a,b\na lid,1,2\n\na jug\na spout,3,4\n\nGreat kettle{end}"
+    assert snippets(content) == ["a lid", "a jug", "a spout", "Great kettle"]
+    assert snippets(f"{content}\nIt leaks{end}")[-2:] == ["Great kettle", "It leaks"]
+    assert snippets(f"text,a\na lid,1\n\nGreat kettle{end}") == ["a lid", "Great kettle"]
+
+
+FUEL = "text,stars\nShell,4\nEsso,3\nAral,5\nAgip,2\nJet,4\n"
+
+
+@pytest.mark.parametrize("row", ["Total,5", "Total,", "Total", "Sum 41,4", "TOTAL,180", "Texaco,18"])
+def test_a_row_is_no_total_for_its_words_alone_or_its_figures_alone(row):
+    assert snippets(f"{FUEL}{row}\n")[5:] == [row.partition(",")[0]]
+    assert len(snippets(FUEL.replace("Shell,4", f"Shell,5\n{row}"))) == 6
+
+
+@pytest.mark.parametrize(
+    ("figures", "total"),
+    [
+        (["4", "3", "5"], "12"),
+        (["1,200.50", "$800", "(0.25)"], "$2,000.25"),
+        (["1.200,50 €", "800", "-0,25"], "2 000,25 €"),
+        (["33.33%", "33.33%", "33.33%"], "100%"),
+        (["1.2E+03", "5E-01", "2"], "1.2025E+03"),
+        (["new", "used", "new"], "3"),
+    ],
+)
+def test_a_row_whose_figures_add_up_is_passed_over_with_the_notes_below_it(figures, total):
+    section = [["a lid", one, ""] for one in figures]
+    once = table([["text", "n", "m"], *section, ["Total", total, ""], [], ["Source: our shop"]])
+    twice = table([["text", "n", "m"], *[*section, ["Subtotal", total, ""]] * 2])
+    assert snippets(table([["n", "text"], *([one, "a lid"] for one in figures), [total, "Total"]])) == ["a lid"] * 3
+    assert (snippets(once), snippets(twice)) == (["a lid"] * 3, ["a lid"] * 6)
+
+
+def test_a_count_of_the_rows_is_passed_over_and_a_first_remark_in_brackets_is_not():
+    assert len(snippets(f"{FUEL}Total: 5 rows,\n")) == 5
+    assert snippets("text\n(no comment)\na lid\na jug\n") == ["(no comment)", "a lid", "a jug"]
 
 
 def test_all_rows_passes_over_nothing():

@@ -57,8 +57,9 @@ def test_a_table_keeps_its_headings_its_other_rows_and_its_semicolons(tmp_path):
 
 
 def test_titles_and_repeated_headers_are_not_written_and_all_rows_keeps_a_total(tmp_path):
-    run("Kettles\ntext,n\na lid,1\ntext,n\nTotal,1\n", "out.csv")
-    assert written(tmp_path) == [["text", "n", "topics"], ["a lid", "1", ""], ["Total", "1", ""]]
+    run("Kettles\ntext,n\n" + "a lid,1\n" * 3 + "text,n\nTotal,3\n", "out.csv")
+    header, *records, total = written(tmp_path)
+    assert (header, [row[0] for row in records], total) == (["text", "n", "topics"], ["a lid"] * 3, ["Total", "3", ""])
     run("text,n\na lid,1\nTotal,1\n", "out.jsonl", "--all-rows")
     assert [json.loads(line)["text"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == [
         "a lid",

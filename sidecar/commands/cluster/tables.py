@@ -8,6 +8,7 @@ from sidecar.commands.cluster.columns import plain
 from sidecar.commands.cluster.non_records import Sieve
 from sidecar.commands.cluster.source import Content, Row, Source
 from sidecar.commands.cluster.table_lines import Line, lines
+from sidecar.commands.cluster.totals import Totals, may_be_a_total
 from sidecar.routes.records import BadInput
 
 _DELIMITERS = "\t;,|"
@@ -60,28 +61,53 @@ class Table(Content):
 
     def _sifted(self) -> Iterator[tuple[Line, bool]]:
         """Each row but the header, and whether it is a record."""
-        width, sieve, last, is_record = len(self.headings), self._sieve, None, True
-        notes: list[Line] = []  # lone cells that stand apart. They are closing notes, unless a record follows.
+        totals, last_row, was_record = Totals(), None, True
+        apart: list[Line] = []  # lone cells after a gap or a total. What they are depends on what follows them
+
+        def judged(line: Line) -> tuple[Line, bool]:
+            if not self._sieve:
+                return line, True
+            is_record = not totals.closes_a_section(line.cells) and self._sieve.is_record(line.cells)
+            if is_record:
+                totals.add(line.cells)
+            return line, is_record
+
         for line in lines(self.source, self.delimiter):
-            stands_apart = len(line.cells) == 1 and (line.after_a_gap or not is_record)
             if line.number <= self._header.number:
                 if line != self._header:
                     yield line, False
-            elif any(line.cells[width:]):
-                cure = f"put quotes around each text that holds {self.delimiter!r}"
-                cure += "" if sieve else ", and delete any title above the header"
-                raise BadInput(f"line {line.number} has {len(line.cells)} cells and the header has {width}; {cure}")
-            elif sieve and width > 2 and stands_apart and len(notes) < _MOST_NOTES:
-                notes, is_record = [*notes, line], False
-            else:
-                is_record = not sieve or sieve.is_record(line.cells)
-                yield from ((one, is_record and (not sieve or sieve.is_record(one.cells))) for one in notes)
-                yield line, is_record
-                last, notes = line, []
-        yield from ((one, False) for one in notes)
-        if last is None:
+                continue
+            self._require_no_more_cells(line)
+            is_lone = len(line.cells) == 1 and len(self.headings) > 2
+            if is_lone and (line.after_a_gap or apart or not was_record) and len(apart) < _MOST_NOTES:
+                apart.append(line)
+                continue
+            yield from map(judged, apart)
+            apart.clear()
+            last_row, was_record = judged(line)
+            yield last_row, was_record
+
+        if last_row is None and not apart:
             raise BadInput("the file has a header and no rows; add the texts below it")
-        if is_record and len(last.cells) < len(self._header.filled) and not last.raw.endswith(("\n", "\r")):
+        # Closing notes stand below a table's total, or come as a block that has nothing in the column of texts.
+        is_below_a_total = last_row and not was_record and may_be_a_total(last_row.cells)
+        if self._sieve and (is_below_a_total or (len(apart) > 1 and not self._sieve.starts_with_its_text())):
+            yield from ((line, False) for line in apart)
+        else:
+            yield from map(judged, apart)
+        if last_row and was_record and not apart:
+            self._require_an_end(last_row)
+
+    def _require_no_more_cells(self, line: Line) -> None:
+        width = len(self.headings)
+        if any(line.cells[width:]):
+            cure = f"put quotes around each text that holds {self.delimiter!r}"
+            cure += "" if self._sieve else ", and delete any title above the header"
+            raise BadInput(f"line {line.number} has {len(line.cells)} cells and the header has {width}; {cure}")
+
+    def _require_an_end(self, last: Line) -> None:
+        is_short = len(last.cells) < len(self._header.filled)
+        if is_short and not last.after_a_gap and not last.raw.endswith(("\n", "\r")):
             raise BadInput(f"line {last.number} ends early; the file seems cut off, so save or copy it again")
 
 
