@@ -1,5 +1,6 @@
 """`antfacets learn` on a real cluster, and what the sidecar does with its file."""
 
+import contextlib
 import json
 import re
 import signal
@@ -11,7 +12,7 @@ from click.testing import CliRunner
 import clustering
 from clustering import Profile
 from sidecar.commands.cli import main
-from sidecar.commands.learn import sample
+from sidecar.commands.learn import retries, sample, series
 from sidecar.config.settings import Settings
 from sidecar.server.app import create_app
 from tests.support import corpus
@@ -29,6 +30,11 @@ def learn(url, output, *flags):
 @pytest.fixture
 def file(tmp_path):
     return tmp_path / "topics.profile"
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(retries, "_PAUSES", (0, 0))
 
 
 @pytest.fixture
@@ -67,7 +73,7 @@ def test_an_unchanged_index_gives_the_same_private_file_by_plain_reads(workshop,
     learn(plain_gate.url, tmp_path / "again", "--index", workshop)
     assert (tmp_path / "again").read_bytes() == file.read_bytes()
     routes = {seen.path.partition("?")[0].replace(workshop, "x") for seen in plain_gate.seen}
-    assert routes == {"/x/_field_caps", "/x/_search", "/_resolve/index/x"}
+    assert routes == {"/x/_field_caps", "/x/_search", "/_resolve/index/x", "/_alias/learn-manuals,learn-tools"}
     assert not any("scroll" in seen.path for seen in plain_gate.seen)
     assert max(json.loads(seen.body)["size"] for seen in plain_gate.seen if seen.body) <= 250
 
@@ -146,7 +152,9 @@ def test_a_large_index_is_thinned_and_sampled_from_end_to_end(cluster, plain_gat
     documents = {number: {"body": str(number)} if number % 2 else {} for number in range(6000)}
     with corpus.indexed(cluster, documents, TEXT, number_of_shards=2) as name:
         learn(plain_gate.url, file, "--index", name)
-        pool = json.loads(plain_gate.seen[-2].body)["query"]["function_score"]["query"]
+        pool = json.loads(next(one for one in plain_gate.seen if b"random_score" in one.body).body)["query"][
+            "function_score"
+        ]["query"]
         assert cluster.json(f"/{name}/_count", {"query": pool})["count"] < 2000
     numbers = {int(hit.snippet[0]) for hit in given[0]}
     assert len(numbers) == 150
@@ -178,15 +186,160 @@ def test_a_fault_of_the_cluster_leaves_the_old_file(workshop, plain_gate, file, 
     assert cause in result.stderr.splitlines()[-1]
 
 
-def test_it_waits_for_a_busy_cluster_and_needs_no_right_to_list_aliases(workshop, plain_gate, file, given, monkeypatch):
-    monkeypatch.setattr(sample, "_PAUSES", (0, 0))
+def test_it_waits_for_a_busy_cluster_and_needs_no_right_to_list_aliases(workshop, plain_gate, file, given):
     busy = [429, 429]
     plain_gate.fault = lambda seen: (
         seen.answer(403, {}) if "_resolve" in seen.path else seen.body and busy and seen.answer(busy.pop(), {})
     )
     result = learn(plain_gate.url, file, "--index", "learn-tools")
     assert "only that name will be served" in result.stderr
-    assert (Profile.load(file).serves, len(given[0])) == ((), len(manuals()))
+    assert (Profile.load(file).serves, len(given[0])) == (("-*",), len(manuals()))
+
+
+REJECTED = {"total": 2, "successful": 1, "failures": [{"reason": {"type": "rejected_execution_exception"}}]}
+FAULTS = {
+    "429 on _field_caps": lambda seen: "_field_caps" in seen.path and seen.answer(429, {}),
+    "503 on _field_caps": lambda seen: "_field_caps" in seen.path and seen.answer(503, {}),
+    "half of _field_caps": lambda seen: "_field_caps" in seen.path and seen.answer(200, {"failures": [{}]}),
+    "503 on the list": lambda seen: "_resolve/index/*" in seen.path and seen.answer(503, {}),
+    "429 on a name": lambda seen: "_resolve/index/learn" in seen.path and seen.answer(429, {}),
+    "503 on _alias": lambda seen: "_alias" in seen.path and seen.answer(503, {}),
+    "a skipped remote": lambda seen: seen.body and seen.answer(200, {"_clusters": {"skipped": 1}, "hits": {}}),
+    "a rejected shard": lambda seen: b"search_after" in seen.body and seen.answer(200, {"_shards": REJECTED}),
+    "a lost connection": lambda seen: b"search_after" in seen.body and seen.reset(),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_every_call_is_tried_again_and_the_old_file_stays_if_that_fails(workshop, plain_gate, file, given, fault):
+    struck = []
+    plain_gate.fault = lambda seen: len(struck) < 2 and FAULTS[fault](seen) and not struck.append(seen.path)
+    assert learn(plain_gate.url, file, "--indices", "learn-work*").exit_code == 0
+    assert (len(struck), len(given[0]), "learn-tools" in Profile.load(file).serves) == (2, len(manuals()), True)
+    old = file.read_bytes()
+    plain_gate.fault = FAULTS[fault]
+    assert (learn(plain_gate.url, file, "--indices", "learn-work*").exit_code, file.read_bytes()) == (1, old)
+
+
+def pages(count, field=lambda _: "body"):
+    return {number: {field(number): f"page {number}"} for number in range(count)}
+
+
+def test_an_index_without_source_costs_the_others_nothing(cluster, file, given):
+    stored = {"_source": {"enabled": False}, "properties": {"body": {"type": "text", "store": True}}}
+    with corpus.indexed(cluster, pages(1200), TEXT) as usual, corpus.indexed(cluster, pages(5), stored) as small:
+        learn(cluster.url, file, "--index", f"{usual},{small}")
+    assert len(given[0]) == 1205
+
+
+def test_an_index_of_very_many_fields_gives_a_full_sample(cluster, file, given, monkeypatch):
+    monkeypatch.setattr(clustering, "SAMPLE_HITS", 1000)
+    monkeypatch.setattr(sample, "POOL", 1200)
+    mappings = {"properties": {f"f{number}": {"type": "text"} for number in range(990)}}
+    with corpus.indexed(cluster, pages(1500, lambda number: f"f{number % 990}"), mappings) as name:
+        learn(cluster.url, file, "--index", name)
+    assert len(given[0]) == 1000
+
+
+@pytest.mark.parametrize("pool", [100, 1000])
+def test_indices_without_seq_no_give_a_full_sample(cluster, plain_gate, file, given, monkeypatch, pool):
+    monkeypatch.setattr(sample, "POOL", pool)
+    plain_gate.fault = lambda seen: b"_seq_no" in seen.body and seen.answer(400, {"error": {"reason": "no such field"}})
+    with corpus.indexed(cluster, pages(300), TEXT) as first, corpus.indexed(cluster, pages(200), TEXT) as second:
+        learn(plain_gate.url, file, "--index", f"{first},{second}")
+    assert (len(given[0]), len(set(given[0]))) == (500, 300)
+
+
+@contextlib.contextmanager
+def one_document_in(cluster, names):
+    try:
+        for name in names:
+            cluster.json(f"/{name}/_doc?refresh=true", {"body": f"A line of {name}"})
+        yield
+    finally:
+        cluster.request("DELETE", f"/{','.join(names)}?ignore_unavailable=true")
+
+
+def part_for(file, *names):
+    part = Settings(upstream="http://cluster", profile=file).profile_file.serving(names)
+    return part and part.name
+
+
+def test_daily_and_rolled_over_indices_share_a_part_and_tenants_do_not(cluster, file, given):
+    daily, rolled = ["dated-2024.02.29", "dated-2024.03.01"], ["dated-000001", "dated-000002"]
+    apart = ["dated-tenant-1", "dated-tenant-2", "dated-other-2024.03.01"]
+    with one_document_in(cluster, daily + rolled + apart):
+        cluster.json("/dated-000002/_alias/dated-current", method="PUT")
+        result = learn(cluster.url, file, "--indices", "dated-*")
+    assert result.exit_code == 0, result.output
+    assert {part.name for part in Profile.load_all(file)} == {"dated-NNNN.NN.NN", "dated-NNNNNN", *apart}
+    assert sorted(map(len, given)) == [1, 1, 1, 2, 2]
+    assert {part_for(file, name) for name in (*daily, "dated-2031.01.01", "dated-2024.*")} == {"dated-NNNN.NN.NN"}
+    assert {part_for(file, name) for name in (*rolled, "dated-000003", "dated-current")} == {"dated-NNNNNN"}
+    assert {part_for(file, name) for name in ("dated-tenant-3", "dated-secret", "dated-new-2024.03.01")} == {None}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "are_one"),
+    [
+        ("logs-2024-03", "logs-2025-11", True),
+        ("logs_20240331", "logs_20240401", True),
+        ("logs-2024-w09", "logs-2024-w52", True),
+        ("2024.03.31-logs", "2024.04.01-logs", True),
+        ("filebeat-8.1-2024.03.31-000001", "filebeat-8.1-2024.04.30-000002", True),
+        ("tenant-1-2024.03.31", "tenant-2-2024.03.31", False),
+        ("tenant-000001-2024.03.31", "tenant-000002-2024.03.31", False),
+        ("tenant-2023", "tenant-2024", False),
+        ("tenant-0001", "tenant-0002", False),
+        ("tenant-100001", "tenant-100002", False),
+        ("tenant-20249999", "tenant-20248888", False),
+    ],
+)
+def test_which_names_are_of_one_series(first, second, are_one):
+    assert (series.name_of(first) == series.name_of(second)) == are_one
+
+
+def test_a_long_series_is_sampled_from_end_to_end_by_one_url():
+    names = [f"application-logs-{number:06}" for number in range(1000)]
+    chosen = series.Series("application-logs-NNNNNN", names).to_sample()
+    assert (len(chosen) <= 3000, chosen.split(",")[0], chosen.split(",")[-1] < names[20]) == (True, names[-1], True)
+
+
+@pytest.fixture(scope="module")
+def shared(cluster):
+    """An index of two tenants. Its aliases are its name with `-a`, `-b` and `-all`."""
+    documents = {number: {"body": f"page {number}", "tenant": "ab"[number % 2]} for number in range(20)}
+    with corpus.indexed(cluster, documents, TEXT, "tenants") as name:
+        for tenant in "ab":
+            cluster.json(f"/{name}/_alias/{name}-{tenant}", {"filter": {"term": {"tenant": tenant}}}, "PUT")
+        cluster.json(f"/{name}/_alias/{name}-all", method="PUT")
+        yield name
+
+
+@pytest.mark.parametrize("suffix", ["", "-all", "*"])
+def test_a_part_of_the_whole_index_serves_no_filtered_alias(cluster, shared, file, given, suffix):
+    result = learn(cluster.url, file, "--index", shared + suffix)
+    assert f"Not for {shared}-a" in result.stderr
+    served = [part_for(file, shared + one) for one in ("", "-all", "-a", "-b")]
+    assert served == [shared + suffix, shared + suffix, None, None]
+
+
+def test_a_part_of_a_filtered_alias_serves_nothing_else(cluster, shared, file, given):
+    learn(cluster.url, file, "--index", f"{shared}-a")
+    assert len(given[0]) == 10
+    assert [part_for(file, shared + one) for one in ("-a", "", "-all", "-b", "*")] == [f"{shared}-a", *[None] * 4]
+
+
+def test_each_filtered_alias_that_gets_topics_has_its_own_part(cluster, shared, file, given):
+    learn(cluster.url, file, "--indices", f"{shared}-*")
+    names = [f"{shared}-{one}" for one in ("a", "b", "all")]
+    assert [part_for(file, name) for name in names] == names
+
+
+def test_an_alias_that_may_not_be_read_counts_as_filtered(plain_gate, shared, file, given):
+    plain_gate.fault = lambda seen: "_alias" in seen.path and seen.answer(403, {})
+    learn(plain_gate.url, file, "--index", shared)
+    assert [part_for(file, shared + one) for one in ("", "-all", "-a")] == [shared, None, None]
 
 
 def test_a_bad_name_or_folder_is_refused_before_any_work(cluster, workshop, file, given):

@@ -56,12 +56,13 @@ def learn(names: tuple[str, ...], output: Path | None, config: Path | None, **fl
 def write(settings: Settings, names: Sequence[str], output: Path) -> None:
     """The old file stays unless all goes well."""
     from sidecar.commands.learn import parts
+    from sidecar.commands.learn.retries import RetryingClient
     from sidecar.commands.remote import credentials
-    from sidecar.commands.remote.client import Client
 
     try:
         # The old profile plays no part in the new one, and need not exist.
-        learnt = parts.learn(Client(settings.model_copy(update={"profile": None}), credentials.given()), names)
+        client = RetryingClient(settings.model_copy(update={"profile": None}), credentials.given())
+        learnt = parts.learn(client, names)
     except Failure as failure:
         raise terminal.Refusal(f"{failure.finding.text}. {failure.finding.cure} Nothing was written.") from None
     except SettingsError as error:
