@@ -38,3 +38,8 @@ def buckets_of(page, action):
         action()
     settled(page)
     return reply.value.json()["topics"]
+
+
+def warnings(page):
+    """The remarks, but for the one on the topics' quality, which may change with the labels."""
+    return page.locator("#remarks p:not(#verdict)")

@@ -8,7 +8,7 @@ import uuid
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.page.reading import ALL_HITS, PHONE
+from tests.e2e.page.reading import ALL_HITS, PHONE, warnings
 from tests.support import corpus
 from tests.support.sidecar import eventually
 
@@ -82,7 +82,7 @@ def test_hits_are_shown_when_topics_fail_and_topics_can_be_asked_for_again(visit
     gate.clear()
     page.get_by_role("link", name="Try again for topics").click()
     expect(page.locator("#tree a").first).to_be_visible()
-    expect(page.locator("#remarks")).to_have_text("")
+    expect(warnings(page)).to_have_count(0)
 
 
 def test_a_chosen_topic_that_cannot_be_had_offers_all_hits(visit, gate, web):
@@ -104,3 +104,35 @@ def test_a_slow_search_shows_a_wait_and_gives_way_to_a_newer_one(visit, gate, we
         page.keyboard.press("Enter")
     released.set()
     expect(page.locator("#heading")).to_have_text("6 hits")
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_list_of_fields_that_fails_is_told_and_can_be_asked_for_again(visit, gate, cluster, status):
+    docs = {1: {"title": "Kettle", "date": "2020-02-02"}, 2: {"notes": [{"text": "Kettle and toaster"}]}}
+    with corpus.indexed(cluster, docs, {"properties": {"notes": {"type": "nested"}}}) as name:
+        gate.fault = lambda seen: "_field_caps" in seen.path and seen.answer(status, {})
+        expect(visit(f"?q=toaster&index={name}").get_by_role("heading")).to_have_text("Results are missing")
+        expect(visit(f"?index={name}&mode=rising").get_by_role("link", name="Try again")).to_be_visible()
+        page = visit(f"?q=kettle&index={name}")
+        expect(page.locator("#remarks")).to_contain_text("The list of fields could not be loaded")
+        gate.clear()
+        page.get_by_role("link", name="Try again", exact=True).click()
+        expect(page.locator("#heading")).to_have_text("2 hits")
+
+
+@pytest.mark.parametrize("mode", ["top", "all"])
+@pytest.mark.parametrize(
+    ("confidence", "is_empty", "remark"),
+    [(0.49, False, "Low confidence.*"), (0.5, False, ""), (0, True, "These hits have no clear topics.")],
+)
+def test_a_doubtful_or_an_empty_list_is_remarked_on(visit, web, mode, confidence, is_empty, remark):
+    def edited(route):
+        reply = route.fetch().json()
+        holder = reply["topics"] if mode == "top" else reply["aggregations"]["topics"]
+        (holder if mode == "top" else holder["meta"]["topics"])["confidence"] = confidence
+        holder["buckets"] = [] if is_empty else holder["buckets"]
+        route.fulfill(json=reply)
+
+    page = visit(f"?q=jaguar&index={web}&mode={mode}", prepare=lambda page: page.route("**/_search?*", edited))
+    expect(page.locator("#heading")).to_have_text(ALL_HITS)
+    expect(page.locator("#remarks")).to_have_text(re.compile(f"^{remark}$"))

@@ -5,8 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.page.reading import settled, shown_ids
+from tests.e2e.page.reading import search_for, settled, shown_ids
 from tests.support import corpus
+from tests.support.vectors import Dialect, near
 
 PROSE = "The element is covered in limescale, so the water takes ten minutes to boil."
 ADDRESS = "https://shop.example/kitchen/kettle/" + "steel-and-glass/" * 30
@@ -170,3 +171,25 @@ def test_text_stays_text_in_fields_of_any_name(visit, cluster):
 def test_a_field_too_long_to_highlight(visit, cluster):
     with corpus.indexed(cluster, {"1": {"title": "Kettle", "body": "a kettle " * 120_000}}) as name:
         expect(visit(f"?q=kettle&index={name}").locator("#hits h2")).to_have_text("Kettle")
+
+
+def fetched(visit, index):
+    page = settled(visit(f"?index={index}"))
+    with page.expect_response(re.compile("/_search")) as reply:
+        search_for(page, "kettle")
+    return [hit.get("_source") for hit in reply.value.json()["hits"]["hits"]]
+
+
+@pytest.mark.needs("vectors")
+def test_no_dense_vector_is_fetched(visit, cluster, kind):
+    with Dialect(kind.has("elasticsearch")).indexed(
+        cluster, {1: {"title": "Kettle", "vector": near("kettle")}}
+    ) as name:
+        assert fetched(visit, name) == [{"title": "Kettle"}]
+
+
+@pytest.mark.parametrize("has_source", [True, False])
+def test_no_sparse_vector_is_fetched(visit, cluster, has_source):
+    mappings = {"_source": {"enabled": has_source}, "properties": {"weights": {"type": "rank_features"}}}
+    with corpus.indexed(cluster, {1: {"title": "Kettle", "weights": {"tea": 2}}}, mappings) as name:
+        assert fetched(visit, name) == [{"title": "Kettle"} if has_source else None]

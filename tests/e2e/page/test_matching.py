@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.page.reading import search_for, settled, shown_ids
+from tests.e2e.page.reading import search_for, settled, shown_ids, warnings
 from tests.support import corpus
 
 TEXT, KEYWORD = {"type": "text", "analyzer": "english"}, {"type": "keyword"}
@@ -39,7 +39,7 @@ def test_an_alias_over_indices_that_disagree_finds_what_each_does(visit, cluster
         in_nested = {"bool": {"should": [printer, {"nested": {"path": "comments", "query": printer}}]}}
         assert hits(search_for(page, "printer")) == 122
         assert own_count(cluster, old, printer) + own_count(cluster, new, in_nested) == 122
-        expect(page.locator("#remarks")).to_have_text("")
+        expect(warnings(page)).to_have_count(0)
         code = {"term": {"code": 700}}
         assert hits(search_for(page, "700")) == own_count(cluster, old, code) + own_count(cluster, new, code)
         assert hits(search_for(page, "fuser")) == own_count(cluster, new, {"term": {"code": "Fuser Unit"}})
@@ -60,7 +60,7 @@ def test_no_field_of_a_wide_index_is_left_out_in_silence(visit, cluster):
         for index, parts, found in ((wide, [wide], {"2"}), ("wide-*", [wide, other], {"2", "4"})):
             page = visit(f"?q=printer&index={index}")
             assert hits(page) == sum(own_count(cluster, one, {"query_string": {"query": "printer"}}) for one in parts)
-            expect(page.locator("#remarks")).to_have_text("")
+            expect(warnings(page)).to_have_count(0)
             assert set(shown_ids(search_for(page, long))) == found
             expect(page.locator("#remarks")).to_contain_text("The search left out")
             expect(page.locator("#remarks")).not_to_contain_text("Results are missing")
@@ -115,7 +115,7 @@ def tickets(cluster):
 def test_words_may_stand_in_different_places(visit, tickets):
     page = settled(visit(f"?index={tickets}"))
     same = ("printer fuser", "the printer fuser", 'printer "fuser unit"', "printer “fuser unit”", "printer - fuser")
-    for words in (*same, "printer (fuser)", "print* fuser", "printer vinegar ann", "jams | smoke", "printer -toner"):
+    for words in (*same, "printer (fuser)", "printer vinegar ann", "jams | smoke", "smoke|jams", "printer -toner"):
         assert shown_ids(search_for(page, words)) == ["a"], words
         expect(page.locator("#remarks"), words).not_to_contain_text("No document has")
         expect(page.locator("#hits mark").first, words).to_be_visible()
@@ -132,12 +132,54 @@ def test_a_tickets_number_or_key_finds_it_first(visit, tickets):
     assert shown_ids(search_for(page, "web-7")) == ["WEB-7", "c"]
 
 
-def test_a_prefix_may_end_where_a_part_of_an_address_or_a_name_does(visit, cluster):
-    docs = {"a": {"title": "ERR_DISK on 10.3.7.1 in java.io.File"}, "b": {"title": "Errand for 10.30.7.1 in Java"}}
-    with corpus.indexed(cluster, docs, {}) as name:
+def test_a_key_among_other_words_finds_its_ticket_first(visit, cluster):
+    docs = {n: {"key": f"OPS-{n}", "title": f"Status of OPS-123: status {n}"} for n in range(30)}
+    docs["it"] = {"key": "OPS-123", "title": "Printer jams"}
+    with corpus.indexed(cluster, docs, {"properties": {"key": KEYWORD, "title": TEXT}}) as name:
         page = settled(visit(f"?index={name}"))
-        for words in ("10.3.*", "ERR_*", "java.io.*"):
-            assert shown_ids(search_for(page, words)) == ["a"], words
+        for words in ("OPS-123 status", "what is the status of ops-123?", "OPS-123 printer"):
+            assert shown_ids(search_for(page, words))[0] == "it", words
+        assert "it" not in shown_ids(search_for(page, "OPS-123 status -printer"))
+
+
+PAIRS = {"type": "shingle", "output_unigrams": False}
+ANALYSIS = {"filter": {"pairs": PAIRS}, "analyzer": {"pairs": {"tokenizer": "standard", "filter": ["pairs"]}}}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"title": TEXT},
+        {"title": {"type": "search_as_you_type"}},
+        {"title": {**TEXT, "fields": {"pairs": {"type": "text", "analyzer": "pairs"}}}},
+        {"title": {**TEXT, "copy_to": "title_de"}, "title_de": {"type": "text", "analyzer": "german"}},
+    ],
+    ids=["stop words", "search_as_you_type", "shingles", "two languages"],
+)
+def test_a_word_that_a_field_drops_does_not_match_every_document(visit, cluster, fields):
+    titles = ["The steel kettle", "A glass kettle", "Steel pans die hard", "Hard water", "Out of the box"]
+    docs = {number: {"title": title} for number, title in enumerate(titles)}
+    with corpus.indexed(cluster, docs, {"properties": fields}, analysis=ANALYSIS) as name:
+        page = settled(visit(f"?index={name}"))
+        for words in ("zzqq xxyy", "steel kettle", "the steel kettle", "die hard", "of the"):
+            own = own_count(cluster, name, {"multi_match": {"query": words, "operator": "and"}})
+            assert hits(search_for(page, words)) == own, words
+
+
+def test_an_alternative_finds_what_its_word_does_and_a_minus_holds(visit, shop, tickets):
+    page = settled(visit(f"?index={shop}"))
+    assert (hits(search_for(page, "insignia | spade")), hits(search_for(page, "case insignia | spade"))) == (41, 40)
+    page = settled(visit(f"?index={tickets}"))
+    assert set(shown_ids(search_for(page, "fuser | toner"))) == {"a", "b"}
+    assert shown_ids(search_for(page, "jams | toner -vinegar")) == ["b"]
+
+
+def test_a_sign_that_is_not_offered_is_ignored_and_that_is_said(visit, tickets):
+    page = settled(visit(f"?index={tickets}"))
+    for words in ("jams*", "jams~2", '"printer jams"~3'):
+        assert shown_ids(search_for(page, words)) == ["a"], words
+        expect(page.locator("#remarks")).to_contain_text("were ignored")
+    expect(search_for(page, "prin*").locator("#notice")).to_contain_text("were ignored")
 
 
 def test_a_field_that_is_new_since_the_last_search_is_found(visit, cluster):

@@ -3,6 +3,9 @@
 // The page is at <root>/_antfacets/ui. fetch refuses a URL with a password in it, so only origin and path are used.
 const ROOT = new URL("..", location.origin + location.pathname);
 
+export const UNREACHED = [0, 401, 502, 504]; // a search would fail as well
+const BUSY = [429, 503];
+
 export class Failure extends Error {
   constructor(status, error) {
     const cause = error?.root_cause?.[0] ?? error;
@@ -31,10 +34,10 @@ export async function call(target, body, signal) {
   return content;
 }
 
-/** A call that the page can do without: null if it is refused. It still fails if a search would fail as well. */
-export const lookUp = (target, body, signal) =>
+/** A call that the page can do without: null if it is refused. It still fails with one of the statuses `fatal`. */
+export const lookUp = (target, body, signal, fatal = UNREACHED) =>
   call(target, body, signal).catch((failure) => {
-    if (signal.aborted || [0, 401, 502, 504].includes(failure.status)) throw failure;
+    if (signal.aborted || fatal.includes(failure.status)) throw failure;
     return null;
   });
 
@@ -42,10 +45,10 @@ const answers = new Map();
 
 export const forget = () => answers.clear();
 
-/** A look-up whose answer serves every click and page of one search. */
-export async function remembered(target, body, signal) {
+/** A look-up that decides what is searched. Its answer serves every click and page of one search. */
+export async function remembered(target, body, signal, alsoFatal = []) {
   const key = JSON.stringify([target, body]);
-  if (!answers.get(key)) answers.set(key, await lookUp(target, body, signal));
+  if (!answers.get(key)) answers.set(key, await lookUp(target, body, signal, [...UNREACHED, ...BUSY, ...alsoFatal]));
   return answers.get(key);
 }
 

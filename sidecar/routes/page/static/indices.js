@@ -1,7 +1,7 @@
 // The indices that the viewer can choose from, and the one to start with.
 
 import { lookUp, url } from "./api.js";
-import { fieldsOf } from "./fields.js";
+import { mappingOf } from "./fields.js";
 
 const INDICES_TRIED = 20;
 const COUNTED_PER_SHARD = 1_000_000; // keeps the count quick on a cluster of any size
@@ -26,7 +26,7 @@ export async function largestWithText(listed, signal) {
   const size = ({ parts }) => parts.reduce((total, part) => total + (counts.get(part) ?? 0), 0);
   const names = listed.toSorted((a, b) => size(b) - size(a)).map(({ name }) => name);
   for (const name of names.slice(0, INDICES_TRIED)) {
-    if ((await fieldsOf(name, signal)).some((field) => field.isText)) return name;
+    if ((await mappingOf(name, signal)).fields.some((field) => field.isText)) return name;
   }
   return names[0];
 }

@@ -1,8 +1,9 @@
 // Draws the page for the state in its URL.
 
 import { forget } from "./api.js";
+import { expectPeriod, onPeriodChoice, showPeriod } from "./controls.js";
 import { byId } from "./dom.js";
-import { fieldsOf } from "./fields.js";
+import { mappingOf } from "./fields.js";
 import { box, offerIndices, onChoice, showChoices } from "./form.js";
 import { showHeading } from "./heading.js";
 import { closeHits, showHits } from "./hits.js";
@@ -14,12 +15,12 @@ import { hideNotice, showError, showNoHits, showSilence, showWait, showWelcome }
 import { dateFields } from "./period.js";
 import { arrive, leave } from "./place.js";
 import { gapIn, showRemarks } from "./remarks.js";
-import { onPeriodChoice, showChart, showPeriod, trendOf } from "./rising.js";
+import { showChart, trendOf } from "./rising.js";
 import { countOutside, countOverTime, search } from "./search.js";
 import { again, current, follow, link, searchFor, settle } from "./state.js";
 import { showOutside, showStatus } from "./status.js";
 import { stamp } from "./times.js";
-import { labelOf, nodesOf } from "./topics.js";
+import { areComplete, labelOf, nodesOf } from "./topics.js";
 import { showTree } from "./tree.js";
 
 // After this many milliseconds the page says that there is no answer. It does not give up: the viewer may be typing a
@@ -40,11 +41,11 @@ async function show(asked) {
   const silence = setTimeout(() => signal.aborted || showSilence(current()), PATIENCE);
   try {
     const state = await withIndex(asked, signal);
-    const fields = await fieldsOf(state.index, signal);
+    const mapping = await mappingOf(state.index, signal);
     signal.throwIfAborted();
-    hasDates = dateFields(fields).length > 0;
+    if (!mapping.failure) hasDates = dateFields(mapping.fields).length > 0;
     if (state.q === null) showWelcome(state, hasDates);
-    else await showResults(await search(state, fields, signal), state, signal);
+    else await showResults(await search(state, mapping, signal), state, signal);
   } catch (failure) {
     if (signal.aborted) return;
     showError(failure, current());
@@ -67,6 +68,7 @@ function begin(asked) {
   main.ariaBusy = "true";
   showChoices(asked);
   showModes(asked, hasDates);
+  expectPeriod(asked);
   const view = asked.mode === "rising" && "Rising";
   document.title = [...asked.topics.map(labelOf).reverse(), asked.q, view, "antfacets"].filter(Boolean).join(" · ");
   if (byId("results").hidden) showWait(asked);
@@ -74,7 +76,7 @@ function begin(asked) {
 
 /** The links among the last search's results would lead back to its words. */
 function markStale(isStale) {
-  for (const id of ["period", "remarks", "topics", "map", "chart", "found"]) byId(id).inert = isStale;
+  for (const id of ["remarks", "topics", "map", "chart", "found"]) byId(id).inert = isStale;
 }
 
 /** Offers the indices, once, and chooses one if the URL names none. */
@@ -90,15 +92,18 @@ async function withIndex(asked, signal) {
   return state;
 }
 
-async function showResults(found, asked, signal) {
-  const { reply, period } = found;
+async function showResults(answer, asked, signal) {
+  const { reply, period } = answer;
+  const hasNoHits = period ? !period.hasMatches : !reply.hits.total.value && !asked.topics.length;
+  signal.throwIfAborted();
+  if (hasNoHits) return showNoHits(answer, asked, gapIn(reply));
   const nodes = nodesOf(reply, asked);
   const keys = nodes.map((node) => node.key);
-  const overTime = period && (await countOverTime(found, [...new Set([...keys, ...asked.topics])], asked, signal));
+  const overTime = period && (await countOverTime(answer, [...new Set([...keys, ...asked.topics])], asked, signal));
   signal.throwIfAborted();
+  const found = { ...answer, overTime };
   const state = period ? { ...asked, period: period.name } : asked;
   if (state.period !== asked.period) settle(state);
-  if (!reply.hits.total.value && !state.topics.length && !period) return showNoHits(found, state, gapIn(reply));
 
   // A link to a topic or a page holds the period's end, so that new documents do not move it.
   const pinned = period ? { ...state, until: stamp(period.end) } : state;
@@ -106,12 +111,10 @@ async function showResults(found, asked, signal) {
   showModes(state, hasDates);
   showPeriod(found, state);
   showStatus(found, nodes);
-  showRemarks(found, state);
-  showTree(nodes, pinned, (node) =>
-    period ? trendOf(node, reply.aggregations.topics, overTime.byKey.get(node.key)) : [],
-  );
+  showRemarks(found, nodes, state);
+  showTree(nodes, areComplete(reply), pinned, (node) => (period ? trendOf(node, found) : []));
   showMap(period ? [] : nodes, state);
-  if (period) showChart(found, overTime, nodes, state);
+  showChart(found, nodes, state);
   showHeading(found, nodes, state);
   showHits(found, nodes, pinned);
   if (state.mode === "all" && keys.length) {

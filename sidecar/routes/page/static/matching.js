@@ -2,7 +2,7 @@
 // The chosen topics play no part, so a click narrows the very search whose topics were shown.
 
 import { remembered, url } from "./api.js";
-import { everyWord, isWord, parse, someWords } from "./query.js";
+import { everyWord, parse, plainWords, someWords } from "./query.js";
 
 const FEW_HITS = 10;
 const SMALL_INDEX = 100_000; // documents. A look inside keywords reads all their values, which is slow in a larger one.
@@ -24,7 +24,8 @@ export async function matching(state, fields, signal, run) {
     try {
       const found = await run(query);
       if (!room || !TOO_MANY_CLAUSES.test(JSON.stringify(found.reply._shards))) {
-        return { ...found, ...how, leftOut: scope.narrowed ? worded.slice(scope.fields.length) : [] };
+        const leftOut = scope.narrowed ? worded.slice(scope.fields.length) : [];
+        return { ...found, ...how, leftOut, hasUnknownSigns: parts.hasUnknownSigns };
       }
     } catch (failure) {
       if (!room || !TOO_MANY_CLAUSES.test(failure.details)) throw failure;
@@ -45,7 +46,7 @@ async function widen(parts, scope, state, signal) {
     state.match === "inside" ||
     (await count(null, SMALL_INDEX)) < SMALL_INDEX ||
     (await count(every(false), FEW_HITS)) === 0;
-  const withEveryWord = parts.wanted.filter(isWord).length > 1 ? await count(every(inside), FEW_HITS) : undefined;
+  const withEveryWord = plainWords(parts).length > 1 ? await count(every(inside), FEW_HITS) : undefined;
   if (withEveryWord === 0 || (withEveryWord && state.match === "some")) {
     return { query: someWords(parts, { ...scope, inside }), words: withEveryWord ? "some" : "only some" };
   }

@@ -1,7 +1,7 @@
 // What stands in place of results: a welcome, a wait, no hits, or an error.
 
 import { button, byId, element } from "./dom.js";
-import { leftOutText } from "./remarks.js";
+import { leftOutText, UNKNOWN_SIGNS, WITHOUT_FIELDS } from "./remarks.js";
 import { again, link } from "./state.js";
 import { excerpt } from "./text.js";
 
@@ -54,8 +54,10 @@ export function showSilence(state) {
 }
 
 /** `gap` says what could not be searched, if anything. */
-export function showNoHits({ leftOut }, state, gap) {
-  const hints = [leftOutText(leftOut), "Try fewer or other words."];
+export function showNoHits({ leftOut, mappingFailure, hasUnknownSigns }, state, shardGap) {
+  const gap = shardGap || (mappingFailure && WITHOUT_FIELDS);
+  const advice = "Try fewer or other words. An index may leave out words that are too common, such as “the”.";
+  const hints = [leftOutText(leftOut), hasUnknownSigns && UNKNOWN_SIGNS, advice];
   const place = ["", "*"].includes(state.index) ? "any index" : state.index;
   if (gap)
     show("error", "Results are missing", [`${gap} The rest gave no hit.`, TELL], [button(again(state), "Try again")]);

@@ -4,9 +4,13 @@
 import { TOP } from "./fields.js";
 import { isIdentifier, isTitle } from "./title.js";
 
-const PART = /-?"[^"]*"(?:~\d+)?|\S+/g;
-const JOINS_WORDS = /\||(^|\s)-\(/; // after these operators, the words cannot be looked for one by one
-const CHANGES_A_WORD = /[\p{L}\p{N}][._]?\*$|~\d*$/u;
+const PART = /-?"[^"]*"(?:~\d+)?|\||[^\s|]+/g;
+const OR = "|";
+const EXCLUDED = /^-[^-]/;
+// Prefixes and near spellings are not offered. An index holds stems, so `empire*` would miss "empire".
+const NOT_OFFERED = /(?<=.)(\*+|~\d*)$/;
+const GROUPING = /(^|\s)-\(|\([^)]*\|/;
+const TICKET_KEY = /^(#\d+|\p{L}[\p{L}\p{N}]*[-_]\d+|\p{L}+\d{4,})$/u; // `#815`, `OPS-123`, `INC0012345`
 const SEARCHABLE = /[\p{L}\p{N}\p{Extended_Pictographic}]/u;
 // The `english` analyzer keeps these. They are rare in answers, so they would count most: `do` finds MS-DOS.
 const ASKING = /^([Ww]h(y|at|en|ere|ich|o)|[Hh]ow|[Dd](o|oes|id)|[Cc](an|ould)|[Ss]hould|I|i|my)$/;
@@ -14,53 +18,99 @@ const ASKING = /^([Ww]h(y|at|en|ere|ich|o)|[Hh]ow|[Dd](o|oes|id)|[Cc](an|ould)|[
 const LONGEST_KEYWORD = 150; // its regular expression must stay under the cluster's 1,000 characters
 const NO_LETTER = "[^0-9A-Za-zÀ-ɏͰ-ӿ]";
 
-/** The words and quoted phrases that are `wanted`, and those that are `unwanted`, as in `-word`. */
+const MOST_KEYS = 3;
+const FIELDS_FOR_THE_TEXT = 16;
+const FIELDS_FOR_STOP_WORDS = 4;
+
+/**
+ * A part is a word or a quoted phrase. `wanted` has a list of alternatives for each part that is required, as `a | b`
+ * gives two. `unwanted` has the parts with a minus. `hasUnknownSigns` says that other operators were typed.
+ */
 export function parse(typed) {
   const text = typed.trim().replace(/[“”„]/g, '"');
-  const parts = text.match(PART)?.filter((part) => SEARCHABLE.test(part));
-  if (!parts) return { wanted: [], unwanted: [] };
-  if (!parts.length || JOINS_WORDS.test(text)) return { wanted: [text], unwanted: [] };
-  const { wanted = [], unwanted = [] } = Object.groupBy(parts, (part) => (/^-[^-]/.test(part) ? "unwanted" : "wanted"));
-  return { wanted, unwanted: unwanted.map((part) => part.slice(1)) };
+  const parts = text.match(PART)?.filter((part) => part === OR || SEARCHABLE.test(part)) ?? [];
+  const [wanted, unwanted] = [[], []];
+  for (const [at, part] of parts.entries()) {
+    const bare = part.replace(NOT_OFFERED, "");
+    if (part === OR) continue;
+    if (EXCLUDED.test(bare)) unwanted.push(bare.slice(1));
+    else if (parts[at - 1] === OR && wanted.length) wanted.at(-1).push(bare);
+    else wanted.push([bare]);
+  }
+  if (text && !wanted.length && !unwanted.length) wanted.push([text]); // only signs, which a keyword may hold
+  return { wanted, unwanted, hasUnknownSigns: GROUPING.test(text) || parts.some((part) => NOT_OFFERED.test(part)) };
 }
 
-const hasSyntax = (part) => JOINS_WORDS.test(part) || CHANGES_A_WORD.test(part);
 const isPhrase = (part) => /^".*"$/.test(part);
-export const isWord = (part) => !hasSyntax(part) && !isPhrase(part);
+const isPlainWord = (alternatives) => alternatives.length === 1 && !isPhrase(alternatives[0]);
 
-/** Each word is looked for by itself, as one may be in the title, the next in the brand and a third in a comment. */
-export function everyWord({ wanted, unwanted }, scope) {
-  const must = wanted.map((part) => anywhere(part, scope, wanted.length > 1));
-  const found = allOf(must, unwanted, scope);
-  const isIdentity = wanted.length === 1 && !unwanted.length && isWord(wanted[0]) && /\d/.test(wanted[0]);
-  return isIdentity ? anyOf([found, ...named(wanted[0].replace(/^#/, ""), scope)]) : found;
+/** The wanted words that stand by themselves: in no phrase, and with no alternative. */
+export const plainWords = ({ wanted }) => wanted.filter(isPlainWord).flat();
+
+export function everyWord(parts, scope) {
+  const words = plainWords(parts);
+  return completed(words.length > 1 ? together(words, scope) : words[0] && anywhere(words[0], scope), parts, scope);
 }
 
 /**
  * An ordinary OR query, whose scores tell the sidecar the good matches from the rest. A phrase is still required.
  * Titles get no boost, which would put a title with one of the words above a text with most of them.
  */
-export function someWords({ wanted, unwanted }, scope) {
-  const words = wanted.filter(isWord);
+export function someWords(parts, scope) {
+  const words = plainWords(parts);
   const telling = words.filter((word) => !ASKING.test(word));
   const query = (telling.length ? telling : words).join(" ");
   const some = inEachPlace(scope, (fields) => [{ multi_match: { query, fields, type: "most_fields", lenient: true } }]);
-  const required = wanted.filter((part) => !isWord(part)).map((part) => anywhere(part, scope));
-  return allOf([some, ...required], unwanted, scope);
+  return completed(some, parts, scope);
 }
 
-function anywhere(part, scope, mayBeIgnored = false) {
+/** Adds the rest to the query for the plain words: phrases, alternatives, tickets' keys and the unwanted parts. */
+function completed(forWords, parts, scope) {
+  const anyPart = (alternatives) => anyOf(alternatives.map((part) => anywhere(part, scope)));
+  const must = [forWords, ...parts.wanted.filter((one) => !isPlainWord(one)).map(anyPart)].filter(Boolean);
+  const found = withNamedFirst(must.length > 1 ? { bool: { must } } : (must[0] ?? { match_all: {} }), parts, scope);
+  return parts.unwanted.length ? { bool: { must: found, must_not: anyPart(parts.unwanted) } } : found;
+}
+
+/**
+ * The documents that have all of several words. The cluster's own query for that knows each analyzer's stop words and
+ * synonyms. But one word may be in the title, the next in a brand and a third in a nested comment, which it cannot see.
+ * So the documents that have each word somewhere are added.
+ */
+function together(words, scope) {
+  const texts = scope.fields.filter((field) => field.isText);
+  const likeliest = texts.length ? { fields: texts.slice(0, FIELDS_FOR_THE_TEXT), narrowed: true } : scope;
+  const query = words.join(" ");
+  const byTheCluster = inEachPlace(likeliest, (fields) => [
+    { multi_match: { query, fields, type: "cross_fields", operator: "and", lenient: true } },
+  ]);
+  const eachWord = words.map((word) => anyOf([anywhere(word, scope), ...ifDropped(word, texts)]));
+  // If the words are all stop words, each of those clauses matches every document, and `ifDropped` takes them back.
+  const wordByWord = { bool: { must: eachWord, must_not: ifDropped(query, texts) } };
+  return anyOf([byTheCluster, wordByWord]);
+}
+
+/**
+ * Matches every document if the main text fields all drop these words as stop words, and otherwise none. That one field
+ * drops a word proves nothing: it may be in another language, or hold only pairs of words.
+ */
+function ifDropped(query, texts) {
+  const main = names(texts.filter((field) => !field.isMultiField).slice(0, FIELDS_FOR_STOP_WORDS));
+  if (!main.length || /\d/.test(query)) return []; // some analyzers drop digits, which must still be found
+  const match = (name, ifNoTerms) => ({ match: { [name]: { query, zero_terms_query: ifNoTerms, lenient: true } } });
+  const drops = (name) => ({ bool: { filter: match(name, "all"), must_not: match(name, "none") } });
+  return [{ bool: { filter: main.map(drops) } }];
+}
+
+/** The documents that have a word or a phrase in any field. */
+function anywhere(part, scope) {
   return inEachPlace(scope, (searched, known) => {
     const titles = names(known.filter((field) => field.isText && field.places[0] === TOP && isTitle(field.name)));
     const fields = [...searched, ...titles.map((name) => `${name}^2`)];
-    const options = { fields, lenient: true }; // or a word would be an error in a field of numbers
-    if (hasSyntax(part)) return [{ simple_query_string: { query: part, default_operator: "and", ...options } }];
     const query = isPhrase(part) ? part.slice(1, -1) : part;
     const how = isPhrase(part) ? { type: "phrase" } : { operator: "and" };
-    // The index's analyzers say what a stop word is. Some of them drop digits too, which must still be found.
-    const stopWords = mayBeIgnored && !/\d/.test(part) && { zero_terms_query: "all" };
-    const words = { query, ...how, ...stopWords, ...options, tie_breaker: 1 }; // the scores of all fields add up
-    return [{ multi_match: words }, ...inKeywords(query, known, scope)];
+    // Without `lenient`, a word would be an error in a field of numbers. The scores of all fields add up.
+    return [{ multi_match: { query, ...how, fields, lenient: true, tie_breaker: 1 } }, ...inKeywords(query, known, scope)];
   });
 }
 
@@ -96,25 +146,32 @@ function inAnyCase(letter) {
   return cases.size > 1 ? `[${[...cases].join("")}]` : letter.replace(/[^\p{L}\p{N}]/u, "\\$&");
 }
 
-/** Puts the document whose number or key was typed above those that mention it. The surest sign counts most. */
-function named(query, scope) {
+/** Puts the document whose number or key was typed above those that mention it, even if it lacks the other words. */
+function withNamedFirst(found, parts, scope) {
+  const words = plainWords(parts).map((word) => word.replace(/[,.:;?!]+$/, ""));
+  const isAlone = parts.wanted.length === 1;
+  // Among other words a bare number names no document: think of `iphone 12`.
+  const keys = words.filter((word) => (isAlone ? /\d/ : TICKET_KEY).test(word)).slice(0, MOST_KEYS);
+  if (!keys.length) return found;
+  const signs = keys.map((key) => signsOfIdentity(key.replace(/^#/, ""), scope));
+  const [sure, possible] = [signs.flatMap((one) => one.sure), signs.flatMap((one) => one.possible)];
+  if (isAlone) return anyOf([found, ...sure, ...possible]);
+  return { bool: { must: anyOf([found, ...sure]), should: possible } };
+}
+
+/** Queries that give a high score to the document with this key. The surest sign counts most. */
+function signsOfIdentity(query, scope) {
   const own = scope.fields.filter((field) => field.places.includes(TOP) && !field.isDate);
   const holding = (fields) =>
     fields.length ? [{ multi_match: { query, fields: names(fields), type: "phrase", lenient: true } }] : [];
+  const scoring = (boost, any) => (any.length ? [{ constant_score: { filter: anyOf(any), boost } }] : []);
   const identifiers = own.filter((field) => isIdentifier(field.name));
-  const signs = [
-    [...holding(identifiers), ...inKeywords(query, identifiers, scope)],
-    [{ ids: { values: [...new Set([query, query.toUpperCase()])] } }],
-    holding(own.filter((field) => !field.isText)),
-  ];
-  return signs.flatMap((any, at) =>
-    any.length ? { constant_score: { filter: anyOf(any), boost: 400 / 2 ** at } } : [],
-  );
-}
-
-function allOf(must, unwanted, scope) {
-  if (unwanted.length) return { bool: { must, must_not: unwanted.map((part) => anywhere(part, scope)) } };
-  return must.length > 1 ? { bool: { must } } : (must[0] ?? { match_all: {} });
+  const inAnIdentifier = [...holding(identifiers), ...inKeywords(query, identifiers, scope)];
+  const asTheId = [{ ids: { values: [...new Set([query, query.toUpperCase()])] } }];
+  return {
+    sure: [...scoring(400, inAnIdentifier), ...scoring(200, asTheId)],
+    possible: scoring(100, holding(own.filter((field) => !field.isText))),
+  };
 }
 
 const anyOf = (queries) => (queries.length > 1 ? { bool: { should: queries } } : queries[0]);

@@ -2,9 +2,11 @@
 
 import { button, byId, counted, element } from "./dom.js";
 import { again, link } from "./state.js";
-import { summaryOf } from "./topics.js";
+import { stamp } from "./times.js";
+import { areComplete, summaryOf } from "./topics.js";
 
 const NAMES_TOLD = 3;
+const LOW_CONFIDENCE = 0.5; // the sidecar's `confidence` in a list of topics goes from 0 to 1
 const FEW_FOR_A_TREND = 30;
 const LASTING = /the setting|no text|cannot be searched/; // reasons for which asking again would not help
 
@@ -12,8 +14,11 @@ const BASELINE =
   "These are the labels of the 2007 paper’s algorithm, kept as a baseline. They are often untrue: " +
   "most of a topic’s hits may have nothing to do with its name.";
 
-export function showRemarks(found, state) {
-  const lines = [...aboutHits(found, state), ...aboutTopics(found, state), aboutPeriod(found)];
+export const UNKNOWN_SIGNS = 'The signs * ~ ( ) were ignored. You can use "a phrase", -word and a | b.';
+export const WITHOUT_FIELDS = "The list of fields could not be loaded, so nested fields and keywords may be left out.";
+
+export function showRemarks(found, nodes, state) {
+  const lines = [...aboutHits(found, state), ...aboutTopics(found, nodes, state), ...aboutPeriod(found, state)];
   byId("remarks").replaceChildren(...lines.filter(Boolean));
 }
 
@@ -34,12 +39,15 @@ const some = (fields) =>
 
 const warning = (text, action, href) => element("p", {}, text, action && button(href, action));
 const note = (...parts) => Object.assign(warning(...parts), { className: "note" });
+const verdict = (text) => Object.assign(note(text), { id: "verdict" }); // on the topics' quality
 
-function aboutHits({ reply, words, takenWhole, leftOut }, state) {
+function aboutHits({ reply, words, takenWhole, leftOut, mappingFailure, hasUnknownSigns }, state) {
   const gap = gapIn(reply);
   const matching = (match) => link(state, { match, topics: [] });
   return [
     gap && warning(`Results are missing. ${gap}`, "Try again", again(state)),
+    mappingFailure && warning(`Results may be missing. ${WITHOUT_FIELDS}`, "Try again", again(state)),
+    hasUnknownSigns && note(UNKNOWN_SIGNS),
     leftOut.length > 0 && warning(leftOutText(leftOut)),
     words === "only some" && note("No document has every word. These are the best hits with some of the words."),
     words === "some" && note("These are the best hits with some of the words.", "Require every word", matching("")),
@@ -49,9 +57,10 @@ function aboutHits({ reply, words, takenWhole, leftOut }, state) {
   ];
 }
 
-function aboutTopics({ reply }, state) {
-  const { status, reason, algorithm = state.algorithm } = summaryOf(reply) ?? {};
+function aboutTopics({ reply, period }, nodes, state) {
+  const { status, reason, confidence, algorithm = state.algorithm } = summaryOf(reply) ?? {};
   const areMissing = ["skipped", "failed"].includes(status);
+  const areNone = status === "complete" && !nodes.length && !period && !state.topics.length;
   if (status === "skipped" && LASTING.test(reason)) return [note(`These hits have no topics: ${reason}.`)];
   const retry = (text) => warning(text, "Try again for topics", again(state));
   const topHits = link(state, { mode: "top", topics: [] });
@@ -62,15 +71,38 @@ function aboutTopics({ reply }, state) {
       state.mode === "all" &&
       warning("The best hits may still have topics.", "Show their topics", topHits),
     status === "capped" && !gapIn(reply) && retry("These topics are unfinished."),
+    areNone && verdict("These hits have no clear topics."),
+    nodes.length > 0 &&
+      confidence < LOW_CONFIDENCE &&
+      verdict("Low confidence: these hits have few clear subjects, so the topics may not help much."),
     algorithm === "ants-2007" && warning(BASELINE),
   ];
 }
 
-function aboutPeriod({ reply, period }) {
-  if (!period || summaryOf(reply)?.status !== "complete") return null;
-  const { doc_count: now, bg_count: all, buckets } = reply.aggregations.topics;
-  if (!now) return note(`Nothing matches in this ${period.name}. Try a longer or an earlier period.`);
-  if (all <= now) return note(`There is nothing before this ${period.name} to compare it with.`);
+function aboutPeriod(found, state) {
+  const { period, overTime } = found;
+  if (!period) return [];
+  const ahead = `${counted(period.ahead, "hit")} with a date in the future ${period.ahead === 1 ? "is" : "are"} left out.`;
+  return [
+    state.date && state.date !== period.field && warning(`“${state.date}” holds no dates, so “${period.field}” is used.`),
+    !overTime && warning("The charts could not be loaded.", "Try again for charts", again(state)),
+    period.ahead > 0 && note(ahead),
+    aboutTheRise(found, state),
+  ];
+}
+
+function aboutTheRise({ reply, period }, state) {
+  const { name, lastBefore } = period;
+  const { doc_count: now, buckets } = reply.aggregations?.topics ?? {};
+  if (now === 0) {
+    const back = lastBefore === null ? [] : ["Go to the last match", link(state, { until: stamp(lastBefore + 1) })];
+    return note(`Nothing matches in this ${name}.`, ...back);
+  }
+  if (lastBefore === null) {
+    const allMatches = link(state, { mode: "all", topics: [] });
+    return note(`There is nothing before this ${name} to compare it with.`, "Show the topics of all matches", allMatches);
+  }
+  if (!areComplete(reply) || buckets.length) return null;
   if (now < FEW_FOR_A_TREND) return note("So few hits can hardly show a rise. Try a longer period.");
-  return !buckets.length && note(`No topic rose by more than chance in this ${period.name}.`);
+  return note(`No topic rose by more than chance in this ${name}.`);
 }

@@ -4,6 +4,8 @@ import { call, lookUp, url } from "./api.js";
 import { matching } from "./matching.js";
 import { MARK_END, MARK_START } from "./passage.js";
 import { choosePeriod, during } from "./period.js";
+import { gapIn } from "./remarks.js";
+import { summaryOf } from "./topics.js";
 
 export const PAGE_SIZE = 10;
 
@@ -12,7 +14,7 @@ const RISING_OFFERED = 10;
 const ALL = "_topics.all";
 
 const HIGHLIGHT = { pre_tags: [MARK_START], post_tags: [MARK_END], fields: { "*": {} } };
-const TOO_LONG_TO_HIGHLIGHT = /max_analy/;
+const REFUSALS = { highlight: /max_analy/, _source: /_source is disabled/ }; // one huge field is enough for the first
 
 const MODES = {
   // A `post_filter` narrows the hits, while the reply's `topics` still describe the search as it was before the click.
@@ -42,26 +44,48 @@ const holding = (key) => ({ term: { [ALL]: key } });
 const filtered = (query, filter) => (filter.length ? { bool: { must: query, filter } } : query);
 const background = (query, period) => filtered(query, [during({ ...period, start: period.bars[0].start })]);
 
-export function search(state, fields, signal) {
+export function search(state, mapping, signal) {
   const target = url(state.index, "_search", {
     topics: state.mode === "top",
     ...(state.algorithm && { "topics.algorithm": state.algorithm }),
   });
+  const { fields, vectors } = mapping;
+  if (state.mode === "rising" && mapping.failure) throw mapping.failure; // the date fields are unknown
   const page = { from: (state.page - 1) * PAGE_SIZE, size: PAGE_SIZE };
+  const extras = { highlight: HIGHLIGHT, ...(vectors.length > 0 && { _source: { excludes: vectors } }) };
   return matching(state, fields, signal, async (query) => {
     const period = state.mode === "rising" ? await choosePeriod(state, fields, query, signal) : null;
-    const found = await send(target, { ...MODES[state.mode](query, state, period), ...page }, signal);
-    return { ...found, query, period, fields };
+    const body = { ...MODES[state.mode](query, state, period), ...page };
+    const found = await (period && body.post_filter ? sendApart : send)(target, body, extras, signal);
+    return { ...found, query, period, fields, mappingFailure: mapping.failure };
   });
 }
 
-/** One huge field makes the cluster refuse to highlight, for the whole search or for its shard. */
-async function send(target, body, signal) {
-  const ask = async (request) => ({ target, request, reply: await call(target, request, signal) });
-  const found = await ask({ ...body, highlight: HIGHLIGHT }).catch((failure) => {
-    if (!TOO_LONG_TO_HIGHLIGHT.test(failure.message)) throw failure;
-  });
-  return found && !TOO_LONG_TO_HIGHLIGHT.test(JSON.stringify(found.reply._shards)) ? found : ask(body);
+/** The cluster may refuse one of the `extras`, for the whole search or for a shard. The search then goes without it. */
+async function send(target, body, extras, signal) {
+  const refusedIn = (text) => Object.keys(extras).find((name) => REFUSALS[name].test(text));
+  const without = (refused) => {
+    const others = Object.entries(extras).filter(([name]) => name !== refused);
+    return send(target, body, Object.fromEntries(others), signal);
+  };
+  const request = { ...body, ...extras };
+  try {
+    const reply = await call(target, request, signal);
+    const refused = refusedIn(JSON.stringify(reply._shards));
+    return refused ? without(refused) : { target, request, reply };
+  } catch (failure) {
+    if (!refusedIn(failure.message)) throw failure;
+    return without(refusedIn(failure.message));
+  }
+}
+
+/** A selected topic is always a bucket, whether it rose or not. So what rose is asked for without the selection. */
+async function sendApart(target, { aggs, ...forHits }, extras, signal) {
+  const [found, { aggregations }] = await Promise.all([
+    send(target, forHits, extras, signal),
+    call(target, { query: forHits.query, aggs, size: 0, track_total_hits: true }, signal),
+  ]);
+  return { ...found, reply: { ...found.reply, aggregations } };
 }
 
 /** How many matches are in none of these topics. Topics overlap, so their counts do not tell. */
@@ -71,13 +95,15 @@ export async function countOutside({ request }, keys, state, signal) {
   return reply?._shards.failed ? undefined : reply?.count;
 }
 
-/** The count in each of the period's bars: of `all` matches, and `byKey`. */
+/** The count in each of the period's bars: of `all` matches, and `byKey`. Null if the cluster could not count them all. */
 export async function countOverTime({ query, period }, keys, state, signal) {
   const ranges = period.bars.map(({ start, end }) => ({ from: String(start), to: String(end) }));
   const bars = { date_range: { field: period.field, format: "epoch_millis", ranges } };
   const topics = { terms: { field: ALL, include: keys, size: keys.length }, aggs: { bars } };
   const body = { size: 0, query: background(query, period), aggs: { bars, ...(keys.length && { topics }) } };
-  const found = (await lookUp(url(state.index, "_search"), body, signal))?.aggregations;
-  const counts = (holder) => holder?.bars.buckets.map((bar) => bar.doc_count);
-  return { all: counts(found), byKey: new Map(found?.topics?.buckets.map((one) => [one.key, counts(one)])) };
+  const reply = await lookUp(url(state.index, "_search"), body, signal, []);
+  if (!reply?.aggregations || gapIn(reply) || summaryOf(reply)?.status === "failed") return null;
+  const counts = (holder) => holder?.bars.buckets.map((bar) => bar.doc_count) ?? ranges.map(() => 0);
+  const bucketOf = (key) => reply.aggregations.topics.buckets.find((one) => one.key === key);
+  return { all: counts(reply.aggregations), byKey: new Map(keys.map((key) => [key, counts(bucketOf(key))])) };
 }

@@ -31,7 +31,8 @@ function facts(topics, reply, nodes, period) {
   const time = topics.took === undefined ? "" : `${topics.took} ms added to a search of ${reply.took} ms`;
   if (period) {
     const { doc_count: now, bg_count: all } = reply.aggregations.topics;
-    const earlier = period.bars.length > 2 ? counted(period.bars.length - 1, period.name) : period.name;
+    const spanned = Math.round((period.start - period.bars[0].start) / period.length);
+    const earlier = spanned > 1 ? counted(spanned, period.name) : period.name;
     const compared = `${counted(now, "hit")}, against ${(all - now).toLocaleString("en")} in the ${earlier} before`;
     return [topics.reason ?? compared, time];
   }

@@ -8,21 +8,20 @@ const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 const format = (options) => new Intl.DateTimeFormat("en", options);
 const days = format({ ...DATE, timeZone: "UTC" });
 
-export const isInDays = ({ start, end }) => end - start > DAY;
-
 export const spanText = (span) =>
-  isInDays(span)
+  span.inDays
     ? days.formatRange(span.start, span.end - 1)
     : format({ ...DATE, ...CLOCK, timeZoneName: "short" }).formatRange(span.start, span.end);
 
 export const timeText = (time) => (time % DAY ? format({ ...DATE, ...CLOCK }) : days).format(time);
 
-/** The start of a bar, short enough for an axis. */
-export function tickText({ start, end }) {
-  if (end - start < DAY) return format(CLOCK).format(start);
-  if (end - start === DAY) return format({ day: "numeric", month: "short" }).format(start);
-  const parts = end - start > 7 * DAY ? { month: "short", year: "numeric" } : { day: "numeric", month: "short" };
-  return format({ ...parts, timeZone: "UTC" }).format(start);
+/** A bar's first and last day, or its first and last time, in lines that are short enough for an axis. */
+export function tickText({ start, end, inDays }) {
+  const day = { day: "numeric", month: "short" };
+  const inWholeDays = { ...(end - start > 31 * DAY ? DATE : day), timeZone: "UTC" };
+  const inHours = { ...(end - start >= DAY && day), ...CLOCK };
+  const [first, last] = (inDays ? [start, end - 1] : [start, end]).map(format(inDays ? inWholeDays : inHours).format);
+  return first === last ? first : `${first} –\n${last}`;
 }
 
 /** A time as the URL holds it. */

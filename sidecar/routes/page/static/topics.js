@@ -13,7 +13,10 @@ export const hitKey = (hit) => JSON.stringify([hit._index, hit._id]);
 export const labelOf = (key) => (key === OTHER ? "Other" : key);
 
 /** The topics' `status`, and the `reason` for it. */
-export const summaryOf = (reply) => reply.topics ?? reply.aggregations?.topics.meta?.topics;
+export const summaryOf = (reply) => reply.topics ?? reply.aggregations?.topics?.meta?.topics;
+
+/** Whether the topics were all found, so that an empty list means that there are none. */
+export const areComplete = (reply) => summaryOf(reply)?.status === "complete";
 
 export function nodesOf({ topics, aggregations }, state) {
   const node = (bucket, hue) => ({

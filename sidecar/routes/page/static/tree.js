@@ -4,7 +4,7 @@ import { byId, element } from "./dom.js";
 import { labelAndCount, topicLink } from "./topics.js";
 
 /** `more` gives what else a node's row shows. */
-export function showTree(nodes, state, more) {
+export function showTree(nodes, areComplete, state, more) {
   const list = (level) => {
     const item = (node) => [
       topicLink(node, state, "row", ...labelAndCount(node), ...more(node)),
@@ -14,7 +14,8 @@ export function showTree(nodes, state, more) {
   };
   const inside = state.mode === "all" && state.topics.at(-1);
   const title = state.mode === "rising" ? "Rising topics" : inside ? `Topics in “${inside}”` : "Topics";
-  byId("tree").replaceChildren(nodes.length ? list(nodes) : element("p", {}, "There are none."));
+  const ifEmpty = areComplete ? "There are none." : "They could not be loaded.";
+  byId("tree").replaceChildren(nodes.length ? list(nodes) : element("p", {}, ifEmpty));
   byId("outside").textContent = "";
   byId("topics").querySelector("summary").textContent = title;
   byId("topics").hidden = !nodes.length && title === "Topics";
