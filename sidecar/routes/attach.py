@@ -18,7 +18,7 @@ from sidecar.wire import jsonstream, jsontext
 
 class Watch(NamedTuple):
     added: Callable[[], float]  # the seconds that the sidecar has added so far
-    answered: Callable[[Resolution, jsontext.Object], None]  # is told each search that succeeded, and its aggregations
+    answered: Callable[[Resolution, jsontext.Object, bytes], None]  # gets each good search, its aggregations and reply
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _to_one(answer: Resolution, given: _Reply, watch: Watch, paths: str = "", *,
     if answer.plan.has_facets and given.span:
         restored = buckets.restore(answer.plan.search.body, given.aggregations, answer.values)
         reply = jsontext.replace(reply, given.span, restored, pretty=pretty)
-    watch.answered(answer, restored)
+    watch.answered(answer, restored, given.data)
     if not (outcome := answer.in_the_key):
         return reply
     members = filter_path.apply({"topics": outcome.to_json(watch.added())}, paths)

@@ -30,13 +30,13 @@ def applied(plan: Plan, call: Call, settings: Settings) -> Plan:
 def withheld(call: Call, words: str, settings: Settings) -> Outcome | None:
     """What takes the place of the topics, if this caller gets none."""
     is_off = settings.mode == "off"
-    if not is_off and _place(_caller(call, settings.share_by) or words.casefold()) < settings.share:
+    if not is_off and _place(caller(call, settings.share_by) or words.casefold()) < settings.share:
         return None
     metrics.WITHHELD.labels(cause := "off" if is_off else "share").inc()
     return Outcome.of(TopicsError("skipped", _REASONS[cause]), settings.algorithm)
 
 
-def _caller(call: Call, share_by: str | None) -> str:
+def caller(call: Call, share_by: str | None) -> str:
     if share_by is None:
         return ""
     if share_by.startswith("cookie:"):
@@ -47,6 +47,6 @@ def _caller(call: Call, share_by: str | None) -> str:
     return call.header(name).partition(",")[0] if name == "x-forwarded-for" else call.header(name)
 
 
-def _place(caller: str) -> float:
+def _place(name: str) -> float:
     """From 0 to just under 1. It depends on nothing else, so replicas agree, and a larger share only adds callers."""
-    return int.from_bytes(hashlib.sha256(caller.encode(errors="replace")).digest()[:6]) / (1 << 48)
+    return int.from_bytes(hashlib.sha256(name.encode(errors="replace")).digest()[:6]) / (1 << 48)

@@ -149,7 +149,7 @@ class SearchHandler:
             at_the_end.callback(count)
             if not batch.is_multi and answers[0].refusal:  # the cluster accepted the search, so our refusal stands
                 raise answers[0].refusal
-            watch = attach.Watch(stopwatch.added, recorder.Recorder(self.settings).answered)
+            watch = attach.Watch(stopwatch.added, recorder.Recorder(self.settings, call).answered)
             is_elasticsearch = bool(reply.header("x-elastic-product"))
             if not isinstance(content, Iterator):
                 whole = content and attach.attach(

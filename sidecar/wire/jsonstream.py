@@ -9,7 +9,7 @@ from sidecar.wire.jsonscan import OPENING, Scanner, last_key
 Edit = Callable[[int, bytes], bytes]  # of a search's number and its reply. It changes nothing before the hits' end
 
 _STAND_IN = b'{"hits":{}'
-_TAIL = 64  # bytes that surely hold a reply's last bracket
+_TAIL = 256  # bytes that surely hold a reply's last bracket, and the UBI plugin's `ext` before it
 
 
 def edit_the_end(chunks: Iterable[bytes], edit: Callable[[bytes], bytes]) -> Iterator[bytes]:

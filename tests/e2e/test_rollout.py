@@ -6,6 +6,7 @@ import re
 import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import ANY
 
 import pytest
 
@@ -167,7 +168,7 @@ class Recording:
 @pytest.fixture
 def recording(using, tmp_path, web):
     path = tmp_path / "events.jsonl"
-    sidecar = using(f'events = "{path}"\nindices = ["test-*", "other"]')
+    sidecar = using(f'events = "{path}"\nindices = ["test-*", "other"]\nshare_by = "cookie:visitor"')
     sidecar.pool.clear()
     return Recording(sidecar, path, web)
 
@@ -177,20 +178,37 @@ def test_an_event_is_a_line_of_ubi_with_the_keys_as_the_caller_got_them(recordin
         seen.body = re.sub(rb',"ext":{"ubi":{[^}]*}}', b"", seen.body)
 
     started.gate.fault = without_ubi
-    ubi = {"query_id": "q-1", "client_id": "c-1", "user_query": "Jaguar?"}
+    ubi = {"query_id": "q-1", "client_id": "c-1", "user_query": "Jaguar?", "application": "shop"}
     body = {"query": JAGUAR, "aggs": {"t": {"terms": {"field": ALL, "size": 3}}}, "ext": {"ubi": ubi}}
     reply = recording.search(body, headers={"Authorization": "Basic secret", "Cookie": "a=secret"})
     recording.search({"query": narrowed(key("engine"), query={"match": {"body": 'big "größe"\ncat'}})})
     shown, selected = recording.events()
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", shown.pop("timestamp"))
     keys = list(counts(reply["aggregations"]["t"]))
-    attributes = {"index": web, "field": ALL, "keys": keys, "position": {"ordinal": 0}}
-    assert shown == {"application": "antfacets", "action_name": "topics_shown", **ubi, "event_attributes": attributes}
+    attributes = {"index": web, "field": ALL, "keys": keys, "search": ANY, "position": {"ordinal": 0}}
+    assert shown == {"action_name": "topics_shown", **ubi, "event_attributes": attributes}
     assert (selected["action_name"], selected["user_query"]) == ("topic_selected", 'big "größe" cat')
     assert (selected["event_attributes"]["keys"], "query_id" in selected) == (["engine"], False)
+    assert selected["application"] == "antfacets"
     assert "secret" not in recording.path.read_text()
     assert stat.S_IMODE(recording.path.stat().st_mode) == 0o640
     assert "jaguar" not in recording.sidecar.log.read_text().lower()
+
+
+@pytest.mark.parametrize("padding", [0, 2 << 20], ids=["whole", "streamed"])
+def test_an_event_has_the_query_id_that_the_plugin_made_up(recording, started, padding):
+    made_up = "4b1d2f0e-7c55-4a43-9a1e-0f6f1c2d3e4f"
+
+    def as_the_plugin(seen):
+        seen.body, is_asked = re.subn(rb',"ext":{"ubi":{}}', b"", seen.body)
+        if not is_asked:
+            return False
+        reply = {"padding": "x" * padding, **json.loads(seen.ask_the_cluster()[1])}
+        return seen.answer(200, json.dumps(reply | {"ext": {"ubi": {"query_id": made_up}}}, indent=2).encode())
+
+    started.gate.fault = as_the_plugin
+    recording.search({"query": narrowed(key("engine")), "ext": {"ubi": {}}})
+    assert [one["query_id"] for one in recording.events()] == [made_up]
 
 
 def test_a_click_and_its_page_turns_are_one_click(recording, web):
@@ -265,14 +283,23 @@ def test_without_topics_a_selection_is_an_event_and_its_facet_is_none(using, tmp
 
 def test_the_manuals_commands_load_the_events_and_tell_clicked_labels_from_others(recording, cluster):
     first, *others = counts(recording.search({"query": JAGUAR, "aggs": KEYS})["aggregations"]["t"])
-    recording.search({"query": narrowed(key(first))})
+    ann, bob = ({"Cookie": f"visitor={name}"} for name in ("ann-4711", "bob-4711"))
+    click = {"query": narrowed(key(first))}
+    second_topic = {"query": narrowed(key(first), key("unsaid"))}
+    filtered = {"query": narrowed(key(first), {"exists": {"field": "title"}})}
+    for body in (click, second_topic, filtered, {**filtered, "sort": "_doc"}):
+        recording.search(body, headers=ann)
+    recording.search(click, headers=bob)
+    recording.search({"query": narrowed(key(first), query={"match": {"body": "kettle"}})}, headers=bob)
     recording.events()
     [script] = re.findall(r"```sh\n(sed .*?)```", (ROOT / "docs" / "rollout.md").read_text(), re.DOTALL)
     with corpus.indexed(cluster, {}, {}) as index:
         script = script.replace("localhost:9200/ubi_events", f"{cluster.url}/{index}")
         done = subprocess.run(["sh", "-c", script], cwd=recording.path.parent, capture_output=True, check=True)
     found = json.loads(done.stdout.removeprefix(b'{"errors":false}'))["aggregations"]
-    assert counts(found["clicked"]["labels"]) == {first: 1, "the end": 1}
+    clicks = {one["key"]: one["clicks"]["value"] for one in found["clicked"]["labels"]["buckets"]}
+    assert clicks == {first: 3, "unsaid": 1, "the end": 1}
+    assert "-4711" not in recording.path.read_text()
     assert counts(found["never"]) == dict.fromkeys(others, 1)
 
 

@@ -106,7 +106,7 @@ def _unfiltered(client: Client, aliases: Sequence[str]) -> set[str]:
 
 
 def _resolve(client: Client, name: str) -> ClusterReply:
-    """Amazon's Serverless has this route too, and the right to read an index is enough for it."""
+    """The right to read an index is enough for this route. Amazon's Serverless asks for `aoss:DescribeIndex`."""
     states = {"expand_wildcards": "open,closed"} if name == "*" else {}
     return client.ask(f"/_resolve/index/{_quoted(name)}", **states)
 

@@ -8,6 +8,8 @@ from sidecar.facet import ordering, other_facets
 from sidecar.facet.aggregations import reading
 from sidecar.facet.resolution import Resolution
 from sidecar.monitoring import log, metrics
+from sidecar.proxy.call import Call
+from sidecar.routes import rollout
 from sidecar.routes.events import file, ubi
 from sidecar.routes.events.ubi import Event
 from sidecar.search import dsl, selection
@@ -28,24 +30,29 @@ def export_zeros(settings: Settings) -> None:
 
 
 class Recorder:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, call: Call) -> None:
+        self._settings, self._call = settings, call
         self._seen: set[Event] = set()  # a frontend may send an `_msearch` of several searches for one page
 
-    def answered(self, answer: Resolution, aggregations: Object) -> None:
-        """For each search that succeeded. `aggregations` are as the caller gets them."""
+    def answered(self, answer: Resolution, aggregations: Object, reply: bytes) -> None:
+        """For each search that succeeded. `aggregations` are as the caller gets them. `reply` may be only its end."""
         try:
             for event in _events(answer, aggregations) if _is_first_page(answer.plan.search) else ():
                 if event not in self._seen:
                     self._seen.add(event)
-                    self._record(event, answer.plan.search.body)
+                    self._record(event, answer.plan.search.body, reply)
         except Exception as error:
             log.failure("events not recorded", error)  # a fault of ours never costs a search
 
-    def _record(self, event: Event, body: Object) -> None:
+    def _record(self, event: Event, body: Object, reply: bytes) -> None:
         _COUNTERS[event.action].labels(event.field, self._settings.pattern_of(event.indices)).inc()
         if self._settings.events:
-            file.append(self._settings.events, ubi.line(event, body))
+            file.append(self._settings.events, ubi.line(event, body, reply, self._caller()))
+
+    def _caller(self) -> str:
+        """Returns what `share_by` tells callers apart by, unless even a hash of that could give away a password."""
+        share_by = self._settings.share_by or ""
+        return "" if share_by.lower().endswith("authorization") else rollout.caller(self._call, share_by or None)
 
 
 def _is_first_page(search: Search) -> bool:

@@ -182,9 +182,8 @@ def fetched(visit, index):
 
 @pytest.mark.needs("vectors")
 def test_no_dense_vector_is_fetched(visit, cluster, kind):
-    with Dialect(kind.has("elasticsearch")).indexed(
-        cluster, {1: {"title": "Kettle", "vector": near("kettle")}}
-    ) as name:
+    dialect = Dialect(kind.has("elasticsearch"))
+    with dialect.indexed(cluster, {1: {"title": "Kettle", "vector": near("kettle")}}) as name:
         assert fetched(visit, name) == [{"title": "Kettle"}]
 
 
