@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from sidecar.commands.learn import series
+from sidecar.commands.learn.retries import ClusterFault
 from sidecar.commands.learn.series import Series
-from sidecar.commands.remote.client import Client, ClusterReply
+from sidecar.commands.remote.client import Client, ClusterReply, Unreachable
 from sidecar.commands.remote.findings import Failure
 from sidecar.facet.plan import is_hidden
 from sidecar.routes.records import some_of
@@ -96,7 +97,12 @@ def _unfiltered(client: Client, aliases: Sequence[str]) -> set[str]:
     """Those aliases that are seen to show all documents of their indices. A `search_routing` hides some as well."""
     seen, narrowed = set(), set()
     for some in _batches(aliases):
-        answer = client.ask(f"/_alias/{_quoted(','.join(some))}")
+        try:
+            answer = client.ask(f"/_alias/{_quoted(','.join(some))}")
+        except (Unreachable, ClusterFault):
+            raise
+        except Failure:  # Amazon's Serverless refused
+            continue
         for index in answer.body.values() if answer.status == 200 else ():
             for alias, definition in index.get("aliases", {}).items():
                 seen.add(alias)

@@ -11,7 +11,7 @@ from sidecar.commands import terminal
 from sidecar.commands.learn import names as naming
 from sidecar.commands.learn import sample
 from sidecar.commands.learn.names import PassedOver
-from sidecar.commands.learn.retries import ClusterFault, RetryingClient
+from sidecar.commands.learn.retries import ClusterFault
 from sidecar.commands.learn.series import Series
 from sidecar.commands.remote import indices
 from sidecar.commands.remote.client import Client, Unreachable
@@ -21,7 +21,7 @@ from sidecar.routes.records import counted, some_of
 _WORDS_SHOWN = 15
 
 
-def learn(client: RetryingClient, names: Sequence[str]) -> list[Profile]:
+def learn(client: Client, names: Sequence[str]) -> list[Profile]:
     """In the order of the names, all of which must be learnt. With no names, whatever can be, the largest first."""
     if names:
         targets = [indices.named(client, name) for name in dict.fromkeys(names)]  # a misspelt name fails at once
@@ -34,9 +34,9 @@ def learn(client: RetryingClient, names: Sequence[str]) -> list[Profile]:
         try:
             target = indices.named(client, name.to_sample() if isinstance(name, Series) else name)
             found.append(_part(client, target, name))
+        except (Unreachable, ClusterFault):
+            raise
         except Failure as failure:
-            if isinstance(failure, Unreachable | ClusterFault) or client.last_status == 500:
-                raise
             _say(f"Passed over {_name_of(name)}: {failure.finding.text}")
     if not found:
         raise Failure(

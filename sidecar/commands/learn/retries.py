@@ -4,9 +4,11 @@ import time
 
 from sidecar.commands.remote.client import Client, ClusterReply, Unreachable
 from sidecar.commands.remote.findings import Failure
+from sidecar.topics.calls import lookups
 from sidecar.wire.jsontext import Object
 
 _PAUSES = (1, 2, 4, 8)  # seconds before each further try
+_LONGEST_PATH = 200  # characters in a message
 _REFUSALS = {"illegal_argument_exception", "query_shard_exception"}  # a shard would say the same again
 
 
@@ -15,31 +17,25 @@ class ClusterFault(Failure):
 
 
 class RetryingClient(Client):
-    last_status: int | None = None
+    _was_answered = False
 
     def ask(self, path: str, body: Object | None = None, /, **params: str) -> ClusterReply:
         """Returns a whole answer, or a refusal that asking again would not change. Otherwise raises a Failure."""
-        for pause in _PAUSES:
-            try:
-                answer = self._ask_once(path, body, params)
-                if not _fault(answer):
-                    return answer
-            except Unreachable as failure:
-                if self.last_status is None or failure.finding.subject != "Cluster":  # a wrong address or password
-                    raise
+        for pause in (0, *_PAUSES):
             time.sleep(pause)
-        answer = self._ask_once(path, body, params)
-        fault = _fault(answer)
-        # The security plugin answers `_field_caps` with 500 for some roles, which can do without it.
-        if not fault or (answer.status == 500 and path.endswith("/_field_caps")):
-            return answer
-        text = f"{path if len(path) < 200 else f'{path[:100]}…{path[-50:]}'} {fault}, in {len(_PAUSES) + 1} tries"
+            try:
+                answer = super().ask(path, body, **params)
+            except Unreachable as failure:
+                if not self._was_answered or failure.finding.subject != "Cluster":  # a wrong address or password
+                    raise
+                fault = f"failed ({failure.finding.text})"
+                continue
+            self._was_answered = True
+            if not (fault := _fault(answer)):
+                return answer
+        call = path if len(path) < _LONGEST_PATH else f"{path[:_LONGEST_PATH]}…"
+        text = f"{call} {fault}, in the last of {len(_PAUSES) + 1} tries"
         raise ClusterFault("Cluster", text, "See to the cluster's health, and learn again.")
-
-    def _ask_once(self, path: str, body: Object | None, params: dict[str, str]) -> ClusterReply:
-        answer = super().ask(path, body, **params)
-        self.last_status = answer.status
-        return answer
 
 
 def refusals(answer: ClusterReply) -> list[Object]:
@@ -48,8 +44,11 @@ def refusals(answer: ClusterReply) -> list[Object]:
     return [failure for failure in failures if failure.get("reason", {}).get("type") in _REFUSALS]
 
 
-def _fault(answer: ClusterReply) -> str | None:
-    """What an answer lacks that another try may bring."""
+def _fault(answer: ClusterReply) -> str:
+    """Returns what an answer lacks that another try may bring, if anything."""
+    error = answer.body.get("error")
+    if isinstance(error, dict) and lookups.why_refused(answer.status, error.get("type")):
+        return ""  # the security plugin refuses some roles with a 500
     if answer.status == 429 or answer.status >= 500:
         return f"got {answer}"
     shards, clusters = answer.body.get("_shards", {}), answer.body.get("_clusters", {})
@@ -59,4 +58,4 @@ def _fault(answer: ClusterReply) -> str | None:
     lacks_shards = shards.get("successful") != shards.get("total") and not only_refused
     if lacks_shards or answer.body.get("timed_out") or answer.body.get("failures"):  # the last is of `_field_caps`
         return "was not answered by every shard"
-    return None
+    return ""
