@@ -26,7 +26,7 @@ paths:
       summary: Whether searches can be sent here
       responses:
         "200":
-          description: The kernels are warm and the cluster answers, if only with 401.
+          description: The kernels are warm and the cluster can be reached. Finding that out takes no login.
           content:
             application/json:
               schema: {type: object, required: [status], properties: {status: {const: ready}}}
