@@ -219,7 +219,7 @@ def test_a_refused_signature_is_seen_and_a_rotated_file_is_read_again(cluster, w
         gate.fault = only_the_second_key
         assert sidecar.get(f"/{web}/_count").status == 403
         assert sidecar.metric("antfacets_upstream_errors_total", kind="signature") == 1
-        assert "signature refused" in [event["event"] for event in sidecar.events()]
+        assert "refused by AWS" in [event["event"] for event in sidecar.events()]
         ready = sidecar.get("/_antfacets/ready")
         assert (ready.status, "signature" in ready.json()["error"]["reason"]) == (503, True)
         write(aws.SECOND_KEY)

@@ -64,7 +64,7 @@ class Signer:
         response.release_conn()
         if refusals.is_of_the_signature(response.status, content):
             metrics.UPSTREAM_ERRORS.labels("signature").inc()
-            log.failure("signature refused", reason=refusals.SIGNATURE_REFUSED)  # its own words quote the request
+            log.failure("refused by AWS", reason=refusals.SIGNATURE_REFUSED)  # its own words quote the request
             self.credentials.refused()
         if token := signed.header("x-amz-security-token").encode():
             content = content.replace(token, b"(hidden)")

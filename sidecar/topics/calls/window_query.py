@@ -56,7 +56,7 @@ class WindowQuery:
         deadline: float,
     ) -> None:
         self._upstream, self._forms, self._call, self._window = upstream, forms, call, window
-        self._settings, self._deadline = settings, deadline
+        self._settings, self.deadline = settings, deadline
         self._params = window.params_with(settings.preference)
         pipeline = self._params.get("search_pipeline", window.body.get("search_pipeline"))
         self._has_pipeline = pipeline is not None or "ext" in window.body
@@ -157,7 +157,7 @@ class WindowQuery:
         params = {**self._params, "filter_path": _ALL_BUT_THE_SOURCE} if is_for_a_pipeline else self._params
         search = self._call.aside("POST", path(self._window.indices, "_search", params))
         try:
-            content = ask(self._upstream, search, body, purpose, self._deadline, limit)
+            content = ask(self._upstream, search, body, purpose, self.deadline, limit)
         except Rejected as error:
             if _TOO_MANY_CLAUSES.search(error.content):
                 raise TooManyClauses(error.cluster_status, error.content) from None

@@ -9,7 +9,7 @@ from sidecar.config.settings import Settings
 from sidecar.outcome import HitId
 from sidecar.search import joins
 from sidecar.search.text import Text
-from sidecar.topics import fields
+from sidecar.topics import fields, process
 from sidecar.topics.calls.own_calls import Oversized, Rejected
 from sidecar.topics.calls.window_query import NoSource, WindowQuery
 from sidecar.topics.hits import Way
@@ -95,18 +95,19 @@ class SnippetReader:
             plain = not documents.values or highlights.need_plain(documents.values.values())
             snippets = self._highlighted(names, documents.ids, "the documents are long", plain=plain)
             return replace(snippets, gap=documents.gap or snippets.gap)
-        cutter = Cutter(
-            Matcher(self.text.words),
+        cutter_for = partial(
+            Cutter,
             is_phrase=all(clause.is_phrase for clause in self.text.clauses),
             nested={name for name in self._sources(names) if fields.nested_path(self.types, name)},
             reach=self.settings.highlight_chars if "highlight_chars" in self.settings.model_fields_set else None,
             opening=self.opening,
         )
         source_of = {name: fields.source_of(name, self.types) for name in names}
-        passages = {
-            hit: cutter.cut({source_of[name]: values for name, values in documents.values[hit].items()})
-            for hit in documents.ids
-        }
+        by_source = [
+            {source_of[name]: values for name, values in documents.values[hit].items()} for hit in documents.ids
+        ]
+        cut = process.run(partial(_cut, cutter_for, self.text.words, by_source), start_by=self.query.deadline)
+        passages = dict(zip(documents.ids, cut, strict=True))
         return Snippets(names, passages, documents.gap, self._lacks_a_field(names, passages))
 
     def highlight_the_missed(self, snippets: Snippets) -> Snippets:
@@ -206,6 +207,11 @@ class SnippetReader:
     def _reads_a_searched_field(self, snippets: Snippets) -> bool:
         searched = set(self._sources(fields.searched(self.types, self.text.fields)))
         return bool(searched if snippets.lacks_a_field else searched.intersection(self._sources(snippets.names)))
+
+
+def _cut(cutter_for: Callable[[Matcher], Cutter], words: str, hits: Sequence[Values]) -> list[dict[str, Passages]]:
+    """Each hit's passages. This runs in the clustering process, and makes its matcher there, as that has a stemmer."""
+    return list(map(cutter_for(Matcher(words)).cut, hits))
 
 
 def _fit(read: Mapping[str, Passages]) -> Fit:

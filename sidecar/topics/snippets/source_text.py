@@ -4,12 +4,10 @@ Whether a window is long depends on its hits alone, so every replica finds the s
 index only decides in how many steps it finds out.
 """
 
-import threading
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-
-from cachetools import LRUCache, TTLCache
 
 from sidecar.outcome import HitId
 from sidecar.search import joins
@@ -17,6 +15,7 @@ from sidecar.search.text import Clause
 from sidecar.topics import fields
 from sidecar.topics.calls.own_calls import Oversized
 from sidecar.topics.calls.window_query import Page, WindowQuery
+from sidecar.topics.memo import EVERYONE, Memo
 from sidecar.topics.snippets.passages import Values
 from sidecar.wire.jsontext import Json, Object
 
@@ -43,19 +42,14 @@ class Sizes:
     """Which indices have had long windows of late, and which only short ones."""
 
     def __init__(self) -> None:
-        self._short: LRUCache[int, bool] = LRUCache(1024)
-        self._long: TTLCache[int, bool] = TTLCache(1024, _WARY_SECONDS)
-        self._lock = threading.Lock()
+        self._is_long: Memo[bool] = Memo(1024, lifetime=lambda is_long: _WARY_SECONDS if is_long else math.inf)
 
     def expects_long(self, key: int) -> bool | None:
-        with self._lock:
-            return True if key in self._long else False if self._short.get(key) else None
+        return self._is_long.get(EVERYONE, key)
 
     def note(self, key: int, *, is_long: bool) -> None:
-        with self._lock:
-            self._short[key] = not is_long
-            if is_long:
-                self._long[key] = True
+        if is_long or not self.expects_long(key):
+            self._is_long.put(EVERYONE, key, is_long)
 
 
 class SourceReader:
