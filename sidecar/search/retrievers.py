@@ -45,6 +45,12 @@ def queries(body: Object) -> list[Json]:
     return [*searches, *({"knn": one} for one in listed(body.get("knn"))), *_inside(body.get("retriever"))]
 
 
+def with_a_query(body: Object) -> Object:
+    """The same search, with `match_all` spelt out if it has no query, so that a gateway can add a filter to it."""
+    finds_hits_otherwise = body.keys() & {"knn", "retriever", "sub_searches"}
+    return body if finds_hits_otherwise else {"query": {"match_all": {}}, **body}
+
+
 def max_size(body: Object) -> int | None:
     """The most hits that can be asked for. A larger `rank_window_size` would give other hits than the caller's."""
     kind, inner = dsl.split(body.get("retriever") or body.get("rank"))

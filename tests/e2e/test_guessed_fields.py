@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support import corpus, kettles
-from tests.support.all_matches import facet, key, total
+from tests.support.all_matches import KEYS, facet, key, total
 from tests.support.kettles import SENTENCES, Worker, snippets
 from tests.support.searches import FACET, counts, ids, selecting
 
@@ -92,6 +92,30 @@ def test_no_label_or_remembered_key_comes_from_a_hidden_field(sidecar, noted):
     for found in labels({"excludes": ["body"]}):
         assert any(word in found for word in private), found
     assert not any(word in found for word in private for found in labels({"excludes": ["private"]}))
+
+
+@pytest.mark.needs("aggregations")
+def test_no_trend_comes_from_a_hidden_field(sidecar, cluster):
+    documents = {
+        name: {
+            "body": one["body"],
+            "subject": one["subject"],
+            "notes": f"Supplier lawsuit {name}" * (one["subject"] == "cats"),
+        }
+        for name, one in corpus.documents(cars=90, cats=40, mac=70).items()
+    }
+
+    def rising(**body):
+        aggs = {"t": {"significant_terms": KEYS["t"]["terms"]}}
+        reply = sidecar.json(f"/{index}/_search", {"query": {"term": {"subject": "cats"}}, "aggs": aggs, **body})
+        return " ".join(counts(reply["aggregations"]["t"])).lower()
+
+    with corpus.indexed(cluster, documents) as index:
+        assert "lawsuit" in rising(_source={"excludes": ["body"]})
+        hidden = rising(_source={"excludes": ["notes"]})
+    assert hidden
+    assert "lawsuit" not in hidden
+    assert "supplier" not in hidden
 
 
 def test_a_search_that_hides_all_text_is_told_to_name_the_fields(sidecar, noted):

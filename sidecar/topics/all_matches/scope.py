@@ -18,11 +18,12 @@ class Scope:
     indices: tuple[str, ...]
     settings: Settings  # for these indices and this request
     phrases: Phrases
+    queried: tuple[str, ...] = ()  # the fields that the search's own query names
 
     @property
     def key(self) -> bytes:
         """A window's key does not imply this: under `global` it lacks the search's query, which names the fields."""
-        return jsontext.dumps(self.phrases.groups)
+        return jsontext.dumps([self.phrases.groups, self.queried])
 
 
 def look_up(lookups: Lookups, call: Call, window: Window, general: Settings, deadline: float) -> Scope:
@@ -35,7 +36,7 @@ def look_up(lookups: Lookups, call: Call, window: Window, general: Settings, dea
         if scoped := general.for_indices(indices):
             settings = window.options.over(scoped)
             groups = _field_groups(lookups, call, window, indices, settings, deadline)
-            return Scope(indices, settings, Phrases(groups, settings.vocabulary))
+            return Scope(indices, settings, Phrases(groups, settings.vocabulary), window.text.fields)
     except MappingsRefused:
         raise
     except Rejected as error:

@@ -8,6 +8,7 @@ from sidecar.facet.source import FOR_EVERY_DOCUMENT
 from sidecar.outcome import Counts, HitId, TopicsError
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
+from sidecar.search import retrievers
 from sidecar.search.window import Window
 from sidecar.topics.calls import own_calls
 from sidecar.topics.calls.window_query import STATS_GROUP, why_incomplete
@@ -75,9 +76,7 @@ class Counter:
             raise TopicsError("skipped", window.side_effect)
         kept = {key: value for key, value in body.items() if key != "rescore"}
         search = self.call.aside("POST", own_calls.path(window.indices, "_search", window.params))
-        if kept.keys().isdisjoint(("knn", "retriever", "sub_searches")):  # beside these, a query would add matches
-            kept.setdefault("query", _EVERYTHING)
-        body = {**kept, **asked, "size": 0, "stats": [STATS_GROUP]}
+        body = {**retrievers.with_a_query(kept), **asked, "size": 0, "stats": [STATS_GROUP]}
         reply = own_calls.parse(own_calls.ask(self.upstream, search, body, "trial", self.deadline))
         if gap := why_incomplete(reply):
             raise TopicsError("failed", gap)

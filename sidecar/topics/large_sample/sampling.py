@@ -9,6 +9,7 @@ from functools import partial
 from clustering import MAX_CHARS
 from sidecar.config.settings import Settings
 from sidecar.proxy.call import Call
+from sidecar.search import retrievers
 from sidecar.search.text import Text
 from sidecar.search.window import Window
 from sidecar.topics.admission.job import Job, in_the_cluster
@@ -72,7 +73,7 @@ class LargeSampler:
 
         def read(hits: Window) -> Fetched:
             with in_the_cluster():
-                unsearched = replace(hits, text=Text())
+                unsearched = replace(hits, text=Text(fields=self.scope.queried))
                 return self.fetcher.fetch(
                     self.call, unsearched, self.scope.indices, settings, self.job.deadline, MAX_CHARS
                 )
@@ -98,7 +99,7 @@ class LargeSampler:
 
     def _mean_length(self, window: Window) -> float:
         """Of the first few matches' text. 0 if the cluster does not give it."""
-        window = replace(window, body={"query": {"match_all": {}}, **window.body})  # for a gateway to add its filter to
+        window = replace(window, body=retrievers.with_a_query(window.body))
         query = self.fetcher.query(self.call, window, self.scope.indices, self._settings(_MEASURED), self.job.deadline)
         try:
             with in_the_cluster():
@@ -114,5 +115,4 @@ class LargeSampler:
         return self.job.started, self.scope.key, about
 
     def _settings(self, size: int) -> Settings:
-        settings = self.job.settings
-        return settings.model_copy(update={"window": size, "fields": settings.fields or self.scope.phrases.fields})
+        return self.job.settings.model_copy(update={"window": size})
