@@ -121,9 +121,9 @@ def test_operators_mean_what_they_mean_to_lucene(same_hits, text, operator):
 def test_composite_counts_the_documents_without_text_where_a_real_field_does(
     sidecar, cluster, garage, order, missing_order
 ):
-    def pages(server, field):
+    def pages(server, field, size):
         source = {"field": field, "order": order, "missing_bucket": True, "missing_order": missing_order}
-        composite, seen = {"size": 1, "sources": [{"k": {"terms": source}}]}, []
+        composite, seen = {"size": size, "sources": [{"k": {"terms": source}}]}, []
         while True:
             reply = server.json(f"/{garage}/_search", {"size": 0, "aggs": {"c": {"composite": composite}}})
             page = reply["aggregations"]["c"]
@@ -132,7 +132,7 @@ def test_composite_counts_the_documents_without_text_where_a_real_field_does(
             seen += [(one["key"]["k"], one["doc_count"]) for one in page["buckets"]]
             composite["after"] = page["after_key"]
 
-    ours, theirs = pages(sidecar, ALL), pages(cluster, REAL)
+    ours, theirs = pages(sidecar, ALL, 1), pages(cluster, REAL, 100)
     assert len(ours) == len(set(ours)) > 1
     assert (None, 1) in ours
     assert [key is None for key, _ in (ours[0], ours[-1])] == [key is None for key, _ in (theirs[0], theirs[-1])]
