@@ -1,20 +1,34 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test quick lint system-packages
+.PHONY: demo test test-secured quick lint system-packages
 
 # `make demo PORT=9300` picks another port.
 demo: .venv/.installed
 	@exec $(BIN)/antfacets demo $(if $(PORT),--port $(PORT))
 
-# All tests, with OpenSearch 3.5, and then the end-to-end tests again with 2.19.
+# Every test on OpenSearch 3.5. Then the other clusters, one at a time, each with the tests that can differ there.
 test: .venv/.installed-dev system-packages
-	$(BIN)/pytest
-	$(BIN)/pytest tests/e2e --kind opensearch-2
+	$(BIN)/pytest --ignore tests/secured
+	$(MAKE) --jobs=1 test-secured $(OTHER_CLUSTERS:%=test-%)
 
-# The tests that need no OpenSearch, browser or other program.
+OTHER_CLUSTERS := knn elasticsearch-8 elasticsearch-7 opensearch-2
+FIELDS := oracle field all_matches all_matches_hard_inputs
+VECTORS := vectors selections_in_vector_filters
+TESTS_knn := $(VECTORS)
+TESTS_elasticsearch-8 := $(FIELDS) $(VECTORS) elasticsearch guessed_fields cluster_limits
+TESTS_elasticsearch-7 := oracle rising elasticsearch
+TESTS_opensearch-2 := $(FIELDS) rising passages plugins templates cluster_limits
+
+$(OTHER_CLUSTERS:%=test-%): test-%: .venv/.installed-dev
+	$(BIN)/pytest --kind $* $(TESTS_$*:%=tests/e2e/test_%.py)
+
+test-secured: .venv/.installed-dev system-packages
+	$(BIN)/pytest --kind secured tests/secured
+
+# The tests that need no cluster, browser or other program.
 quick: .venv/.installed-dev
-	$(BIN)/pytest --ignore tests/e2e --ignore tests/deploy
+	$(BIN)/pytest --ignore tests/e2e --ignore tests/secured --ignore tests/deploy
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
