@@ -8,6 +8,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from sidecar.monitoring import metrics
 from sidecar.proxy import body, responses
+from sidecar.proxy.call import Call
 from sidecar.routes import hit_lists, report
 from sidecar.routes.page import handler as page
 from sidecar.routes.records import BadInput
@@ -71,7 +72,8 @@ def _cluster(searches: SearchHandler, request: flask.Request, read: body.Body) -
     # The setting `window` is for searches. Only the caller can say that some of its own hits are not wanted.
     window = slice(asked.window and settings.window)
     query = records.query if asked.query is None else asked.query
-    outcome = searches.scheduler.cluster(records.ids[window], records.hits[window], query, settings)
+    call = Call.from_environ(request.environ)
+    outcome = searches.scheduler.cluster(call, records.ids[window], records.hits[window], query, settings)
     added = time.monotonic() - started
     report.topics(outcome, added)
     return outcome.to_json(added)

@@ -38,7 +38,7 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
     """An application that remembers nothing yet. It is quick, and loads no file."""
     scheduler = Scheduler(settings, upstream)
     searches = SearchHandler(settings, upstream, scheduler, Resolver(settings, scheduler), Templates(upstream))
-    places = threading.BoundedSemaphore(settings.threads)
+    permits = threading.BoundedSemaphore(settings.threads)
     app = flask.Flask(__name__, static_folder=None)
     app.register_blueprint(own.blueprint(searches))
 
@@ -57,10 +57,10 @@ def assemble(settings: Settings, upstream: Upstream) -> flask.Flask:
         flask.g.route = route.kind
         match route.renders_to or route.kind:
             case Kind.SEARCH | Kind.MSEARCH | Kind.COUNT:
-                with _in_a_place(places, environ) as (read, since):
+                with _with_a_permit(permits, environ) as (read, since):
                     return searches.run(call, route, read, since).response()
             case Kind.CARROT2:
-                with _in_a_place(places, environ) as (read, _):
+                with _with_a_permit(permits, environ) as (read, _):
                     return carrot2.search_with_clusters(searches, call, route, read)
             case Kind.ALGORITHMS:
                 with body.inspected(environ) as read:
@@ -101,14 +101,14 @@ def check_options(settings: Settings) -> None:
 
 
 @contextlib.contextmanager
-def _in_a_place(places: threading.BoundedSemaphore, environ: WSGIEnvironment) -> Iterator[tuple[body.Body, float]]:
-    """Waits for one of the `threads` places, which bound the memory. Yields the body, and when the budget began.
+def _with_a_permit(permits: threading.BoundedSemaphore, environ: WSGIEnvironment) -> Iterator[tuple[body.Body, float]]:
+    """Waits for one of the `threads` permits, which bound the memory. Yields the body, and when the budget began.
 
-    The body is read first, so that a caller who is slow to send it holds no place.
+    The body is read first, so that a caller who is slow to send it holds no permit.
     """
     with body.inspected(environ) as read:
         asked = time.monotonic()
-        with places:
+        with permits:
             yield read, asked
 
 

@@ -90,9 +90,12 @@ class Scheduler:
         metrics.REUSE.labels("miss" if isinstance(shared, QueueEntry) else "hit").inc()
         return self._join(entry, shared)
 
-    def cluster(self, ids: Sequence[HitId], texts: Sequence[Hit], query: str, settings: Settings) -> Outcome:
+    def cluster(
+        self, call: Call, ids: Sequence[HitId], texts: Sequence[Hit], query: str, settings: Settings
+    ) -> Outcome:
         """The topics of hits that the caller already has."""
-        job = Job(settings.model_copy(update={"window": len(ids)}), time.monotonic(), urgent=False)
+        started = time.monotonic()
+        job = Job(settings.model_copy(update={"window": len(ids)}), started, urgent=False, callers={started: call})
         entry = QueueEntry(job, partial(self.steps.cluster, Given(ids, texts), query), lane=None, is_needed=True)
         outcome = self._join(entry, entry).outcome()
         return outcome if outcome.is_usable else replace(outcome, top=WindowTopics(ids, other=range(len(ids))))

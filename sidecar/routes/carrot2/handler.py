@@ -55,7 +55,7 @@ def search_with_clusters(searches: SearchHandler, call: Call, route: Route, body
     if withheld := rollout.withheld(call, asked.query_hint, settings):
         outcome = replace(withheld, top=WindowTopics(ids, other=range(len(ids))))
     else:
-        outcome = searches.scheduler.cluster(ids, texts, asked.query_hint, settings)
+        outcome = searches.scheduler.cluster(call, ids, texts, asked.query_hint, settings)
         report.topics(outcome, time.monotonic() - searched)
     clustered = time.monotonic()
 

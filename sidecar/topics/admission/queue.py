@@ -1,4 +1,4 @@
-"""The one rule of admission: a window waits for a slot before it costs anything, and is finished once it has one.
+"""The one rule of admission: a window waits for a slot before it costs anything, and is then finished.
 
 A worker has few slots, so the windows that have one share its CPU with few others, and end well within the budget.
 A window that gets no slot in time is shed, and nothing has been spent on it.
