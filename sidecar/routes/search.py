@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -87,12 +87,8 @@ class SearchHandler:
             if refusal := self.templates.refusal_to_run(call, is_multi=planned.batch.is_multi, timeout=timeout):
                 return Exchange(refusal)
         exchange = self._with_topics(planned, started)
-        if (
-            planned.replaces_a_template
-            and not planned.batch.is_multi
-            and exchange.content
-            and exchange.reply.status == 200
-        ):
+        is_one_template = planned.replaces_a_template and not planned.batch.is_multi
+        if is_one_template and exchange.content and exchange.reply.status == 200:
             return replace(exchange, content=as_search.with_status(planned.call, exchange.reply, exchange.content))
         return exchange
 
@@ -121,32 +117,46 @@ class SearchHandler:
                 report.searches([one], stopwatch.added())
                 raise one.refusal
         exchange = sent_first or self._forward(planned, early, stopwatch)
+        exchange, early = self._retried(planned, early, exchange, stopwatch)
+        if exchange.reply.status != 200:
+            return exchange
+        if exports and exchange.content:
+            with stopwatch.paused():
+                head, content = point_in_time.peeked(exchange.content, whole=batch.is_multi)
+            if self.exports.are_outdated(exports, head, is_multi=batch.is_multi):
+                return self._with_topics(planned, time.monotonic() - stopwatch.added())
+            exchange = replace(exchange, content=content)
+
+        answers = [early.get(at) or resolve[at]() for at in range(len(plans))]
+        return self._attached(planned, answers, exchange, stopwatch)
+
+    def _retried(
+        self, planned: Planned, sent: dict[int, Resolution], exchange: Exchange, stopwatch: Stopwatch
+    ) -> tuple[Exchange, dict[int, Resolution]]:
+        """The last reply and what was sent for it, after trying again wherever our rewriting may have failed it."""
+        call, batch = planned.call, planned.batch
+        # One invalid item fails a whole `_msearch`, where it would have failed alone as a template.
         if planned.replaces_a_template and batch.is_multi and call.wants_json and exchange.reply.status == 400:
             exchange = Exchange(exchange.reply, exchange.whole())
             with stopwatch.paused():
                 invalid = self.templates.invalid(call, batch, self.settings.upstream_timeout)
             if invalid:
-                early |= {at: Resolution(Plan(plans[at].search, refusal=why), None) for at, why in invalid.items()}
-                exchange = self._forward(planned, early, stopwatch)
-        if lighter := facet_failures.without_keys(early, exchange.content, is_multi=batch.is_multi):
-            early |= lighter
-            exchange = self._forward(planned, early, stopwatch)
-        reply, content = exchange.reply, exchange.content
-        if reply.status != 200:
-            return exchange
-        if exports and content:
-            with stopwatch.paused():
-                head, content = point_in_time.peeked(content, whole=batch.is_multi)
-            if self.exports.are_outdated(exports, head, is_multi=batch.is_multi):
-                return self._with_topics(planned, time.monotonic() - stopwatch.added())
+                refused = {at: Plan(planned.plans[at].search, refusal=why) for at, why in invalid.items()}
+                sent = sent | {at: Resolution(plan, None) for at, plan in refused.items()}
+                exchange = self._forward(planned, sent, stopwatch)
+        lighter = facet_failures.without_keys(sent, exchange.content, is_multi=batch.is_multi)
+        if lighter:
+            sent = sent | lighter
+            exchange = self._forward(planned, sent, stopwatch)
+        return exchange, sent
 
-        answers = [early.get(at) or resolve[at]() for at in range(len(plans))]
-
-        def count() -> None:
-            report.searches(answers, stopwatch.added())
-
+    def _attached(
+        self, planned: Planned, answers: Sequence[Resolution], exchange: Exchange, stopwatch: Stopwatch
+    ) -> Exchange:
+        """The reply with its topics. The searches are counted in the metrics once the last byte is edited."""
+        call, batch, reply, content = planned.call, planned.batch, exchange.reply, exchange.content
         with contextlib.ExitStack() as at_the_end:
-            at_the_end.callback(count)
+            at_the_end.callback(lambda: report.searches(answers, stopwatch.added()))
             if not batch.is_multi and answers[0].refusal:  # the cluster accepted the search, so our refusal stands
                 raise answers[0].refusal
             watch = attach.Watch(stopwatch.added, recorder.Recorder(self.settings, call).answered)
