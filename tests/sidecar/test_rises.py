@@ -5,7 +5,9 @@ import math
 import pytest
 
 from clustering import Hit
+from sidecar.config.settings import Settings
 from sidecar.topics.large_sample import events, rises
+from sidecar.topics.large_sample.sampling import with_sample_size
 from sidecar.topics.large_sample.texts import SampleTexts
 
 
@@ -72,7 +74,11 @@ def test_copies_of_a_text_are_one_though_they_greet_different_people():
 
 
 def test_initials_at_the_end_are_a_signature_and_a_short_name_in_the_text_is_not():
-    texts = SampleTexts(
-        [Hit((), (f"The NATO summit went into its day {n} with no word of an agreement. JMR/ab",)) for n in range(9)]
-    )
+    report = "The NATO summit in the capital of Belgium went into its day {} with no word of an agreement. JMR/ab"
+    texts = SampleTexts([Hit((), (report.format(day),)) for day in range(9)])
     assert [texts.is_signature(key) for key in ("JMR", "JMR/ab", "NATO", "agreement")] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(("facets", "size"), [(1, 1000), (2, 1000), (10, 200), (50, 150)])
+def test_the_facets_of_a_request_share_its_budget(facets, size):
+    assert with_sample_size(Settings(upstream=["http://localhost:9200"]), facets).window == size

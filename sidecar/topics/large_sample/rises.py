@@ -12,7 +12,8 @@ _FALSE_ALARMS = 0.02  # the share of quiet periods in which a key may rise
 KINDS_OF_LINE = 200  # what a log has in place of phrases
 _LEAST_RATIO = 1.5  # in a large period, the mix of ordinary subjects alone shifts by more than luck
 _HINT = math.log(300)  # evidence that counts only beside other keys'
-_SHARED = 0.5  # keys go together if the smaller has this share of its documents in the other
+_SHARED = 0.5  # keys go together if they share this much of the smaller's documents,
+_SHARED_OF_LARGER, _FEWEST_SHARED = 0.3, 4  # this much of the larger's, and so many
 _MOST_GROUPS, _MOST_IN_A_GROUP = 6, 5
 _GROUP_PENALTY = math.log(2)  # groups are a second chance for luck
 
@@ -90,7 +91,7 @@ def groups_to_test(rises: Sequence[Rise]) -> list[list[Rise]]:
         group = [first := left[0]]
         for one in left[1:]:
             has_new_words = all(_words(one).isdisjoint(_words(member)) for member in group)
-            if has_new_words and max(_share(one, first), _share(first, one)) >= _SHARED:
+            if has_new_words and _go_together(one, first):
                 group.append(one)
         left = [one for one in left if one not in group]
         if len(group) > 1:
@@ -101,6 +102,12 @@ def groups_to_test(rises: Sequence[Rise]) -> list[list[Rise]]:
 def rose_together(together: Rise) -> bool:
     """Whether a group rose, by the counts of the documents that hold two of its keys."""
     return together.evidence >= together.least_evidence + _GROUP_PENALTY
+
+
+def _go_together(rise: Rise, other: Rise) -> bool:
+    """Two rare words of one document would always seem to, so a few shared documents are not enough."""
+    smaller, larger = sorted((len(rise.holders), len(other.holders)))
+    return len(rise.holders & other.holders) >= max(_FEWEST_SHARED, _SHARED * smaller, _SHARED_OF_LARGER * larger)
 
 
 def _share(rise: Rise, other: Rise) -> float:

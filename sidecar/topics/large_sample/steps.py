@@ -1,6 +1,7 @@
 """From a window to its keys: draw a large sample, take phrases from it, have the cluster count them, and choose."""
 
 import re
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -28,6 +29,7 @@ from sidecar.topics.snippets.fetch import Fetcher
 from sidecar.wire import jsontext
 
 _MOST_CANDIDATES, _FEWEST_CANDIDATES = 100, 25  # from a full sample, and from the smallest
+_SECONDS_FOR_ALL_CANDIDATES = 0.8  # to find them and count them. Each costs the cluster time on every shard
 _COUNTED_AMONG_MANY = 30  # candidates, if the background is large
 _DRAWN_FROM = 200_000  # documents of the background, on each shard. To shuffle all of a large index takes seconds
 _MOST_RISING = 40
@@ -35,6 +37,7 @@ _MOST_KINDS = 40
 _RARE, _NEARLY_ALL = 0.003, 0.88  # shares of a sample of log lines
 _FIRST_PAGE = 10  # keys, which a facet shows by default
 
+_HURRIED = "fewer phrases were tried, to fit the budget, so rare keys may be missing"
 _NO_HITS = Given((), ())
 _ABBREVIATION = re.compile(r" \(|\)$")
 
@@ -135,9 +138,9 @@ class _Work:
 
     def _rising_phrases(self, comparison: Comparison, sample: Fetched, others: Given) -> Outcome:
         texts = SampleTexts(sample.texts)
-        copies_count = texts.copies_are_usual
-        read = sample if copies_count else _only(sample, sorted(set(texts.originals)))
-        found = self._telling_phrases(comparison.matches, read, others)
+        read = _only(sample, sorted(set(texts.originals)))
+        share_in_time = min(1, (self._job.deadline - time.monotonic()) / _SECONDS_FOR_ALL_CANDIDATES)
+        found = self._telling_phrases(comparison.matches, read, others, share_in_time)
         if found.status == "skipped":
             return found
         usable = self._usable(comparison.matches, list(found.significance.scores))
@@ -154,17 +157,18 @@ class _Work:
         test = rises.Test(in_matches.size, in_background.size, shared, tried)
 
         def as_sampled(rise: Rise, its_holders: frozenset[int]) -> Rise:
-            copies = 0 if copies_count else 1 - texts.share_of_originals(its_holders)
-            return replace(rise.without(copies), holders=its_holders)
+            return replace(rise.without(texts.share_of_copies(its_holders)), holders=its_holders)
 
         counted = [as_sampled(one, holders[one.key]) for one in test.rises(scores, in_matches, in_background)]
-        for group, count, bg_count in self._count_groups(comparison, rises.groups_to_test(counted), sample):
+        has_time = share_in_time == 1 and not self._sampler.why_capped(sample)
+        for group, count, bg_count in self._count_groups(comparison, rises.groups_to_test(counted) if has_time else ()):
             if rises.rose_together(as_sampled(test.rise("", 0, count, bg_count), group[0].holders)):
                 counted = [replace(one, is_vouched_for=True) if one in group else one for one in counted]
         chosen = events.names(counted)
         if comparison.contrast.in_many_buckets:
             chosen = events.with_the_rest(chosen, counted)
-        return self._outcome(chosen, in_background)
+        outcome = self._outcome(chosen, in_background)
+        return outcome if share_in_time == 1 else replace(outcome, status="capped", reason=_HURRIED)
 
     def _outcome(self, keys: Sequence[str], in_background: Counts) -> Outcome:
         offered = tuple(keys[:_MOST_RISING])
@@ -194,9 +198,9 @@ class _Work:
         keys = {key.casefold(): key for kind in found if (key := kind.key_by(counts))}
         return {key: counts[key] for key in (*names, *keys.values())}
 
-    def _telling_phrases(self, window: Window, hits: Given, others: Given) -> Outcome:
+    def _telling_phrases(self, window: Window, hits: Given, others: Given, share: float = 1) -> Outcome:
         words = window.text.words if window.options.query is None else window.options.query
-        count = max(_FEWEST_CANDIDATES, round(_MOST_CANDIDATES * min(1, self._settings.window / FULL_SIZE)))
+        count = max(_FEWEST_CANDIDATES, round(_MOST_CANDIDATES * min(share, self._settings.window / FULL_SIZE)))
         return self._steps.clusterer.telling_phrases(hits, others, words, self._settings, self._job.deadline, count)
 
     def _usable(self, window: Window, keys: Sequence[str]) -> list[str]:
@@ -228,13 +232,13 @@ class _Work:
         return in_matches, in_background, shared
 
     def _count_groups(
-        self, comparison: Comparison, groups: Sequence[Sequence[Rise]], sample: Fetched
+        self, comparison: Comparison, groups: Sequence[Sequence[Rise]]
     ) -> list[tuple[Sequence[Rise], int, int]]:
         """Each group, with how many documents of the matches and of the background hold two of its keys."""
         keys = [[one.key for one in group] for group in groups]
         while sum(self._scope.phrases.clauses(key) for group in keys for key in group) > MOST_CLAUSES:
             keys.pop()
-        if not keys or self._sampler.why_capped(sample):
+        if not keys:
             return []
         with in_the_cluster():
             in_matches = self._counter.count_together(comparison.matches, keys)

@@ -16,6 +16,7 @@ _OFTEN_COPIED, _FEW_COPIED = 0.15, 3  # a share of the different texts, and a nu
 _INFLECTED = 5  # letters. A shorter key is too often the start of another word
 _INITIALS = re.compile(r"[^\W\d]{1,4}(?:[/-][^\W\d]{1,4})*")
 _SIGNATURE_CHARS = 40  # at the end of a text
+_NEARLY_ALWAYS = 0.8
 
 # Heaps' law says how a text's vocabulary grows. The second exponent was fitted to the luckiest phrase of random weeks.
 _HEAPS_EXPONENT, _PHRASES_EXPONENT = 0.6, 1.05
@@ -31,13 +32,9 @@ class SampleTexts:
         self._texts = ["\n".join((*hit.title, *hit.snippet)).casefold() for hit in hits]
         self._joined = "\n".join(self._texts)
         self._ends = list(accumulate(len(text) + 1 for text in self._texts))
-        self.originals = _originals(self._texts)  # for each text, the first of its copies
-
-    @property
-    def copies_are_usual(self) -> bool:
-        """Whether many different texts have copies, as alerts or the choices of a form do."""
-        copies = Counter(self.originals).values()
-        return sum(count > 1 for count in copies) > max(_FEW_COPIED, _OFTEN_COPIED * len(copies))
+        # For each text, the first of its copies. Where copies are the rule, as with alerts, each is news of its own.
+        originals = _originals(self._texts)
+        self.originals = list(range(len(hits))) if _copies_are_usual(originals) else originals
 
     def phrases_in(self, texts: int) -> float:
         """About how many phrases could rise in so many texts like these."""
@@ -50,20 +47,19 @@ class SampleTexts:
         """The texts that hold one of the phrases, in any case. The last word may have another ending."""
         return frozenset(bisect(self._ends, start) for phrase in phrases for start in self._starts(phrase))
 
-    def share_of_originals(self, holders: frozenset[int]) -> float:
-        """The share of the texts that is left if copies count once."""
-        return len({self.originals[at] for at in holders}) / len(holders) if holders else 1.0
+    def share_of_copies(self, holders: frozenset[int]) -> float:
+        """The share of the texts that only repeat another of them."""
+        return 1 - len({self.originals[at] for at in holders}) / len(holders) if holders else 0.0
 
     def is_signature(self, key: str) -> bool:
         """Whether the key is a few letters that stand at the end of texts and hardly anywhere else, as initials do."""
         if not _INITIALS.fullmatch(key):
             return False
-        chars_after = [self._ends[bisect(self._ends, start)] - start for start in self._starts(key)]
-        chars_before = [start - [0, *self._ends][bisect(self._ends, start)] for start in self._starts(key)]
-        at_the_end = sum(
-            after <= _SIGNATURE_CHARS < before for after, before in zip(chars_after, chars_before, strict=True)
-        )
-        return at_the_end > 0.8 * len(chars_after)
+        at_the_end = []
+        for start in self._starts(key):
+            text = bisect(self._ends, start)
+            at_the_end.append(self._ends[text] - start <= _SIGNATURE_CHARS < len(self._texts[text]) / 2)
+        return sum(at_the_end) > _NEARLY_ALWAYS * len(at_the_end)
 
     def _starts(self, phrase: str) -> Iterator[int]:
         wanted, text = phrase.casefold(), self._joined
@@ -100,6 +96,11 @@ def _originals(texts: Sequence[str]) -> list[int]:
             for sentence in longest:
                 with_sentence[sentence].append(at)
     return originals
+
+
+def _copies_are_usual(originals: Sequence[int]) -> bool:
+    copies = Counter(originals).values()
+    return sum(count > 1 for count in copies) > max(_FEW_COPIED, _OFTEN_COPIED * len(copies))
 
 
 def _are_copies(text: str, other: str) -> bool:
