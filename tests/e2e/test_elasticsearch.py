@@ -80,24 +80,6 @@ def test_a_topic_is_paged_through_inside_a_retriever(sidecar, jaguars, place):
     assert sorted(found) == sorted(hits)
 
 
-def with_adjacency_matrix(seen):
-    """The tests' build of version 8 lacks this aggregation. Two levels of `filters` count the same."""
-    if b"adjacency_matrix" not in seen.body:
-        return False
-    body = json.loads(seen.body)
-    [(name, aggregation)] = body["aggs"].items()
-    filters = {"filters": aggregation["adjacency_matrix"]}
-    seen.body = lines({**body, "aggs": {name: {**filters, "aggs": {"with": filters}}}})
-    reply = json.loads(seen.ask_the_cluster()[1])
-    buckets = [
-        {"key": one if one == other else f"{one}&{other}", "doc_count": both["doc_count"]}
-        for one, bucket in reply["aggregations"][name]["buckets"].items()
-        for other, both in bucket["with"]["buckets"].items()
-        if one <= other and both["doc_count"]
-    ]
-    return seen.answer(200, {**reply, "aggregations": {name: {"buckets": buckets}}})
-
-
 @needs_version_8
 @pytest.mark.parametrize("is_filtered", [False, True])
 @pytest.mark.parametrize(
@@ -105,8 +87,7 @@ def with_adjacency_matrix(seen):
     [standard(query={"term": {"subject": "cats"}}), {"knn": {**CATS, "k": 60, "num_candidates": 200}}],
     ids=["retriever", "knn"],
 )
-def test_significant_terms_are_those_of_the_plain_query(gated, gate, jaguars, search, is_filtered):
-    gate.fault = with_adjacency_matrix
+def test_significant_terms_are_those_of_the_plain_query(gated, jaguars, search, is_filtered):
     aggs = {"t": {"significant_terms": KEYS["t"]["terms"]}}
     if is_filtered:
         aggs = {"t": {"filter": {"terms": {"subject": ["cats", "kettle"]}}, "aggs": aggs}}

@@ -16,8 +16,7 @@ MAIL = (
     "Dear {}, our office has moved to Mulberry Street. From now on, please send all letters and parcels to the new"
     " building in Mulberry Street, where the front desk is open from nine until five."
 )
-SPIKES = "battery fire,flat tyre,gas leak,mouldy bread,fake watch,burst pipe,lost key,sour milk,wasp nest,oil spill"
-PANELS = dict(enumerate(SPIKES.split(","), start=4))
+PANELS = {4: "battery fire", 5: "flat tyre", 6: "gas leak", 7: "oil spill"}
 QUIET, MAILED, INITIALLED, SMALL_EVENT = range(4)
 A_WEEK = 300
 
