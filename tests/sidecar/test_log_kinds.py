@@ -32,6 +32,7 @@ def written(*templates):
         {f"Database connection {state}": f"Database connection {state}" for state in ("opened", "closed", "reset")},
         {"[Sun Dec 04 04:47:44 2005] [error] User {user} not found": "not found"},
         {"2025-03-04 10:00:07 WARN [main] org.shop.Client: Out of memory: killed {n}": "Out of memory"},
+        {"Jun  4 15:16:01 gate kernel: Out of memory ({n})": "Out of memory"},
         {"Unknown command {text}": "Unknown command"},
         {"Stored {n} KB in the cache": "Stored", "Verbindung abgelehnt zu 10.0.0.{n}": "Verbindung abgelehnt"},
         {"连接超时，重试{n}次": "连接超时"},

@@ -12,7 +12,7 @@ _CAUSE = re.compile(
 )
 _FAILURE = re.compile(
     r"\b(?:fail\w*|\w*errors?|err_\w+|\w*exceptions?|cannot|\w+n't|unable|unexpected\w*|fatal|panic|\w*fault"
-    r"|abort\w*|crash\w*|killed|interrupted|slow|timeout)\b(?<!default)"
+    r"|abort\w*|abnormal\w*|crash\w*|killed|interrupted|slow|timeout)\b(?<!default)"
 )
 _CLAUSE_STARTS = {"while", "when", "because", "after", "before", "since", "but", "if", "until", "due", "during"}
 _LINKS = {

@@ -47,6 +47,7 @@ _WORD_AND_END = re.compile(rf"({_LETTERS}(?:['/]{_LETTERS})?+(?:-{_LETTERS})*+|{
 _UNIT = re.compile(r"(?<=0) (?:[KMGT]i?B|B|ms)\b")
 _CLOCK = re.compile(r".{0,24}\d\d:\d\d:\d\d")
 _TIME = re.compile(r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:0 )?[A-Z][a-z]{2} +0(?= 0:0)")
+_SYSLOG_HEADER = re.compile(r"^(?:<0>)?[A-Z][a-z]{2} +0 0:0:0 \S+ \S+: ")  # the time, the host and the program
 
 
 def line_of(hit: Hit) -> str:
@@ -107,7 +108,8 @@ def _share_that_recurs(lines: Iterable[Pattern]) -> float:
 def _tokens(line: str) -> Pattern:
     """A line's words and marks, from the start of its message. Anything with a digit, and any path, is a value."""
     tokens: list[str] = []
-    masked = _UNIT.sub("", _TIME.sub("0", _DIGITS.sub("0", line[:_MOST_CHARS])))
+    masked = _SYSLOG_HEADER.sub("", _DIGITS.sub("0", line[:_MOST_CHARS]))
+    masked = _UNIT.sub("", _TIME.sub("0", masked))
     for found in _TOKEN.finditer(log_words.without_levels(masked)):
         if found.lastgroup == "chunk":
             new = _read_chunk(found[0])
