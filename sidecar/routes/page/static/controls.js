@@ -18,7 +18,7 @@ function control(key, text, properties) {
 const capitalised = (name) => name[0].toUpperCase() + name.slice(1);
 const step = (name, text) => control(name, text, { className: "button", ariaLabel: name, title: name });
 const lengths = Object.fromEntries(Object.keys(PERIODS).map((name) => control(name, capitalised(name))));
-const steps = Object.fromEntries([step("Earlier", "‹"), step("Later", "›"), step("Latest", "Latest")]);
+const steps = Object.fromEntries([step("Earlier", "‹"), step("Later", "›"), step("Latest", "»")]);
 byId("lengths").append(...Object.values(lengths));
 byId("steps").append(...Object.values(steps));
 

@@ -6,6 +6,7 @@ import { link } from "./state.js";
 import { spanText, tickText } from "./times.js";
 
 const TICKS = 6;
+const MOST_NUMBERS = 8; // that fit above the bars of a narrow chart
 
 const percent = (share) => share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 2 });
 const sharesOf = (key, { all, byKey }) => byKey.get(key).map((count, at) => count / all[at] || 0);
@@ -48,10 +49,12 @@ export function showChart({ period, overTime }, nodes, state) {
   };
   const subject = key ? `“${key}”` : state.q.trim() ? "All matches" : "All documents";
   const measure = `${key ? "as a share of the hits " : ""}per ${period.name}`;
+  const skipped = Math.round((period.start - period.bars.at(-2).end) / period.length);
+  const gap = skipped > 0 && `. The dotted line skips ${counted(skipped, period.name)} with no hits.`;
   byId("chart").style.setProperty("--hue", nodes.find((node) => node.key === key)?.hue ?? 265);
   byId("chart").replaceChildren(
-    element("figcaption", {}, element("b", { dir: "auto" }, subject), ` ${measure}`),
-    element("div", { className: `bars ${values.length > 14 ? "dense" : ""}` }, ...period.bars.map(column)),
+    element("figcaption", {}, element("b", { dir: "auto" }, subject), ` ${measure}`, gap),
+    element("div", { className: `bars ${values.length > MOST_NUMBERS ? "dense" : ""}` }, ...period.bars.map(column)),
   );
 }
 
