@@ -49,7 +49,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --editable '.[demo]'
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/pip

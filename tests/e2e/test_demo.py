@@ -65,3 +65,9 @@ def test_a_server_that_takes_the_port_meanwhile_is_not_called_ready(status, clus
     assert (result.exit_code, "are ready" in result.stdout) == (1, False)
     assert f"port {port}" in result.stderr
     assert "choose another with --port" in result.stderr
+
+
+def test_without_its_extra_the_demo_says_what_to_install_and_the_other_commands_load():
+    without = "import sys; sys.modules.update(rattler=None, platformdirs=None); from sidecar.commands.cli import main"
+    done = subprocess.run([sys.executable, "-c", f"{without}; main()", "demo"], capture_output=True, text=True)
+    assert (done.returncode, "'.[demo]'" in done.stderr, "Traceback" in done.stderr) == (1, True, False)

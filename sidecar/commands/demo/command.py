@@ -1,6 +1,7 @@
 """`antfacets demo`."""
 
 import contextlib
+import importlib.util
 import signal
 import socket
 import subprocess
@@ -11,6 +12,8 @@ import click
 
 from sidecar.config.settings import Settings
 
+_MODULES_OF_THE_EXTRA = ("filelock", "pip", "platformdirs", "rattler")
+
 
 @click.command()
 @click.option(
@@ -20,6 +23,11 @@ def demo(port: int) -> None:
     """Start a real OpenSearch with Wikipedia in it, learn that index, and start the sidecar in front."""
     from sidecar.commands.demo.process import StartError
 
+    if not all(map(importlib.util.find_spec, _MODULES_OF_THE_EXTRA)):
+        raise click.ClickException(
+            "the demo needs the extra `demo`. Install antfacets again with it: in a checkout, pip install '.[demo]', "
+            "or else pip install 'antfacets[demo] @ URL', with the URL of the wheel or the repository"
+        )
     _require_free(port)
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, _stop)
