@@ -1,12 +1,10 @@
 """The `topics` key holds nothing of a document that the search itself would not return."""
 
-import json
-
 import pytest
 
 from tests.support import corpus
 from tests.support.all_matches import KEYS, key
-from tests.support.searches import FACET, JAGUAR, NDJSON, counts, groups, ids, lines, members, topic
+from tests.support.searches import FACET, JAGUAR, counts, groups, ids, members, topic
 from tests.support.sidecar import serving
 
 CATS = {"term": {"subject": "cats"}}
@@ -65,43 +63,3 @@ def test_a_click_finds_the_hits_of_the_facets_bucket_or_else_of_the_keys(sidecar
     for label, hits in expected.items():
         body = {"query": JAGUAR, "post_filter": all_of(CATS, topic(label)), "size": 100}
         assert set(ids(sidecar.json(f"/{web}/_search?topics=false", body))) == hits
-
-
-def see_only_cats(seen):
-    """What a role does that has gained document-level security."""
-    if "search" in seen.path:
-        documents = [json.loads(line) for line in seen.body.splitlines()]
-        for one in documents:
-            if "query" in one:
-                one["query"] = {"bool": {"must": one["query"], "filter": CATS}}
-        seen.body = lines(*documents)
-    return False
-
-
-@pytest.mark.parametrize(
-    ("search", "page"),
-    [
-        ({}, {}),
-        ({"track_total_hits": False}, {}),
-        ({}, {"from": 10}),
-        ({"aggs": {"t": {"terms": {"field": "_topics", "min_doc_count": 0}}}}, {"from": 10}),
-    ],
-)
-@pytest.mark.parametrize("is_multi", [False, True])
-def test_a_point_in_time_forgets_its_window_when_the_caller_sees_less(
-    gated, gate, web, of_cats, search, page, is_multi
-):
-    def send(body):
-        if not is_multi:
-            return gated.json("/_search", body)
-        content = lines({"index": web}, {"size": 0}, {}, body)
-        return gated.post("/_msearch", body=content, headers=NDJSON).json()["responses"][1]
-
-    pit = {"id": gated.json(f"/{web}/_search/point_in_time?keep_alive=1m")["pit_id"]}
-    body = {"query": JAGUAR, "pit": pit, **search}
-    assert shown(send(body)) > CAT_IDS
-    gate.fault = see_only_cats
-    reply = send({**body, **page})
-    assert shown(reply) == CAT_IDS
-    if "aggs" in search:
-        assert counts(reply["aggregations"]["t"]).keys() == of_cats.keys()

@@ -14,7 +14,7 @@ from tests.support.sidecar import serving
 
 @pytest.fixture(scope="package")
 def plugin(pytestconfig):
-    url = pytestconfig.getoption("cluster")
+    url = pytestconfig.getoption("kind") == "secured" and pytestconfig.getoption("cluster")
     with contextlib.nullcontext(clusters.Node(url)) if url else clusters.started("secured") as node:
         plugin = Plugin(node)
         shop.create(plugin.admin)

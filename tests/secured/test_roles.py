@@ -18,7 +18,7 @@ ROLES = {
     "DLS from two roles": [manuals_role(dls=shop.only("cars")), manuals_role(dls=shop.only("mac"))],
     "DLS by a lookup": [manuals_role(dls=shop.BY_LOOKUP)],
     "hidden fields": [manuals_role(fls=["~notes", "~customer"])],
-    "masked fields": [manuals_role(masked_fields=["notes", "customer"])],
+    "masked fields": [manuals_role(masked_fields=["title", "notes", "customer"])],
     "no mappings": [manuals_role(without=[FIELD_CAPS], dls=shop.only("cats"))],
 }
 NEED_THE_SETTING_FIELDS = {"DLS by a lookup", "no mappings"}
