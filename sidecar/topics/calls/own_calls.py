@@ -5,6 +5,8 @@ import time
 from collections.abc import Mapping, Sequence
 from urllib.parse import quote, urlencode
 
+import pydantic_core
+
 from sidecar.outcome import TopicsError, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.pool import ending_by
@@ -67,6 +69,14 @@ def parse(content: bytes) -> Json:
         return jsontext.loads(content)
     except ValueError:
         raise TopicsError("failed", "the reply to the window query is not JSON") from None
+
+
+def parse_hits(content: bytes) -> Json:
+    """The same as `parse` in a third of the time, for a reply whose numbers need not keep their spelling."""
+    try:
+        return pydantic_core.from_json(content, cache_strings="keys")
+    except ValueError:  # such as a comment or a lone surrogate, which the cluster gives back as it was indexed
+        return parse(content)
 
 
 def path(indices: Sequence[str], endpoint: str, params: Mapping[str, str]) -> str:

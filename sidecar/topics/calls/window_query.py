@@ -13,7 +13,7 @@ from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
 from sidecar.topics.calls import past_reranker
 from sidecar.topics.calls.forms import CAP_NAMES, Forms, refuses_cap
-from sidecar.topics.calls.own_calls import Rejected, ask, parse, path
+from sidecar.topics.calls.own_calls import Rejected, ask, parse_hits, path
 from sidecar.wire import jsontext
 from sidecar.wire.jsontext import Json, Object
 
@@ -162,7 +162,7 @@ class WindowQuery:
             if _TOO_MANY_CLAUSES.search(error.content):
                 raise TooManyClauses(error.cluster_status, error.content) from None
             raise
-        reply = parse(content)
+        reply = parse_hits(content)
         if purpose == "window":
             metrics.WINDOW_BYTES.inc(len(content))
             metrics.WINDOW_TOOK.observe(reply.get("took", 0) / 1000)
