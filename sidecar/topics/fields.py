@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from sidecar.search.source_filter import SHOWS_ALL, SourceFilter
 
@@ -34,64 +35,75 @@ _OWN_SOURCE = "own source"  # stands among a field's types
 Types = Mapping[str, frozenset[str]]  # each field's types in the indices searched
 
 
-def choose(
-    types: Types, configured: Sequence[str], queried: Sequence[str], source_filter: SourceFilter = SHOWS_ALL
-) -> list[str]:
-    """The fields to read: the configured ones; else the text fields that the query names; else a guess.
-
-    Titles come first, then bodies, as the end of a long list is not read.
-    """
-    # `title` and `title.english` hold the same text.
-    by_source: dict[str, str] = {}
-    for name in _candidates(types, configured, queried, source_filter):
-        by_source.setdefault(source_of(name, types), name)
-    return sorted(by_source.values(), key=rank)[:MAX_FIELDS]
+def choose(types: Types, configured: Sequence[str], queried: Sequence[str]) -> list[str]:
+    """The fields to read for a search that hides none."""
+    return FieldChoice(types, configured, queried).names()
 
 
-def maybe_not_multi_fields(
-    types: Types, configured: Sequence[str], queried: Sequence[str], source_filter: SourceFilter
-) -> list[str]:
-    """The fields that `choose` takes for multi-fields, though they may have text of their own.
+@dataclass(frozen=True)
+class FieldChoice:
+    """The fields to read: the configured ones; else the text fields that the query names; else a guess."""
 
-    Under Elasticsearch's `subobjects: false`, `msg.detail` can stand beside `msg`. Its `_field_caps` describes that
-    just as it does a multi-field, so only `_source` tells the two apart.
-    """
-    if _ONLY_IN_ELASTICSEARCH not in types:
-        return []
-    return [name for name in _candidates(types, configured, queried, source_filter) if source_of(name, types) != name]
+    types: Types
+    configured: Sequence[str]
+    queried: Sequence[str]
+    source_filter: SourceFilter = SHOWS_ALL  # a guess leaves out what this hides
+
+    def names(self) -> list[str]:
+        """The fields, with titles first and then bodies, as the end of a long list is not read."""
+        # `title` and `title.english` hold the same text.
+        by_source: dict[str, str] = {}
+        for name in self._candidates:
+            by_source.setdefault(source_of(name, self.types), name)
+        return sorted(by_source.values(), key=rank)[:MAX_FIELDS]
+
+    @cached_property
+    def maybe_not_multi_fields(self) -> list[str]:
+        """The fields that `names` takes for multi-fields, though they may have text of their own.
+
+        Under Elasticsearch's `subobjects: false`, `msg.detail` can stand beside `msg`. Its `_field_caps` describes
+        that just as it does a multi-field, so only `_source` tells the two apart.
+        """
+        if _ONLY_IN_ELASTICSEARCH not in self.types:
+            return []
+        return [name for name in self._candidates if source_of(name, self.types) != name]
+
+    def is_hidden(self, name: str) -> bool:
+        """Whether the field must not be read."""
+        return not self.source_filter.shows(name) and self._is_guessed(name)
+
+    def may_copy_a_hidden_field(self, name: str) -> bool:
+        """Whether the field could be an alias or a `copy_to` target of one that must not be read."""
+        return self.source_filter.has_exclusions and self._is_guessed(name)
+
+    def _is_guessed(self, name: str) -> bool:
+        return not self.configured and not any(fnmatchcase(name, one) for one in self.queried if one != "*")
+
+    @cached_property
+    def _candidates(self) -> list[str]:
+        """Multi-fields are still among these."""
+        if self.configured:
+            return self._expand(self.configured) + [name for name in self.configured if name in self.types]
+        if not self.types:
+            return self._expand(self.queried) or ["*"]
+        named = self._expand([pattern for pattern in self.queried if pattern != "*"])
+        if "*" not in self.queried and any(name in self.types for name in named):
+            return named
+        shown = list(filter(self.source_filter.shows, self._expand(["*"])))
+        guessed = [name for name in shown if not is_bookkeeping(source_of(name, self.types))] or shown
+        return sorted({*named, *guessed})
+
+    def _expand(self, patterns: Sequence[str]) -> list[str]:
+        text = (name for name, kinds in self.types.items() if kinds & _READABLE)
+        matched = {name for name in text if any(fnmatchcase(name, pattern) for pattern in patterns)}
+        # A name that `types` lacks is taken on trust: its mapping may be new, or the caller may not read mappings.
+        unknown = {name for name in patterns if name not in self.types and not (self.types and "*" in name)}
+        return sorted(matched | unknown)
 
 
 def with_own_source(types: Types, names: Iterable[str]) -> Types:
     """The types, with these fields marked as not being multi-fields."""
     return {**types, **{name: types[name] | {_OWN_SOURCE} for name in names}}
-
-
-def is_named(name: str, patterns: Sequence[str]) -> bool:
-    """Whether the patterns single the field out, as `*` does not."""
-    return any(fnmatchcase(name, pattern) for pattern in patterns if pattern != "*")
-
-
-def _candidates(
-    types: Types, configured: Sequence[str], queried: Sequence[str], source_filter: SourceFilter
-) -> list[str]:
-    text = sorted(name for name, kinds in types.items() if kinds & _READABLE)
-
-    def expand(patterns: Sequence[str]) -> list[str]:
-        matched = {name for name in text for pattern in patterns if fnmatchcase(name, pattern)}
-        # A name that `types` lacks is taken on trust: its mapping may be new, or the caller may not read mappings.
-        unknown = {name for name in patterns if name not in types and not (types and "*" in name)}
-        return sorted(matched | unknown)
-
-    if configured:
-        return expand(configured) + [name for name in configured if name in types]
-    if not types:
-        return expand(queried) or ["*"]
-    named = expand([pattern for pattern in queried if pattern != "*"])
-    if "*" not in queried and any(name in types for name in named):
-        return named
-    shown = [name for name in text if source_filter.shows(name)]
-    guessed = [name for name in shown if not is_bookkeeping(source_of(name, types))] or shown
-    return sorted({*named, *guessed})
 
 
 @lru_cache(1024)

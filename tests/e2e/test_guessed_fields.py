@@ -71,6 +71,14 @@ def test_a_hidden_field_that_is_named_is_read(cluster, noted, body, settings):
     assert reads_the_notes(Worker(cluster, **settings).fetch(noted, {**body, "_source": {"excludes": ["private"]}}))
 
 
+def test_source_hides_a_field_from_a_caller_who_may_not_see_the_mappings(gate, cluster):
+    gate.fault = lambda seen: "_field_caps" in seen.path and seen.answer(403, {"error": {"type": "security_exception"}})
+    documents = kettles.documents(lambda _, sentence: {"body": sentence, "notes": NOTES[0]})
+    with corpus.indexed(cluster, documents, {}) as index:
+        fetched = Worker(gate).fetch(index, {"query": ANYWHERE, "_source": {"excludes": ["notes"]}})
+    assert snippets(fetched) == SENTENCES
+
+
 @pytest.mark.needs("search-pipeline-common")
 def test_source_hides_a_field_behind_a_search_pipeline_too(cluster, noted):
     pipeline = {

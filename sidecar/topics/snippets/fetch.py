@@ -59,41 +59,21 @@ class Fetcher:
         query = self.query(call, window, indices, settings, deadline)
         types = self.lookups.types(call, window, indices, deadline)
         text = window.text.given(partial(fields.holds_text, types))
-        source_filter = window.source_filter
-
-        def is_guessed(name: str) -> bool:
-            return not settings.fields and not fields.is_named(name, text.fields)
-
-        source = SourceReader(
-            query,
-            self._sizes,
-            indices,
-            text.clauses,
-            types,
-            forced=settings.snippets == "source",
-            maybe_not_multi_fields=fields.maybe_not_multi_fields(types, settings.fields, text.fields, source_filter),
-            may_be_a_copy=lambda name: source_filter.has_exclusions and is_guessed(name),
-        )
-        reader = SnippetReader(
-            query,
-            source,
-            text,
-            types,
-            settings,
-            opening,
-            lambda name: is_guessed(name) and not source_filter.shows(name),
-        )
-
-        names = fields.choose(types, settings.fields, text.fields, source_filter)
+        choice = fields.FieldChoice(types, settings.fields, text.fields, window.source_filter)
+        names = choice.names()
         if not names and fields.choose(types, settings.fields, text.fields):
             raise TopicsError("skipped", _ALL_ARE_HIDDEN)
-        all_fields = partial(fields.choose, types, settings.fields, ["*"], source_filter)
+        source = SourceReader(query, self._sizes, indices, text.clauses, choice, forced=settings.snippets == "source")
+        reader = SnippetReader(query, source, text, types, settings, opening, choice.is_hidden)
+
+        all_fields = replace(choice, queried=["*"]).names
         key = hash((tuple(indices), tuple(names)))
         with self._lock:
             needed_all = self._needed_all_fields.get(key, False)
         snippets = reader.read(names, all_fields() if needed_all else ())
         # A field that is only the target of `copy_to` has no text of its own. Its text is in the others.
-        if needs_all := snippets.lacks_a_field and snippets.has_many_unmatched and all_fields() not in (names, []):
+        needs_all = snippets.lacks_a_field and snippets.has_many_unmatched and all_fields() not in (names, [])
+        if needs_all:
             snippets = replace(reader.read(all_fields()), lacks_a_field=True)
         if snippets.passages:
             with self._lock:

@@ -5,7 +5,7 @@ index only decides in how many steps it finds out.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -55,9 +55,8 @@ class Sizes:
 class SourceReader:
     """For one window. It is `forced` if the settings rule out the highlighter.
 
-    Two kinds of field are read only where `_source` has them under their own name. Those that are
-    `maybe_not_multi_fields` come beside the fields that were asked for. One that `may_be_a_copy` could be an alias or
-    a `copy_to` target of a field that must not be read.
+    Two kinds of field are read only where `_source` has them under their own name: those that may not be
+    multi-fields, which come beside the fields that were asked for, and those that may copy a hidden field.
     """
 
     def __init__(
@@ -66,17 +65,15 @@ class SourceReader:
         sizes: Sizes,
         indices: Sequence[str],
         clauses: Sequence[Clause],
-        types: fields.Types,
+        choice: fields.FieldChoice,
         *,
         forced: bool,
-        maybe_not_multi_fields: Sequence[str],
-        may_be_a_copy: Callable[[str], bool],
     ) -> None:
-        self._types = types
-        self.maybe_not_multi_fields, self._may_be_a_copy = maybe_not_multi_fields, may_be_a_copy
+        self._types, self._may_be_a_copy = choice.types, choice.may_copy_a_hidden_field
+        self.maybe_not_multi_fields = choice.maybe_not_multi_fields
         self._query, self._sizes, self._indices, self._forced = query, sizes, tuple(indices), forced
         # The joins whose inner hits hold the text.
-        around = joins.around(clauses, partial(fields.nested_path, types))
+        around = joins.around(clauses, partial(fields.nested_path, choice.types))
         self._inner = [join for join in around if not joins.is_only_text(join, clauses)]
         # What is searched by meaning was short enough for a model to read, so it needs no sample first.
         self._is_by_meaning = not all(clause.query for clause in clauses)
