@@ -8,6 +8,7 @@ Outside `antfacets serve`, as in `check` or under another WSGI server, a task ru
 """
 
 import contextlib
+import copyreg
 import io
 import os
 import pickle
@@ -78,14 +79,14 @@ class ClusteringProcess:
         self._connection = self._fork()
 
     def run(self, task: Callable[[], T], start_by: float) -> T:
-        request = _Pickler(task)
+        request, parts = _pickled(task)
         if self._connection.poll():  # it says nothing unasked, so it has died while idle
             self._replace("crashed")
         try:
-            self._connection.send_bytes(request.content)
+            self._connection.send_bytes(request)
             kind, value = self._receive(start_by)
             while kind == "needs part":
-                self._connection.send(request.parts[value])
+                self._connection.send(parts[value])
                 kind, value = self._receive(start_by)
         except (EOFError, OSError) as error:
             how = "hung" if isinstance(error, TimeoutError) else "crashed"
@@ -117,20 +118,22 @@ class ClusteringProcess:
         return Connection(ours.detach())
 
 
-class _Pickler(pickle.Pickler):
-    """Writes a part of the profile as its digest. The process asks for the part itself only if it lacks it."""
+def _pickled(task: object) -> tuple[bytes, dict[bytes, Profile]]:
+    """The task's bytes, with only the digest of any part of the profile, and those parts by their digests.
 
-    def __init__(self, task: object) -> None:
-        self.parts: dict[bytes, Profile] = {}
-        super().__init__(buffer := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
-        self.dump(task)
-        self.content = buffer.getvalue()
+    The process asks for a part only if it lacks it.
+    """
+    parts: dict[bytes, Profile] = {}
 
-    def reducer_override(self, value: object) -> Any:
-        if not isinstance(value, Profile):
-            return NotImplemented
-        self.parts[value.digest] = value
-        return _part, (value.digest,)
+    def by_digest(part: Profile) -> Any:
+        parts[part.digest] = part
+        return _part, (part.digest,)
+
+    buffer = io.BytesIO()
+    pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = {**copyreg.dispatch_table, Profile: by_digest}
+    pickler.dump(task)
+    return buffer.getvalue(), parts
 
 
 # The rest runs in the fork server and in the clustering process.
