@@ -65,7 +65,10 @@ class LargeSampler:
         return size if fitting >= FULL_SIZE else min(size, max(round(fitting), _SMALLEST))
 
     def take(self, window: Window, size: int) -> Fetched:
-        """The start of each text, whatever was searched for, so that all samples are read alike."""
+        """The start of each text, whatever was searched for, so that all samples are read alike.
+
+        The sample has a `gap` if it is smaller than a full one for lack of time.
+        """
         seconds_left = self.job.deadline - time.monotonic()
         if seconds_left < _SECONDS_FOR_A_FULL_SAMPLE:
             size = min(size, max(round(FULL_SIZE * seconds_left**2 / _SECONDS_FOR_A_FULL_SAMPLE**2), _SMALLEST))
@@ -79,23 +82,23 @@ class LargeSampler:
                 )
 
         try:
-            return read(shuffled(window))
+            sample = read(shuffled(window))
         except Rejected as error:
             if not may_work_unshuffled(window, error):
                 raise
-        return read(window)
+            sample = read(window)
+        return replace(sample, gap=self._why_capped(sample, size))
 
     def take_once(self, window: Window, size: int) -> Fetched:
         """The same as `take`, for a window that other facets of the request may have too."""
         take = partial(self.take, window, size)
         return self.shared.samples.answer(self.call, self._question((window.key, size)), take, self.job.deadline)
 
-    def why_capped(self, sample: Fetched) -> str | None:
-        """Why the sample may lack something that a full one would show."""
+    def _why_capped(self, sample: Fetched, size: int) -> str | None:
         full_size = min(max(self.scope.settings.window, FULL_SIZE), self.scope.settings.max_window)
-        if sample.gap or sample.is_every_match or len(sample.ids) >= full_size:
+        if sample.gap or sample.is_every_match or not len(sample.ids) == size < full_size:
             return sample.gap
-        return f"the sample was cut to {len(sample.ids)} documents to fit the budget, so rare keys may be missing"
+        return f"the sample was cut to {size} documents to fit the budget, so rare keys may be missing"
 
     def _mean_length(self, window: Window) -> float:
         """Of the first few matches' text. 0 if the cluster does not give it."""

@@ -94,11 +94,8 @@ class _Work:
         self._counter = Counter(steps.upstream, call, scope.phrases, job.deadline)
 
     def log_keys(self, window: Window, top_hits: Given) -> Outcome | None:
-        if any(hit.weak for hit in top_hits.texts):  # then most matches are not what was searched for
-            sample, why_capped = top_hits, top_hits.gap
-        else:
-            sample = drawn = self._sampler.take(window, self._settings.window)
-            why_capped = self._sampler.why_capped(drawn)
+        has_weak_hits = any(hit.weak for hit in top_hits.texts)  # then most matches are not what was searched for
+        sample = top_hits if has_weak_hits else self._sampler.take(window, self._settings.window)
         size, counts = len(sample.ids), self._kinds(window, sample, _NO_HITS)
         fit = [key for key, count in counts.items() if max(2, _RARE * size) <= count <= _NEARLY_ALL * size]
         if not fit:
@@ -106,7 +103,7 @@ class _Work:
         fit.sort(key=lambda key: (key not in self._settings.vocabulary, -counts[key]))
         shares = [counts[key] / size for key in fit]
         keys = Keys(tuple(fit), cover=min(1.0, sum(shares[:_FIRST_PAGE])), largest=max(shares))
-        return Outcome("capped" if why_capped else "complete", self._settings.algorithm, why_capped, keys=keys)
+        return Outcome("capped" if sample.gap else "complete", self._settings.algorithm, sample.gap, keys=keys)
 
     def rising_keys(self, comparison: Comparison) -> Outcome:
         size = self._sampler.size_for(comparison.background)
@@ -122,8 +119,7 @@ class _Work:
             found = self._rising_kinds(comparison, sample, others)
         else:
             found = self._rising_phrases(comparison, sample, others)
-        why_capped = self._sampler.why_capped(sample)
-        return replace(found, status="capped", reason=why_capped) if why_capped and found.status != "skipped" else found
+        return replace(found, status="capped", reason=sample.gap) if sample.gap and found.status != "skipped" else found
 
     def _rising_kinds(self, comparison: Comparison, sample: Fetched, others: Given) -> Outcome:
         """Every line counts, though it repeats another, and each kind is an event of its own."""
@@ -160,7 +156,7 @@ class _Work:
             return replace(rise.without(texts.share_of_copies(its_holders)), holders=its_holders)
 
         counted = [as_sampled(one, holders[one.key]) for one in test.rises(scores, in_matches, in_background)]
-        has_time = share_in_time == 1 and not self._sampler.why_capped(sample)
+        has_time = share_in_time == 1 and not sample.gap
         for group, count, bg_count in self._count_groups(comparison, rises.groups_to_test(counted) if has_time else ()):
             if rises.rose_together(as_sampled(test.rise("", 0, count, bg_count), group[0].holders)):
                 counted = [replace(one, is_vouched_for=True) if one in group else one for one in counted]
