@@ -57,7 +57,27 @@ def servicenow_incident(n, title, body):
     return {name: {"display_value": value, "value": value} for name, value in values.items()}
 
 
+BOXES = ["Quick delivery", "Low prices", "Friendly staff", "Wide range (new, used)", "Easy returns", "Free parking"]
+
+
+def form(written):
+    """`written` makes a cell of the boxes that are ticked. Now and then someone adds a reason of their own."""
+
+    def row(n, _, body):
+        ticked = [box for place, box in enumerate(BOXES) if (n * 11 % 63 + 1) >> place & 1]
+        return [day(n), written(ticked + [f"My {'very ' * (n // 20)}own reason"] * (n % 20 == 0)), body]
+
+    return table([["Timestamp", "Why did you choose us?", "What else should we know?"], *rows(row)])
+
+
 EXPORTS = {
+    "Google Forms with ticked boxes": (form(", ".join), UNTITLED),
+    "Microsoft Forms with ticked boxes": (form(lambda ticked: ";".join(ticked) + ";"), UNTITLED),
+    "drawn boxes": (form(lambda ticked: " ".join(f"{'☐☑'[box in ticked]} {box}" for box in BOXES)), UNTITLED),
+    "boxes in Markdown": (
+        form(lambda ticked: "\n".join(f"- [{' x'[box in ticked]}] {box}" for box in BOXES)),
+        UNTITLED,
+    ),
     "Jira": (jira_csv(lambda _, title: title, str, lambda _: ["", ""]), TITLED),
     "Jira with a stock summary": (
         jira_csv(lambda n, _: f"Customer call {n}", lambda _: "", lambda b: [b, ""]),
@@ -318,3 +338,9 @@ def test_where_the_buffer_ends_changes_nothing(texts, chunk):
         patch.setattr(source, "_CHUNK", chunk)
         content = "\n".join(json.dumps({"text": text, "n": 12345.678e20}) for text in texts)
         assert [row.cells["text"] for row in read(content, "a.jsonl", text=["text"]).content.rows("")] == texts
+
+
+def test_free_text_among_many_short_answers_is_not_taken_for_ticked_boxes():
+    answers = [*(body for _, _, body in DOCS[:20]), *["No, thank you, all is well"] * 61]
+    content = table([["title", "Anything else?"], *rows(lambda n, title, _: [title, answers[n - 1]])])
+    assert [hit.snippet for hit in read(content).records.hits] == [(answer,) for answer in answers]

@@ -21,11 +21,14 @@ _TEXTS = ("snippet", "summary", "abstract", "text", "body", "content", "descript
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|(?<!\S)[^\w\s]?[^\W\d_][^\s\d/@_]*+(?!\S)")
 _GAP = re.compile(r"[\s_-]+")
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
+_BETWEEN_BOXES = re.compile(r"[,;|\n、；，☐☑☒✓✔]|\[[ xX]\]")  # what a form puts between the ticked answers
 WORDS_OF_PROSE = 4
 _WORDS_OF_A_TITLE = 20
 _MOST_TEXTS = 200  # columns
 _MEASURED = 200  # values of a column
 _CHOICES = 12  # a column with no more different values is picked from a list, such as a status
+_BOXES = 30  # the most that a question offers
+_TICKS_PER_BOX = 3  # at least. The clauses of free text hardly ever recur so often
 _NEARLY_ALL = 0.9
 
 
@@ -149,6 +152,20 @@ def _is_picked_from_a_list(name: str, values: Sequence[str]) -> bool:
     counts = Counter(values)
     if len(values) < 10:
         return False
-    if "." not in name and _role(name) in (*_TITLES, *_TEXTS):
+    is_familiar = _role(name) in (*_TITLES, *_TEXTS)
+    if is_familiar and "." not in name:
         return max(counts.values()) >= _NEARLY_ALL * len(values)
-    return len(counts) <= min(len(values) / 5, max(_CHOICES, len(values) / 50))
+    most_choices = min(len(values) / 5, max(_CHOICES, len(values) / 50))
+    return len(counts) <= most_choices or (not is_familiar and _holds_ticked_boxes(values))
+
+
+def _holds_ticked_boxes(values: Sequence[str]) -> bool:
+    """Whether the cells join answers from a short list. They combine in too many ways to be counted as they are."""
+    cells_of_answers = [[part.strip(" -") for part in _BETWEEN_BOXES.split(value)] for value in values]
+    answers = Counter(answer for cell in cells_of_answers for answer in cell if answer)
+    if answers.total() <= len(values):  # no cell joins any
+        return False
+    boxes = {answer for answer, ticks in answers.most_common(_BOXES) if ticks >= _TICKS_PER_BOX}
+    # By length, so that many a "No" does not outweigh the few who wrote something.
+    in_boxes = sum(len(answer) * answers[answer] for answer in boxes)
+    return in_boxes >= _NEARLY_ALL * sum(len(answer) * ticks for answer, ticks in answers.items())
