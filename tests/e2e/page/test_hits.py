@@ -175,7 +175,7 @@ def test_a_field_too_long_to_highlight(visit, cluster):
 
 def fetched(visit, index):
     page = settled(visit(f"?index={index}"))
-    with page.expect_response(re.compile("/_search")) as reply:
+    with page.expect_response(lambda reply: "/_search" in reply.url and reply.ok) as reply:
         search_for(page, "kettle")
     return [hit.get("_source") for hit in reply.value.json()["hits"]["hits"]]
 
