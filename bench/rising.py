@@ -27,6 +27,7 @@ from statistics import mean, median
 
 import clustering
 from bench.caller import cpu_seconds
+from clustering.text import abbreviations
 from sidecar.commands.demo.opensearch import opensearch
 from tests.support import corpus
 from tests.support.all_matches import ALL, key, narrowed, phrase
@@ -103,6 +104,11 @@ def totals(server, index, queries):
     return [one["hits"]["total"]["value"] for one in reply.get("responses", ())]
 
 
+def meaning_of(text):
+    """The query for a key, without the sidecar."""
+    return {"bool": {"should": list(map(phrase, abbreviations.phrases_of(text)))}}
+
+
 def is_found(cluster, index, spike, buckets, meaning):
     """By a key that holds most of the spike's documents, and at most as many others that week."""
     first = buckets[: PLACES[spike.share]]
@@ -121,9 +127,9 @@ def ask(server, index, spike, aggregation):
 def ours(cluster, sidecar, index, spike):
     buckets, ms = ask(sidecar, index, spike, RISING)
     clicks = totals(sidecar, index, [narrowed(key(one["key"]), query=spike.week) for one in buckets])
-    everywhere = totals(cluster, index, [phrase(one["key"]) for one in buckets])
+    everywhere = totals(cluster, index, [meaning_of(one["key"]) for one in buckets])
     is_exact = [(one["doc_count"], one["bg_count"]) for one in buckets] == list(zip(clicks, everywhere, strict=True))
-    return buckets, ms, is_found(cluster, index, spike, buckets, phrase), is_exact
+    return buckets, ms, is_found(cluster, index, spike, buckets, meaning_of), is_exact
 
 
 def theirs(cluster, index, spike):
@@ -160,7 +166,7 @@ def panels(cluster, sidecar, index, spikes):
     ms = (time.perf_counter() - started) * 1000
     results = [reply["aggregations"]["r"] for reply in replies]
     found = sum(
-        is_found(cluster, index, spike, one["buckets"], phrase) for spike, one in zip(spikes, results, strict=True)
+        is_found(cluster, index, spike, one["buckets"], meaning_of) for spike, one in zip(spikes, results, strict=True)
     )
     statuses = dict(Counter(one["meta"]["topics"]["status"] for one in results))
     print(f"{'':26} | panels in one _msearch {found} of {len(spikes)} | {ms:4.0f} ms | {statuses}", flush=True)

@@ -46,7 +46,7 @@ def test_a_well_named_detail_gives_way_to_the_whole_event():
 
 
 def test_a_detail_that_rose_far_more_than_its_whole_stays():
-    assert set(offered(deadlock=(0.8, range(8), 0), error=(0.4, range(90), 600))) == {"deadlock", "error"}
+    assert set(offered(deadlock=(0.8, range(8), 0), error=(0.5, range(90), 600))) == {"deadlock", "error"}
 
 
 def test_a_small_event_does_not_hide_a_larger_one_that_shares_two_digests_with_it():
@@ -55,6 +55,16 @@ def test_a_small_event_does_not_hide_a_larger_one_that_shares_two_digests_with_i
 
 def test_a_word_that_rose_only_with_an_event_is_not_offered():
     assert offered(earthquake=(0.6, range(30), 5), rubble=(0.6, range(24, 40), 40)) == ["earthquake"]
+
+
+def test_the_parts_of_an_event_are_joined_under_the_name_of_the_whole():
+    parts = {"pickets": (0.4, range(20), 20), "closures": (0.55, range(20, 38), 20)}
+    assert offered(**parts, strike=(0.55, range(50), 220)) == ["strike"]
+
+
+def test_a_key_holds_its_words_with_other_endings():
+    texts = SampleTexts([Hit((), (text,)) for text in ("HIV-infected", "HIV infections", "archive infection", "HIV")])
+    assert texts.holders(["HIV infection"]) == {0, 1}
 
 
 def test_a_dull_word_is_offered_only_if_it_is_new():

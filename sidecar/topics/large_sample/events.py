@@ -1,16 +1,21 @@
 """Gathers the keys that rose into events, and gives each event one of them as its name."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sidecar.topics.large_sample.rises import Rise
 
-_SAME = 0.5  # a key belongs to an event that holds this share of its documents,
-_SMALLER, _SHARPER = 2, 3  # unless it is so many times smaller than a broad key, and rose so many times more
-_BROAD = 4  # a key that rose less than this many times over is no one event
-_DIGESTS = 2  # documents
-_LEAST_SCORE = 0.3  # of a name,
-_NEW = 10  # unless its key rose so many times over: then the word itself is the news
+_INSIDE = 0.5  # one set of documents lies inside another that has this share of it
+_DIGESTS = 2  # documents that may tell of two events, which have nothing else in common
+_MOST_TIMES_LARGER = 4  # a key for the whole of an event holds at most so many times the documents of a part
+_NEARLY_AS_SURE = 0.6  # of an event's best evidence, for a key to name it
+_GENERAL = 0.25  # a key that this share of the matches hold, and that rose little, is no one event
+
+# How many times over a key's share rose. The less it rose, the better a name it must be: the words of a genre, such
+# as "steady" in market reports, come and go with the mix of the news.
+_STEEP, _NEW = 4, 10
+_LEAST_SCORE, _LEAST_SCORE_IF_STEEP = 0.4, 0.3
 
 
 @dataclass
@@ -22,59 +27,79 @@ class _Event:
         return len(rise.holders & self.documents) / max(1, len(rise.holders))
 
     def explains(self, rise: Rise) -> bool:
-        """Whether the key only rose along with the event.
-
-        So "earthquake" explains "aftershocks". But "error" may double while a new kind of error is the news.
-        """
+        """Whether the key only rose along with the event, as "aftershocks" does with "earthquake"."""
         first, share = self.rises[0], self.share_of(rise)
-        is_broad = _ratio(first) < _BROAD
-        if is_broad and _SMALLER * rise.count <= first.count and _ratio(rise) >= _SHARPER * _ratio(first):
-            return False
-        # Two small events share the digests of the day's news, and neither explains the other.
         by_chance = max(0.1 + 2 * first.count / first.size, _DIGESTS / max(1, len(rise.holders)))
-        return share >= _SAME or (share > by_chance and not rise.without(share).is_real)
+        return share >= _INSIDE or (share > by_chance and not rise.without(share).is_real)
 
-    def add(self, rise: Rise) -> None:
-        """A key that mostly holds other documents is neither a name for the event nor a part of it."""
-        if self.share_of(rise) >= _SAME:
-            self.rises.append(rise)
-            if _ratio(rise) >= _BROAD:
-                self.documents |= rise.holders
+    def is_part_of(self, rise: Rise) -> bool:
+        """Whether the key stands for more of the same event, as "strike" does beside "pickets"."""
+        is_inside = len(rise.holders & self.documents) > _INSIDE * len(self.documents)
+        is_in_proportion = len(rise.holders) <= _MOST_TIMES_LARGER * len(self.documents)
+        return is_inside and is_in_proportion and rise.evidence >= _NEARLY_AS_SURE * self.rises[0].evidence
 
     @property
-    def name(self) -> Rise:
-        """However good a name, a person whom a few reports quote must not take the place of the whole event."""
-        return max(self.rises, key=lambda one: (_can_name(one), one.score**0.5 * one.evidence))
+    def name(self) -> Rise | None:
+        """A good name that holds much of the event. A person whom a few reports quote must not take its place."""
+
+        def worth(rise: Rise) -> float:
+            return rise.score * math.sqrt(rise.evidence * max(1, len(rise.holders)))
+
+        usable = [one for one in self.rises if _can_name(one)]
+        surest = max((one.evidence for one in usable), default=0)
+        if surest < _NEARLY_AS_SURE**2 * self.rises[0].evidence:
+            return None
+        return max((one for one in usable if one.evidence >= _NEARLY_AS_SURE * surest), key=worth)
 
 
 def names(rises: Sequence[Rise]) -> list[str]:
-    """A key for each event that has a name worth showing, the surest first."""
-    events: list[_Event] = []
-    for rise in sorted((one for one in rises if one.is_real), key=lambda one: -one.evidence):
-        explaining = [event for event in events if event.explains(rise)]
-        if explaining:
-            max(explaining, key=lambda event: event.share_of(rise)).add(rise)
-        else:
-            events.append(_Event([rise], rise.holders))
-    return [event.name.key for event in events if _can_name(event.name)]
+    """A key for each event that has a name worth showing."""
+    ranked = sorted(rises, key=lambda one: -one.evidence)
+    # "Error" may double while a new kind of error is the news.
+    general = [one for one in ranked if one.count > _GENERAL * one.size and _ratio(one) < _STEEP]
+    specific = [one for one in ranked if one not in general]
+    found = (event.name for keys in (specific, general) for event in _gathered(keys))
+    return [name.key for name in found if name]
 
 
 def with_the_rest(keys: Sequence[str], rises: Sequence[Rise]) -> list[str]:
     """The keys, and then others that hold other documents. Those may rise in a part of the matches."""
     chosen = [one for one in rises if one.key in keys]
     for rise in rises:
-        if rise.is_real or rise.score < _LEAST_SCORE:
+        if rise.is_real or rise.score < _LEAST_SCORE_IF_STEEP:
             continue
         shared = ((len(rise.holders & one.holders), len(rise.holders | one.holders)) for one in chosen)
-        if not any(both > _SAME * either for both, either in shared):
+        if not any(both > _INSIDE * either for both, either in shared):
             chosen.append(rise)
     return list(dict.fromkeys([*keys, *(one.key for one in chosen)]))
 
 
+def _gathered(ranked: Sequence[Rise]) -> list[_Event]:
+    """The events of keys that come surest first. A key that may be luck begins none, but can be the name of one."""
+    events: list[_Event] = []
+    for rise in ranked:
+        parts = [event for event in events if rise.is_real and event.is_part_of(rise)]
+        explaining = [event for event in events if event.explains(rise)]
+        if parts:
+            members = [one for part in parts for one in part.rises]
+            whole = _Event([*members, rise], rise.holders.union(*(part.documents for part in parts)))
+            events = [whole if event is parts[0] else event for event in events if event not in parts[1:]]
+        elif explaining:
+            nearest = max(explaining, key=lambda event: event.share_of(rise))
+            if nearest.share_of(rise) >= _INSIDE and (rise.is_real or rise.is_steep):
+                nearest.rises.append(rise)
+                nearest.documents |= rise.holders
+        elif rise.is_real:
+            events.append(_Event([rise], rise.holders))
+    return events
+
+
 def _can_name(rise: Rise) -> bool:
-    return rise.score >= _LEAST_SCORE or _ratio(rise) >= _NEW
+    """A word that is all but new is itself the news, however poor a name."""
+    ratio = _ratio(rise)
+    return ratio >= _NEW or rise.score >= (_LEAST_SCORE_IF_STEEP if ratio >= _STEEP else _LEAST_SCORE)
 
 
 def _ratio(rise: Rise) -> float:
     """How many times over the key's share rose. One is added, or a key that the rest lacks would rise without bound."""
-    return (rise.count / rise.size) / ((rise.other_count + 1) / rise.other_size)
+    return (rise.count * rise.other_size) / ((rise.other_count + 1) * max(1, rise.size))

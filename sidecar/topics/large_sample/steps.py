@@ -1,10 +1,10 @@
 """From a window to its keys: draw a large sample, take phrases from it, have the cluster count them, and choose."""
 
-import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from clustering.text import abbreviations
 from sidecar.config.settings import Settings
 from sidecar.facet import lucene
 from sidecar.facet.queries import MOST_CLAUSES
@@ -39,7 +39,6 @@ _FIRST_PAGE = 10  # keys, which a facet shows by default
 
 _HURRIED = "fewer phrases were tried, to fit the budget, so rare keys may be missing"
 _NO_HITS = Given((), ())
-_ABBREVIATION = re.compile(r" \(|\)$")
 
 
 @dataclass(frozen=True)
@@ -142,7 +141,9 @@ class _Work:
         usable = self._usable(comparison.matches, list(found.significance.scores))
         keys = [key for key in _wanted(usable, comparison.contrast) if not texts.is_signature(key)]
         scores = {key: found.significance.scores[key] for key in keys}
-        holders = {key: texts.holders(self._settings.vocabulary.get(key) or _ABBREVIATION.split(key)) for key in keys}
+        holders = {
+            key: texts.holders(self._settings.vocabulary.get(key) or abbreviations.phrases_of(key)) for key in keys
+        }
 
         estimate = Counts(len(sample.ids), {key: len(holders[key]) for key in keys})
         in_matches, in_background, shared = self._count(comparison, scores, estimate)

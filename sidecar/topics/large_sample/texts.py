@@ -13,7 +13,8 @@ _SAME_WORDS = 0.8  # two texts are copies if they share this much of their words
 _FEWEST_WORDS = 20  # and have so many. Shorter ones must be equal
 _COMPARED = 3  # earlier texts with the same sentence. More have it only if it is a footer
 _OFTEN_COPIED, _FEW_COPIED = 0.15, 3  # a share of the different texts, and a number of them
-_INFLECTED = 5  # letters. A shorter key is too often the start of another word
+_SHORTEST_STEM, _LONGEST_ENDING = 4, 3  # letters
+_WORDS_AND_NUMBERS = re.compile(r"[^\s.,:;/'’()-]+")
 _INITIALS = re.compile(r"[^\W\d]{1,4}(?:[/-][^\W\d]{1,4})*")
 _SIGNATURE_CHARS = 40  # at the end of a text
 _NEARLY_ALWAYS = 0.8
@@ -44,7 +45,7 @@ class SampleTexts:
         return max(_FEWEST_PHRASES, math.pow(words, _PHRASES_EXPONENT))
 
     def holders(self, phrases: Iterable[str]) -> frozenset[int]:
-        """The texts that hold one of the phrases, in any case. The last word may have another ending."""
+        """The texts that hold one of the phrases, in any case, and with other endings."""
         return frozenset(bisect(self._ends, start) for phrase in phrases for start in self._starts(phrase))
 
     def share_of_copies(self, holders: frozenset[int]) -> float:
@@ -62,15 +63,26 @@ class SampleTexts:
         return sum(at_the_end) > _NEARLY_ALWAYS * len(at_the_end)
 
     def _starts(self, phrase: str) -> Iterator[int]:
-        wanted, text = phrase.casefold(), self._joined
-        may_go_on = len(wanted) >= _INFLECTED or not wanted.isascii()
-        wanted = wanted.removesuffix("s") if len(wanted) > _INFLECTED else wanted
-        start = text.find(wanted)
-        while start >= 0 and wanted:
-            end = start + len(wanted)
-            if not _is_latin(text[start - 1 : start]) and (may_go_on or not _is_latin(text[end : end + 1])):
+        """Where the phrase begins in the joined texts. `find` is far quicker than a pattern's own search."""
+        words = [_stem_and_ending(word) for word in _WORDS_AND_NUMBERS.findall(phrase)]
+        if not words:
+            return
+        pattern = re.compile(r"\W{0,3}".join(re.escape(stem) + ending for stem, ending in words))
+        first_stem, text = words[0][0], self._joined
+        start = text.find(first_stem)
+        while start >= 0:
+            if not _is_latin(text[start - 1 : start]) and pattern.match(text, start):
                 yield start
-            start = text.find(wanted, end)
+            start = text.find(first_stem, start + 1)
+
+
+def _stem_and_ending(word: str) -> tuple[str, str]:
+    """A word's start in lower case, and a pattern for the endings that it may have. A name keeps all its letters."""
+    cut = max(0, min(_LONGEST_ENDING, len(word) - _SHORTEST_STEM)) if word.islower() else 0
+    stem = word[: len(word) - cut].casefold()
+    if not _is_latin(word[-1]):
+        return stem, r"[^\W\d]{0,5}?"
+    return stem, rf"\w{{0,{cut + 2}}}\b" if cut else r"s?\b"
 
 
 def _is_latin(letter: str) -> bool:
