@@ -65,11 +65,10 @@ def names(rises: Sequence[Rise]) -> list[str]:
 def with_the_rest(keys: Sequence[str], rises: Sequence[Rise]) -> list[str]:
     """The keys, and then others that hold other documents. Those may rise in a part of the matches."""
     chosen = [one for one in rises if one.key in keys]
-    for rise in rises:
+    for rise in sorted(rises, key=lambda one: -one.score * one.count):
         if rise.is_real or rise.score < _LEAST_SCORE_IF_STEEP:
             continue
-        shared = ((len(rise.holders & one.holders), len(rise.holders | one.holders)) for one in chosen)
-        if not any(both > _INSIDE * either for both, either in shared):
+        if not any(_hold_the_same(rise, one) for one in chosen):
             chosen.append(rise)
     return list(dict.fromkeys([*keys, *(one.key for one in chosen)]))
 
@@ -92,6 +91,11 @@ def _gathered(ranked: Sequence[Rise]) -> list[_Event]:
         elif rise.is_real:
             events.append(_Event([rise], rise.holders))
     return events
+
+
+def _hold_the_same(rise: Rise, other: Rise) -> bool:
+    smaller, larger = sorted((len(rise.holders), len(other.holders)))
+    return len(rise.holders & other.holders) > _INSIDE * smaller and larger <= _MOST_TIMES_LARGER * smaller
 
 
 def _can_name(rise: Rise) -> bool:
