@@ -4,7 +4,7 @@ import itertools
 
 from tests.support import corpus
 from tests.support.all_matches import ALL
-from tests.support.searches import lines
+from tests.support.searches import NDJSON, lines
 
 INDEX = "shop"
 TEXT_FIELDS = ("title", "body", "notes", "customer")
@@ -44,13 +44,17 @@ def create(admin):
         "day": {"type": "integer"},
         "reviews": {"type": "nested", "properties": {"text": {"type": "text"}}},
     }
-    admin.request("DELETE", f"/{INDEX}")
-    settings = {"number_of_shards": 2, "number_of_replicas": 0}
-    admin.json(f"/{INDEX}", {"settings": settings, "mappings": {"properties": properties}}, method="PUT")
-    body = lines(*(line for key, one in DOCUMENTS.items() for line in ({"index": {"_id": key}}, one)))
-    ndjson = {"Content-Type": "application/x-ndjson"}
-    assert not admin.post(f"/{INDEX}/_bulk?refresh=true", body=body, headers=ndjson).json()["errors"]
+    fill(admin, INDEX, properties, DOCUMENTS)
     admin.json("/shop-access/_doc/all?refresh=true", {"subjects": ["cats", "mac"]}, method="PUT")
+
+
+def fill(admin, index, properties, documents):
+    """Make the index anew."""
+    admin.request("DELETE", f"/{index}")
+    settings = {"number_of_shards": 2, "number_of_replicas": 0}
+    admin.json(f"/{index}", {"settings": settings, "mappings": {"properties": properties}}, method="PUT")
+    body = lines(*(line for key, one in documents.items() for line in ({"index": {"_id": key}}, one)))
+    assert not admin.post(f"/{index}/_bulk?refresh=true", body=body, headers=NDJSON).json()["errors"]
 
 
 def only(subject):

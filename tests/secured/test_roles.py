@@ -117,3 +117,28 @@ def test_each_user_gets_their_own_counts_and_only_words_that_they_may_read(
     assert [name for name, view in views.items() if seen_by_the_reader <= view.words] == ["reader"]
     refused = Counter((one["audit_request_effective_user"], one["audit_request_privilege"]) for one in audit.events())
     assert refused == {(users["no mappings"], FIELD_CAPS.rstrip("*")): 1}
+
+
+def test_nested_text_under_dls_is_read_and_counted(plugin, through):
+    index, nested = "shop-reviews", {"type": "nested", "properties": {"text": {"type": "text"}}}
+    documents = {
+        name: {"subject": one["subject"], "reviews": [{"text": one["body"]}]} for name, one in shop.DOCUMENTS.items()
+    }
+    shop.fill(plugin.admin, index, {"subject": {"type": "keyword"}, "reviews": nested}, documents)
+    user = plugin.user(manuals_role(dls=shop.only("mac")))
+
+    def in_reviews(query):
+        return {"nested": {"path": "reviews", "query": query}}
+
+    query = in_reviews({"match": {"reviews.text": "jaguar"}})
+    reply = through(user).json(f"/{index}/_search", {"query": query, "aggs": BOTH_FACETS})
+    top, every = (counts(reply["aggregations"][name]) for name in BOTH_FACETS)
+    assert top
+    assert every
+    assert words_of([*top, *every]) <= words_of(
+        one["body"] for one in shop.DOCUMENTS.values() if one["subject"] == "mac"
+    )
+    for label, count in every.items():
+        holds_it = in_reviews(phrase(label, ["reviews.text"]))
+        assert count == total(plugin.caller(user), index, narrowed(holds_it, query=query))
+    plugin.admin.json(f"/{index}", method="DELETE")
