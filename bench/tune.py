@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from bench import facet_measures, measures, suites
 from bench.suites import Case
-from clustering import pipeline, rehearsal, tuning
+from clustering import loading, pipeline, tuning
 from clustering.budget import Budget
 from clustering.tuning import Tuning
 
@@ -72,7 +72,7 @@ def main(data: Path, name: str, only: str | None, tries: int, step: float) -> No
 
 
 def read(path: Path, english: bool) -> list[ReadList]:
-    model, lists = rehearsal.prepare("ants", None), []
+    model, lists = loading.prepare("ants", None), []
     for case in suites.read(path):
         if (case.language == "en") == english:
             request = pipeline.Request(case.query, "ants", None, model)

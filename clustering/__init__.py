@@ -15,19 +15,33 @@ from clustering.api import (
     key_phrases,
     learn,
     matching,
+    ranked_keys,
     telling_phrases,
     warm_up,
 )
 from clustering.profile.part import Profile
-from clustering.values import MAX_CHARS, MAX_HITS, SAMPLE_CHARS, SAMPLE_HITS, Hit, Result, Topic
+from clustering.values import (
+    LOW_CONFIDENCE,
+    MAX_CHARS,
+    MAX_HITS,
+    SAMPLE_CHARS,
+    SAMPLE_HITS,
+    Hit,
+    Key,
+    Result,
+    Topic,
+    confidence,
+)
 
 __all__ = [
     "ALGORITHMS",
+    "LOW_CONFIDENCE",
     "MAX_CHARS",
     "MAX_HITS",
     "SAMPLE_CHARS",
     "SAMPLE_HITS",
     "Hit",
+    "Key",
     "Profile",
     "Result",
     "Topic",
@@ -35,9 +49,11 @@ __all__ = [
     "cluster",
     "cluster_many",
     "cluster_vectors",
+    "confidence",
     "key_phrases",
     "learn",
     "matching",
+    "ranked_keys",
     "telling_phrases",
     "warm_up",
 ]

@@ -3,12 +3,13 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from clustering.algorithms.registry import ALGORITHMS, REGISTRY
 from clustering.budget import Budget
 from clustering.profile.part import Profile
-from clustering.values import MAX_HITS, Hit, Result
+from clustering.values import MAX_HITS, Hit, Key, Result
 
 if TYPE_CHECKING:
     from clustering.pipeline import Request
@@ -28,6 +29,7 @@ def cluster(
     hidden_labels: Iterable[str] = (),
     vocabulary: Mapping[str, Iterable[str]] | None = None,
     profile: Profile | None = None,
+    subtopics: bool = True,
     clock: Callable[[], float] = time.monotonic,
 ) -> Result:
     """Group hits into labelled topics. The same hits give the same topics, in any order and in any process.
@@ -47,6 +49,7 @@ def cluster(
         vocabulary: Your own names for topics, each with its phrases. A name holds the hits that have any of its
             phrases, and is offered if three or more do, unless nearly all do.
         profile: What `learn` found in the collection that the hits come from. Dull words then make fewer labels.
+        subtopics: False saves their time. The top level stays the same.
 
     Raises:
         ValueError: For an unknown algorithm, a model that cannot be loaded, an empty or repeated entry in the
@@ -57,7 +60,8 @@ def cluster(
     )
     from clustering import pipeline
 
-    return pipeline.cluster(hits, request, Budget(budget, clock() + budget if deadline is None else deadline, clock))
+    allowed = Budget(budget, clock() + budget if deadline is None else deadline, clock)
+    return pipeline.cluster(hits, replace(request, subtopics=subtopics), allowed)
 
 
 def cluster_many(
@@ -94,6 +98,38 @@ def cluster_many(
     return result
 
 
+def ranked_keys(
+    hits: Sequence[str | Hit],
+    query: str = "",
+    *,
+    count: int = 30,
+    algorithm: str = "ants",
+    budget: float = 2.0,
+    deadline: float | None = None,
+    language: str | None = None,
+    model: str | None = None,
+    stop_words: Iterable[str] = (),
+    blocked_labels: Iterable[str] = (),
+    hidden_labels: Iterable[str] = (),
+    vocabulary: Mapping[str, Iterable[str]] | None = None,
+    profile: Profile | None = None,
+    clock: Callable[[], float] = time.monotonic,
+) -> list[Key]:
+    """Labels for a caller who finds a topic's hits by searching for its label. The arguments are those of `cluster`.
+
+    The vocabulary's names that would be offered come first. Then come up to `count` phrases of the hits, best first,
+    which between them cover the hits and differ in meaning. They are the same under any algorithm.
+    """
+    check_options(algorithm)
+    request = _request(
+        hits, query, "ants", language, model, stop_words, blocked_labels, vocabulary, profile, hidden_labels
+    )
+    from clustering import pipeline
+
+    allowed = Budget(budget, clock() + budget if deadline is None else deadline, clock)
+    return pipeline.ranked_keys(hits, request, allowed, count)
+
+
 def key_phrases(
     hits: Sequence[str | Hit],
     query: str = "",
@@ -111,18 +147,9 @@ def key_phrases(
     profile: Profile | None = None,
     clock: Callable[[], float] = time.monotonic,
 ) -> list[str]:
-    """Labels for a caller who finds a topic's hits by searching for its label. The arguments are those of `cluster`.
-
-    The vocabulary's names that would be offered come first. Then come up to `count` phrases of the hits, best first,
-    which between them cover the hits and differ in meaning.
-    """
-    request = _request(
-        hits, query, algorithm, language, model, stop_words, blocked_labels, vocabulary, profile, hidden_labels
-    )
-    from clustering import pipeline
-
-    allowed = Budget(budget, clock() + budget if deadline is None else deadline, clock)
-    return pipeline.key_phrases(hits, request, allowed, count)
+    """The labels of `ranked_keys`."""
+    arguments = locals()
+    return [key.label for key in ranked_keys(**arguments)]
 
 
 def telling_phrases(
@@ -144,7 +171,7 @@ def telling_phrases(
 ) -> dict[str, float]:
     """Up to `count` phrases that `hits` hold more often than `others` do, best first, after the vocabulary's names.
 
-    Each comes with how good a name it is: about 1 for a plain noun. The other arguments are those of `cluster`.
+    Each comes with its score as a label, from 0 to 1. The other arguments are those of `cluster`.
     """
     longer = max(hits, others, key=len)
     request = _request(
@@ -169,9 +196,9 @@ def learn(
     changes nothing. `progress` is called with the number of hits that have been read since its last call.
     """
     check_options(language=language)
-    from clustering.profile import learning
+    from clustering.profile import counting, file
 
-    return Profile(learning.learn(hits, language, _strings(stop_words), progress))
+    return Profile(file.pack(counting.learn(hits, language, _strings(stop_words), progress)))
 
 
 def matching(
@@ -202,9 +229,9 @@ def cluster_vectors(rows: Sequence[Sequence[float]], *, iterations: int = 1_000_
 
 def warm_up(model: str | None = None) -> None:
     """Load the model and all kernels now, not in the first call. Starts no thread, so it may precede a fork."""
-    from clustering import precompile, rehearsal
+    from clustering import loading, precompile
 
-    precompile.load_kernels(lambda: rehearsal.prepare_all(model))
+    precompile.load_kernels(lambda: loading.prepare_all(model))
 
 
 def check_options(algorithm: str = "ants", model: str | None = None, language: str | None = None) -> None:
@@ -241,11 +268,11 @@ def _request(
     check_options(algorithm)
     if len(hits) > MAX_HITS:
         raise ValueError(f"{len(hits)} hits are too many: the limit is {MAX_HITS}")
-    from clustering import pipeline, rehearsal
-    from clustering.topics.vocabulary import checked
+    from clustering import loading, pipeline
+    from clustering.labels.vocabulary import checked
 
     words = _strings(stop_words), _strings(blocked_labels), checked(vocabulary), profile, _strings(hidden_labels)
-    return pipeline.Request(query or "", algorithm, language, rehearsal.prepare(algorithm, model), *words)
+    return pipeline.Request(query or "", algorithm, language, loading.prepare(algorithm, model), *words)
 
 
 def _strings(values: Iterable[str]) -> tuple[str, ...]:

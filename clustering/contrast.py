@@ -9,21 +9,20 @@ import numpy as np
 from clustering import pipeline
 from clustering.budget import Budget
 from clustering.compiled import Flags, Floats, Ints
-from clustering.text import quantities
-from clustering.text.lexicon import VAGUE, WORD
+from clustering.labels.candidates import Spans
+from clustering.labels.spelling import Speller
+from clustering.text import margins
+from clustering.text.lexicon import CALENDAR, VAGUE, WORD
 from clustering.text.terms import Corpus
-from clustering.topics import blandness, blocking, phrases
-from clustering.topics.phrases import FIRST, LAST, PHRASE, TEXT
-from clustering.topics.spelling import Speller
-from clustering.topics.vocabulary import Names
 from clustering.values import Hit
 
 _FEWEST_HITS = 2
-_LOOKED_AT = 3000  # phrases, best first
+_RANKED = 1500  # phrases, those that stand out most
 _NAMES_FOR_ONE_THING = 3  # more would let one large event fill the list
 _SAME_THING = 0.6  # a phrase names the same thing as another that this share of its holders have,
 _BROADER = 4  # unless the other has more than this many times as many
 _SAME_HITS = 0.8  # with nothing to compare with, the parts of a thing are wanted too
+_LEAST_SCORE = 0.02  # a poor name is still evidence that something rose
 _CONSTANT = re.compile(r"\b[A-Z][A-Z\d]*+_[A-Z\d_]++\b")
 _PRIME = np.uint64(0x9E3779B97F4A7C15)
 
@@ -31,51 +30,56 @@ _PRIME = np.uint64(0x9E3779B97F4A7C15)
 def telling_apart(
     hits: Sequence[str | Hit], others: Sequence[str | Hit], request: pipeline.Request, budget: Budget, count: int
 ) -> dict[str, float]:
+    """Up to `count` labels that `hits` hold more often than `others`, best first, each with the ranker's score."""
     texts, corpus = pipeline.analyse(hits, request, request.blocked_labels, budget)
-    corpus = _with_constants(corpus)
-    if (reading := pipeline.read(texts, corpus, budget)) is None:
+    corpus, copies = _with_constants(corpus), texts.copies
+    reading = pipeline.read(texts, corpus, budget)
+    if reading is None:
         return {}
-    tuning, copies = pipeline.tuning_for(corpus, request.model), texts.copies
     # A footer is in both lists, and so drops out by itself. A repeated sentence that is new may be the news.
-    repeats = reading.repeats._replace(boilerplate=np.zeros_like(reading.repeats.boilerplate))
-    found = phrases.find(corpus, repeats, blocking.earliest_starts(corpus, repeats), copies > 1, tuning)
-    first, last = found.occurrences[[FIRST, LAST]][:, found.example]
-    phrase, text = _distinct(found.occurrences[PHRASE], found.occurrences[TEXT], corpus.size)
-    held = np.bincount(phrase, copies[text], len(first)).astype(np.float64)
-
-    other_texts, other_corpus = pipeline.analyse(others, request, (), budget)
-    held_by_others = _count_in(other_corpus, other_texts.copies, corpus, first, last)
-    bland: Floats
-    if request.profile and request.profile.learnt["words"]:
-        bland = np.logaddexp(0, request.profile.table.dullness(first, last, corpus)) * tuning.dull
+    reading = replace(reading, repeats=reading.repeats._replace(boilerplate=margins.find(corpus)))
+    found = pipeline.find_candidates(reading, alone=copies > 1)
+    held = found.over_holders(copies) if found.size else np.zeros(0)
+    if others:
+        other_texts, other_corpus = pipeline.analyse(others, request, (), budget)
+        held_by_others = _count_in(other_corpus, other_texts.copies, corpus, found.examples)
+        excess = _excess(held, len(hits), held_by_others, len(others))
     else:
-        bland = blandness.excess(first, last, corpus, request.model, tuning)
-    merit = found.form * tuning.bland**bland
+        excess = np.sqrt(held)
+    # A month's name rises when its month comes.
+    excess[(held < _FEWEST_HITS) | _are_dates(found.examples, corpus)] = 0
+    kept = np.argsort(-excess, kind="stable")[: min(_RANKED, np.count_nonzero(excess > 0))]
+    ranking = pipeline.rank(reading, request, pipeline.tuning_for(corpus, request.model), found.only(kept))
+    scores, held = np.maximum(ranking.scores, _LEAST_SCORE), held[kept]
     # With nothing to compare with, the commonest phrases would win, and they are the dullest.
-    worth = np.sqrt(merit) * _excess(held, len(hits), held_by_others, len(others)) if others else merit * np.sqrt(held)
-    worth[held < _FEWEST_HITS] = 0
+    worth = excess[kept] * (np.sqrt(scores) if others else scores) * ranking.is_free
 
-    names = Names(request.vocabulary, corpus, request.model.cut, request.hidden_labels)
-    speller, everything = Speller(corpus, names.labels), np.ones(corpus.size, bool)
-    labels = dict.fromkeys(list(names.offered(copies))[:count], float(merit.max(initial=1)))
-    spoken = set(corpus.languages)
+    labels = dict.fromkeys(list(ranking.names.offered(copies))[:count], 1.0)
+    speller, found = Speller(corpus, ranking.names.labels), ranking.known.candidates
     taken: Flags = np.zeros((count, corpus.size), np.bool_)
-    bounds, sizes, rows = np.searchsorted(phrase, np.arange(len(first) + 1)), np.zeros(count), 0
-    for one in np.argsort(-worth, kind="stable")[:_LOOKED_AT].tolist():
+    sizes, rows = np.zeros(count), 0
+    for one in np.argsort(-worth, kind="stable").tolist():
         if rows == count or worth[one] <= 0:
             break
-        holders = text[bounds[one] : bounds[one + 1]]
+        holders = ranking.known.holds[one].nonzero()[0]
         shared = taken[:rows, holders] @ copies[holders]
         if others:
-            same = (shared >= _SAME_THING * held[one]) & (sizes[:rows] <= _BROADER * held[one])
+            names_the_same = (shared >= _SAME_THING * held[one]) & (sizes[:rows] <= _BROADER * held[one])
         else:
-            same = shared >= _SAME_HITS * np.maximum(held[one], sizes[:rows])
-        if same.sum() >= _NAMES_FOR_ONE_THING or names.covers(int(first[one]), int(last[one])):
-            continue
-        if (label := speller.take(found.spans(one, everything))) and not quantities.is_a_date(label, spoken):
-            labels[label], taken[rows, holders], sizes[rows] = float(merit[one]), True, held[one]
+            names_the_same = shared >= _SAME_HITS * np.maximum(held[one], sizes[:rows])
+        if names_the_same.sum() < _NAMES_FOR_ONE_THING and (label := speller.take(found.spans(one))):
+            labels[label], taken[rows, holders], sizes[rows] = round(float(scores[one]), 3), True, held[one]
             rows += 1
     return labels
+
+
+def _are_dates(phrases: Spans, corpus: Corpus) -> Flags:
+    """Whether each holds the name of a month or a day, and is not all in capitals as "Black Friday" is."""
+    is_calendar = corpus.words.traits.take(corpus.word) & CALENDAR > 0
+    dates, plain = (np.append(0, flags.cumsum()) for flags in (is_calendar, corpus.tokens.capital == 0))
+    is_name = (plain[phrases.last + 1] == plain[phrases.first]) & (phrases.last > phrases.first)
+    are_dates: Flags = (dates[phrases.last + 1] > dates[phrases.first]) & ~is_name
+    return are_dates
 
 
 def _with_constants(corpus: Corpus) -> Corpus:
@@ -93,8 +97,9 @@ def _excess(held: Floats, hits: int, held_by_others: Floats, others: int) -> Flo
     return ratio
 
 
-def _count_in(other: Corpus, copies: Ints, corpus: Corpus, first: Ints, last: Ints) -> Floats:
+def _count_in(other: Corpus, copies: Ints, corpus: Corpus, phrases: Spans) -> Floats:
     """How many of the other hits have the stems of each phrase in a row. Runs of stems are compared by their hashes."""
+    first, last = phrases
     own, theirs = (one.words.stem[one.word].astype(np.uint64) for one in (corpus, other))
     own_runs, their_runs, counts = own, theirs, np.zeros(len(first))
     for more in range(int((last - first).max(initial=0)) + 1):

@@ -9,10 +9,11 @@ import numpy as np
 from clustering import pipeline
 from clustering.budget import Budget
 from clustering.compiled import Flags, Ints
+from clustering.labels import vocabulary
 from clustering.pipeline import Request
-from clustering.text import boilerplate, cleaning
+from clustering.text import abbreviations, boilerplate, cleaning
 from clustering.text.lexicon import uncut
-from clustering.topics import drafts, placing, vocabulary
+from clustering.topics import drafts, placing
 from clustering.topics.drafts import Draft
 from clustering.values import MAX_HITS, Hit, Result, Topic
 
@@ -60,11 +61,13 @@ class _Placer:
 
     def place(self, hits: Sequence[str | Hit], members: Flags) -> tuple[Flags, dict[str, Flags]]:
         """Add to `members`, which is [topic, hit]. Also gives the hits of each name in the vocabulary."""
-        texts, corpus = pipeline.analyse(hits, self._request, self._labels, None)
+        texts, corpus = pipeline.analyse(
+            hits, self._request, [abbreviations.phrases_of(one)[0] for one in self._labels], None
+        )
         if not len(corpus.term):
             return members, {}
         text_of = texts.text_of
-        stock = boilerplate.find(corpus).boilerplate
+        stock = boilerplate.find(corpus, texts.copies).boilerplate
         found = placing.holders(corpus, stock, len(self._labels))
         if self._likeness is None:
             examples = members[self._top][:, np.unique(text_of, return_index=True)[1]]
@@ -111,7 +114,7 @@ def _add_names(rows: dict[str, Flags], named: dict[str, list[Ints]], copies: Int
 def _drafts(topics: Sequence[Topic], rows: dict[str, Flags], parent: Flags) -> list[Draft]:
     inside = [rows[topic.label] & parent for topic in topics]
     return [
-        Draft(topic.label, own, topic.score, _drafts(topic.topics, rows, own))
+        Draft(topic.label, own, topic.score, parts=_drafts(topic.topics, rows, own))
         for topic, own in zip(topics, inside, strict=True)
     ]
 

@@ -1,4 +1,4 @@
-"""The stages in order: hits → terms → relation → heaps → subjects → labels → subtopics."""
+"""The stages in order: hits → terms → similarity → heaps and subjects → ranked candidates → topics."""
 
 import zlib
 from collections import Counter
@@ -12,17 +12,23 @@ from clustering import tuning as tunings
 from clustering.algorithms import division
 from clustering.algorithms.registry import REGISTRY
 from clustering.budget import Budget
-from clustering.compiled import Ints
+from clustering.compiled import Flags
+from clustering.labels import candidates, keys, ranker, weights
+from clustering.labels.candidates import Candidates
+from clustering.labels.evidence import Evidence
+from clustering.labels.ranking import Ranking
+from clustering.labels.vocabulary import Names, Vocabulary
 from clustering.profile.part import Profile
-from clustering.text import acronyms, boilerplate, cleaning, languages, terms
-from clustering.topics import blocking, drafts, facet, keys, matching, paper_labels, phrases, whole_subjects
-from clustering.topics.facet import TOPICS
-from clustering.topics.material import Material
-from clustering.topics.vocabulary import Names, Vocabulary
+from clustering.text import abbreviations, acronyms, boilerplate, cleaning, languages, terms
+from clustering.topics import drafts, facet, matching, paper_labels, whole_subjects
+from clustering.topics.drafts import Draft
+from clustering.topics.facet import LEVELS, TOPICS
 from clustering.tuning import Tuning
-from clustering.values import MAX_CHARS, Hit, Result, Topic
+from clustering.values import MAX_CHARS, Hit, Key, Result, confidence
 from clustering.vectors import similarity
 from clustering.vectors.embeddings import Model
+
+RANKED = 400  # candidates, for up to 200 texts. A longer list gets one more for every two texts
 
 _QUICK_TOKENS = 20_000  # with no more, a first rough result takes a few milliseconds, and is worth it even when late
 
@@ -41,6 +47,7 @@ class Request:
     profile: Profile | None = None
     hidden_labels: tuple[str, ...] = ()
     topics: int = TOPICS  # about how many are wanted
+    subtopics: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +57,6 @@ class Reading:
     texts: cleaning.Texts
     corpus: terms.Corpus
     repeats: boilerplate.Repeats
-    earliest: Ints  # see `blocking`
 
     @property
     def seed(self) -> int:
@@ -60,36 +66,38 @@ class Reading:
 def cluster(hits: Sequence[str | Hit], request: Request, budget: Budget) -> Result:
     texts, corpus = analyse(hits, request, request.blocked_labels, budget)
     reading = read(texts, corpus, budget)
-    found = topics(reading, request, budget, tuning_for(corpus, request.model)) if reading else ()
+    found = topics(reading, request, budget, tuning_for(corpus, request.model)) if reading else []
 
-    status: Literal["complete", "capped", "skipped"] = "complete"
-    reason = None
-    counts: Counter[str] = Counter()
+    hits_by_language: Counter[str] = Counter()
     for text, language, copies in zip(texts.texts, corpus.languages, texts.copies.tolist(), strict=True):
         if not text.isspace():
-            counts[language.name] += copies
-    if hits and not counts:
+            hits_by_language[language.name] += copies
+    status: Literal["complete", "capped", "skipped"] = "complete"
+    reason = None
+    if hits and not hits_by_language:
         status, reason = "skipped", "the hits have no text to read"
     elif budget.capped:
         status, reason = "capped", "the deadline struck before the clustering was finished"
-    other = set(range(len(hits))).difference(*(topic.members for topic in found))
-    names = tuple(name for name, _ in counts.most_common())
-    return Result(found, tuple(sorted(other)), status, reason, request.algorithm, budget.iterations, names)
+    finished = drafts.finish(found, texts.text_of)
+    other = tuple(sorted(set(range(len(hits))).difference(*(topic.members for topic in finished))))
+    spoken = tuple(name for name, _ in hits_by_language.most_common())
+    shown = sorted(found, key=lambda draft: -texts.copies[draft.members].sum())[:TOPICS]
+    sure = None if REGISTRY[request.algorithm].as_in_2007 else confidence(shown)
+    return Result(finished, other, status, reason, request.algorithm, budget.iterations, spoken, sure)
 
 
-def key_phrases(hits: Sequence[str | Hit], request: Request, budget: Budget, count: int) -> list[str]:
+def ranked_keys(hits: Sequence[str | Hit], request: Request, budget: Budget, count: int) -> list[Key]:
     texts, corpus = analyse(hits, request, request.blocked_labels, budget)
-    reading, tuning = read(texts, corpus, budget), tuning_for(corpus, request.model)
+    reading = read(texts, corpus, budget)
     if reading is None:
         return []
-    if REGISTRY[request.algorithm].as_in_2007:
-        return [topic.label for topic in topics(reading, request, budget, tuning)][:count]
-    return keys.choose(_material(reading, request, budget, tuning), count)
+    return keys.choose(rank(reading, request, tuning_for(corpus, request.model)), texts.copies, count)
 
 
 def match(hits: Sequence[str | Hit], description: str, request: Request) -> list[int]:
-    texts, corpus = analyse(hits, request, [description[:MAX_CHARS]], None)
-    if named := tuple(entry for entry in request.vocabulary if entry[0].casefold() == description.casefold()):
+    texts, corpus = analyse(hits, request, abbreviations.phrases_of(description[:MAX_CHARS]), None)
+    named = tuple(entry for entry in request.vocabulary if entry[0].casefold() == description.casefold())
+    if named:
         found = Names(named, corpus, request.model.cut).holders.get(named[0][0], np.zeros(corpus.size, bool))
     else:
         found = matching.described(corpus)
@@ -100,22 +108,23 @@ def match(hits: Sequence[str | Hit], description: str, request: Request) -> list
 def analyse(
     hits: Sequence[str | Hit], request: Request, asked: Iterable[str], budget: Budget | None
 ) -> tuple[cleaning.Texts, terms.Corpus]:
+    """The hits' distinct texts, and their terms. The phrases that are `asked` for are read along with them."""
     texts = cleaning.read(hits)
     spoken = languages.detect(texts.texts, texts.hints, request.language)
-    if REGISTRY[request.algorithm].as_in_2007:
+    as_in_2007 = REGISTRY[request.algorithm].as_in_2007
+    if as_in_2007:
         spoken = [languages.with_porter(language) for language in spoken]
     query, stop_words = cleaning.clean(request.query[:MAX_CHARS]), map(cleaning.clean, request.stop_words)
     cut = request.model.cut
     corpus = terms.analyse(texts.texts, spoken, cut, query, stop_words, map(cleaning.clean, asked), budget)
-    return texts, corpus if REGISTRY[request.algorithm].as_in_2007 else acronyms.spell_out(corpus)
+    return texts, corpus if as_in_2007 else acronyms.spell_out(corpus)
 
 
 def read(texts: cleaning.Texts, corpus: terms.Corpus, budget: Budget) -> Reading | None:
     """None if there are no words, or no time for so many."""
     if not len(corpus.term) or (len(corpus.term) > _QUICK_TOKENS and budget.expired()):
         return None
-    repeats = boilerplate.find(corpus)
-    return Reading(texts, corpus, repeats, blocking.earliest_starts(corpus, repeats))
+    return Reading(texts, corpus, boilerplate.find(corpus, texts.copies))
 
 
 def tuning_for(corpus: terms.Corpus, model: Model) -> Tuning:
@@ -125,25 +134,37 @@ def tuning_for(corpus: terms.Corpus, model: Model) -> Tuning:
     return tunings.ENGLISH if 3 * english >= corpus.size - 1 else tunings.FOREIGN
 
 
-def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -> tuple[Topic, ...]:
-    algorithm, corpus = REGISTRY[request.algorithm], reading.corpus
+def rank(reading: Reading, request: Request, tuning: Tuning, found: Candidates | None = None) -> Ranking:
+    """The list's likeliest candidates, or those that were `found`, with their scores."""
+    known = gather_evidence(reading, request, tuning, found)
+    names = Names(request.vocabulary, reading.corpus, request.model.cut, request.hidden_labels)
+    return Ranking(known, ranker.load().score(known), names, tuning)
+
+
+def gather_evidence(reading: Reading, request: Request, tuning: Tuning, found: Candidates | None = None) -> Evidence:
+    corpus, repeats = reading.corpus, reading.repeats
+    weighed = weights.weigh(reading.texts, corpus)
+    if found is None:
+        found = find_candidates(reading, whole_subjects.may_name_alone(reading.texts.copies, tuning))
+        most = max(RANKED, RANKED + (corpus.size - 200) // 2)
+        found = candidates.likeliest(found, weighed.relevance * repeats.evidence, repeats, most)
+    alike = similarity.measure(corpus, request.model, repeats, tuning)
+    profile = (request.profile.table or None) if request.profile else None
+    return Evidence(corpus, repeats, weighed, found, alike, request.model, profile)
+
+
+def find_candidates(reading: Reading, alone: Flags) -> Candidates:
+    earliest = candidates.earliest_starts(reading.corpus, reading.repeats.boilerplate)
+    return candidates.find(reading.corpus, earliest, alone)
+
+
+def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -> list[Draft]:
+    algorithm, corpus, copies = REGISTRY[request.algorithm], reading.corpus, reading.texts.copies
     if algorithm.as_in_2007:
         heaps = algorithm.module.divide(corpus, reading.repeats.boilerplate, reading.seed, budget)
         names = Names(request.vocabulary, corpus, request.model.cut, request.hidden_labels)
-        found = paper_labels.label(heaps, corpus, reading.earliest, names, reading.texts.copies, budget)
-    else:
-        found = facet.topics(_material(reading, request, budget, tuning), request.topics, budget)
-    return drafts.finish(found, reading.texts.text_of)
-
-
-def _material(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -> Material:
-    corpus, model = reading.corpus, request.model
-    alike = similarity.measure(corpus, model, reading.repeats, tuning)
-    divided = division.divide(REGISTRY[request.algorithm].module.partition, alike, reading.seed, budget, tuning)
-    copies = reading.texts.copies
-    found = phrases.find(
-        corpus, reading.repeats, reading.earliest, whole_subjects.may_name_alone(copies, tuning), tuning
-    )
-    names = Names(request.vocabulary, corpus, model.cut, request.hidden_labels)
-    table = request.profile.table if request.profile and request.profile.learnt["words"] else None
-    return Material(corpus, reading.texts.strong, copies, model, alike, divided, found, names, table, tuning)
+        earliest = candidates.earliest_starts(corpus, reading.repeats.boilerplate)
+        return paper_labels.label(heaps, corpus, earliest, names, copies, budget)
+    ranking = rank(reading, request, tuning)
+    divided = division.divide(algorithm.module.partition, ranking.known.similarity, reading.seed, budget, tuning)
+    return facet.topics(ranking, divided, copies, request.topics, LEVELS if request.subtopics else 1, budget)

@@ -11,14 +11,14 @@ from numba.core import event
 
 from clustering import compiled
 
-_CHILD = "import clustering.rehearsal as rehearsal; rehearsal.prepare_all(None)"
+_CHILD = "from clustering import loading; loading.prepare_all(None)"
 
 
 class _NotCachedError(Exception):
     pass
 
 
-class _RefuseToCompile(event.Listener):
+class _RefuseToCompile(event.Listener):  # type: ignore[misc, unused-ignore]
     def __init__(self) -> None:
         self._thread = threading.get_ident()
 

@@ -51,39 +51,42 @@ class Tuning:
     admit: float = 0.22  # a stray joins the best subject if it has this share of that mean cosine to its texts
     overlap: float = 0.6  # and at this share any text also joins another, if that is nearly as near as its own
 
-    # How much one occurrence of a phrase looks like a name for something (topics/phrases.py). These are factors.
-    boost: float = 1.8  # for a second word, and for capitals where a common word would have none
-    flaw: float = 0.5  # such as being cut from a longer phrase, or ending in a word such as "new"
-    grave_flaw: float = 0.15  # such as being a verb, an adjective, half of a name, or a site's name
+    # Which candidates may be labels (labels/ranking.py).
+    least_score: float = 0.36  # by the ranker, for a key
+    least_topic_score: float = 0.3  # a topic of the top hits must also divide them, so it has less choice
+    least_subject_score: float = 0.1  # for a whole subject, which the ants have shown to be a real group
+    least_relevance: float = 0.02  # of a text, against the best, for it to count as a holder
 
-    # A phrase's merit as a label (topics/candidates.py, topics/blandness.py).
-    chance: float = 3.0  # a few texts fit a phrase by chance, so its merit is halved at this many holders
-    bland: float = 0.6  # a factor for each Zipf unit by which it is blander than
-    bland_from: float = 4.0  # this
-    bland_length: float = 5.0  # the units that a word gains when its vector is shorter by a factor of e
-    bland_direction: float = 14.0  # and for its cosine to the everyday words
-    dull: float = 3.0  # with a profile: the units for each factor of e by which it is less likely to be telling
+    # The selector (labels/selector.py). Its factors lower a candidate for each chosen label that is like it.
+    keys_base: float = 0.1  # the share of the texts that a key is worth besides those that it holds
+    topics_base: float = 0.0  # the same for a topic, which is there to divide the hits
+    held_again: float = 0.1  # what a text is still worth once a label holds it
+    same_word: float = 0.6  # the factor for a shared word,
+    same_query_word: float = 0.95  # and for a shared word of the query
+    same_meaning: float = 0.75  # the cosine at which two labels are twins. The factor falls from 1 to 0
+    near_meaning_span: float = 0.3  # over this much below it
+    same_hits: float = 0.4  # the Jaccard index of two labels' texts, from which the factor falls
+    least_new: float = 0.4  # a candidate is dropped when the product of its factors is less
 
-    # How near a phrase is to a text is a sum with these weights (topics/candidates.py).
+    # How near a phrase is to a text is a sum with these weights (topics/nearness.py).
     near_meaning: float = 1.0  # their cosine by meaning
     near_said: float = 0.18  # how early and often the text says it
-    near_heap: float = 0.45  # the share of the text's heap mates that say it
+    near_heap: float = 1.1  # the share of the text's heap mates that say it
 
     # A text that lacks a label joins its topic if it is as near to it as the average holder (topics/members.py).
     least_usual: float = 0.2  # that mean counts as at least this, or a dull label would take in anything
-    adoption_bar: float = 0.33  # this share of it is enough if the text has the words apart, or no other topic
+    adoption_bar: float = 0.3  # this share of it is enough if the text has the words apart, or no other topic
 
-    # Choosing the labels (topics/choosing.py, topics/facet.py).
-    largest: float = 0.36  # the share of the list that a phrase's topic may hold
+    # The sizes of topics (topics/facet.py).
+    least_closeness: float = 0.2  # the worth of a label that is no nearer to its holders than to other texts
+    largest: float = 0.42  # the share of the list that a phrase's topic may hold
     largest_part: float = 0.7  # and the share of its parent that a subtopic may
-    doubt: float = 0.07  # a reader's odds on a label fall by e when it is this much less near
-    cover: float = 0.5  # what being in a topic at all is worth, against being found there
-    same_meaning: float = 0.5  # the cosine from which two labels say the same
-    same_hits: float = 0.55  # and the Jaccard index from which two topics are the same
 
     # Which subjects stay whole (`_needed` in topics/whole_subjects.py). The share that must say the label grows with
     whole_needed: float = 1.6  # this, for each content word of a usual text,
     whole_alike: float = 2.0  # times the mean cosine of the list's texts to this power
+    half: float = 0.36  # a subject is two, if this share of it says not its label but
+    unrelated: float = 0.25  # a phrase with less than this cosine to it
 
     @cached_property
     def record(self) -> "Tuning":
@@ -104,33 +107,13 @@ FOREIGN = replace(
     bond_terms=0.5,
     bond_needed=0.36,
     loosest=0.03,
-    bland_length=0.0,
-    bland_direction=0.0,
     near_meaning=0.3,
     adoption_bar=0.36,
-    same_meaning=0.95,
+    same_meaning=1.0,
+    unrelated=0.475,
     whole_needed=0.04,
     whole_alike=0.0,
 )
 
 # A model of the user's. It knows the language, but the scale of its cosines is unknown.
 CUSTOM = replace(FOREIGN, near_meaning=1.0)
-
-
-@dataclass(frozen=True)
-class ProfileTuning:
-    """The weights in the log odds that a term is a poor label (profile/telling.py).
-
-    They are from a logistic fit to model-labelled labels of six collections, checked by leaving out each in turn.
-    """
-
-    base: float = -3.2
-    gathered: float = 0.85  # for the log of how often two of its holders share a heap,
-    repeated: float = 0.9  # of how often a holder says it,
-    in_titles: float = 0.8  # and of how often a title does
-    bound: float = 2.5  # for an end that is always in the middle of something longer
-    unseen: float = -1.0  # the log odds of a term that the sample lacks
-    steps: int = 60  # of each ant, for each document. With twice as many, one heap may swallow the others
-
-
-PROFILE = ProfileTuning()

@@ -34,7 +34,6 @@ class Keys(NamedTuple):
     offered: tuple[str, ...] = ()
     cover: float = 0.0
     largest: float = 0.0
-    is_of_log_lines: bool = False
 
 
 class Significance(NamedTuple):
@@ -113,6 +112,7 @@ class Outcome:
     top: WindowTopics = field(default_factory=WindowTopics)
     keys: Keys = field(default_factory=Keys)
     significance: Significance = field(default_factory=Significance)
+    confidence: float | None = None  # the expected share of good labels among the first ten, if a ranker chose them
     indices: tuple[str, ...] = ()
     unresolved: Unresolved | None = None
     error: BaseException | None = None  # a fault in our own code
@@ -139,7 +139,9 @@ class Outcome:
         return len(self.top.hits) + len(self.keys.offered) + len(self.significance.scores) + 10
 
     def summary(self) -> Object:
-        return {"status": self.status, **({"reason": self.reason} if self.reason else {})}
+        """What `meta.topics` says."""
+        summary = {"status": self.status, "reason": self.reason or None, "confidence": self.confidence}
+        return {name: value for name, value in summary.items() if value is not None}
 
     def to_json(self, seconds: float) -> Object:
         """The `topics` object of a reply."""

@@ -6,30 +6,19 @@ from heapq import nsmallest
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from clustering.compiled import Hashes, Ints
+from clustering.compiled import Flags, Hashes, Ints
+from clustering.profile.file import COUNTS, Learnt
 from clustering.text import cleaning, languages, lexicon, terms
-from clustering.text.lexicon import LINK
+from clustering.text.lexicon import LINK, PARTICLE
 from clustering.text.tokens import SPACE, text_of
 from clustering.values import MAX_CHARS, SAMPLE_CHARS, SAMPLE_HITS, Hit
 
+FEWEST_DOCUMENTS = 200  # fewer cannot show how a word spreads
 FEWEST_HOLDERS = 3  # a rarer term could give away what one document says
 
 _AT_ONCE = 500  # documents
 _MOST_TERMS = 250_000  # keeps a part under 5 MB
-
-
-class Counted(NamedTuple):
-    """The terms are the words, and then the pairs."""
-
-    words: list[str]
-    languages: list[str]
-    pairs: Ints  # [pair, 2]: places in `words`
-    times: sparse.csr_array  # [document, term]
-    titled: Ints
-    led: Ints
-    followed: Ints
 
 
 class _Stream(NamedTuple):
@@ -38,13 +27,13 @@ class _Stream(NamedTuple):
     document: Ints
     stem: Hashes
     spelling: Ints  # its number
-    in_title: Ints
-    joined: Ints  # to the word before it, with no stop word or punctuation between them
+    in_title: Flags
+    joined: Flags  # to the word before it, with no stop word or punctuation between them
 
 
-def count(
+def learn(
     hits: Sequence[str | Hit], language: str | None, stop_words: Sequence[str], progress: Callable[[int], object]
-) -> Counted:
+) -> Learnt:
     sample = nsmallest(SAMPLE_HITS, map(_opening, hits), key=_chance)
     numbers: dict[tuple[str, str], int] = {}
     parts = []
@@ -95,10 +84,10 @@ def _read(
     corpus = terms.analyse(texts.texts, spoken, lexicon.uncut, "", map(cleaning.clean, stop_words)) if pieces else None
     if corpus is None or not len(corpus.term):
         nothing = np.zeros(0, np.int32)
-        return _Stream(nothing, np.zeros(0, np.uint64), nothing, nothing, nothing)
+        return _Stream(nothing, np.zeros(0, np.uint64), nothing, nothing > 0, nothing > 0)
     tokens, lower = corpus.tokens, text_of(corpus.characters.points)
-    content = corpus.role < LINK
-    joined = (tokens.gap <= SPACE) & np.roll(content, 1)
+    content, has_particle = corpus.role < LINK, corpus.words.traits.take(corpus.word) & PARTICLE > 0
+    joined = (tokens.gap <= SPACE) & np.roll(content, 1) & ~has_particle
     spelling = np.zeros(len(corpus.words.stem), np.int32)
     for word, at in zip(*(one.tolist() for one in np.unique(corpus.word, return_index=True)), strict=True):
         spelled = lower[tokens.start[at] : tokens.end[at]], spoken[tokens.text[at]].code
@@ -112,14 +101,14 @@ def _read(
     return _Stream(document, corpus.words.stem[word], spelling[word], tokens.in_title[at] > 0, joined[at])
 
 
-def _tally(stream: _Stream, spellings: list[tuple[str, str]], documents: int) -> Counted:
-    def by_document(places: Ints, numbers: Ints, count: int) -> sparse.csr_array:
-        return sparse.csr_array(
-            (np.ones(len(places), np.int32), (stream.document[places], numbers)), (documents, count)
-        )
+def _tally(stream: _Stream, spellings: list[tuple[str, str]], documents: int) -> Learnt:
+    if len(np.unique(stream.document)) < FEWEST_DOCUMENTS:
+        return Learnt(documents=documents, words=[], languages=[], pairs=[], counts={name: [] for name in COUNTS})
 
     def holders(places: Ints, numbers: Ints, count: int) -> Ints:
-        return np.bincount(by_document(places, numbers, count).indices, minlength=count)
+        """In how many documents each number stands, given the places in the stream where it does."""
+        distinct = np.unique(numbers.astype(np.int64) * documents + stream.document[places])
+        return np.bincount(distinct // documents, minlength=count)
 
     # Each stem is kept under its commonest spelling, if enough documents have that very spelling.
     every = np.arange(len(stream.stem))
@@ -142,13 +131,18 @@ def _tally(stream: _Stream, spellings: list[tuple[str, str]], documents: int) ->
 
     term = np.concatenate((word[singles], len(kept) + np.searchsorted(common, pair[is_kept])))
     first, last = np.concatenate((singles, seconds - 1)), np.concatenate((singles, seconds))
-    size, in_title = len(kept) + len(common), stream.in_title[first] > 0
-    return Counted(
-        [spellings[at][0] for at in kept],
-        [spellings[at][1] for at in kept],
-        np.stack(np.divmod(codes[common], max(1, len(kept))), axis=1),
-        by_document(first, term, size),
-        holders(first[in_title], term[in_title], size),
-        np.bincount(term[stream.joined[first] > 0], minlength=size),
-        np.bincount(term[np.roll(stream.joined, -1)[last] > 0], minlength=size),
+    size, in_title = len(kept) + len(common), stream.in_title[first]
+    signs = {
+        "led": stream.joined[first],
+        "followed": np.roll(stream.joined, -1)[last],
+    }
+    counts = {name: np.bincount(term[sign], minlength=size) for name, sign in signs.items()}
+    counts["holders"], counts["times"] = holders(first, term, size), np.bincount(term, minlength=size)
+    counts["titled"] = holders(first[in_title], term[in_title], size)
+    return Learnt(
+        documents=documents,
+        words=[spellings[at][0] for at in kept],
+        languages=[spellings[at][1] for at in kept],
+        pairs=np.stack(np.divmod(codes[common], max(1, len(kept))), axis=1).ravel().tolist(),
+        counts={name: row.tolist() for name, row in counts.items()},
     )

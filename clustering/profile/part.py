@@ -9,10 +9,10 @@ from os import PathLike
 from typing import TYPE_CHECKING, Self
 
 from clustering.profile import file
-from clustering.profile.file import Learnt
+from clustering.profile.file import Learnt, Part
 
 if TYPE_CHECKING:
-    from clustering.profile.telling import Table
+    from clustering.profile.table import Table
 
 Path = str | PathLike[str]
 
@@ -21,11 +21,15 @@ Path = str | PathLike[str]
 class Profile:
     """One part of a profile's file. `clustering.learn` makes one."""
 
-    learnt: Learnt = field(repr=False)
+    packed: bytes = field(repr=False)  # its `Learnt`, about as large as on disk
     name: str = ""
     serves: tuple[str, ...] = ()  # the other names and patterns that it is for
 
     @property
+    def learnt(self) -> Learnt:
+        return file.unpack(self.packed)
+
+    @cached_property
     def documents(self) -> int:
         """How many it was learnt from."""
         return self.learnt["documents"]
@@ -33,13 +37,17 @@ class Profile:
     @cached_property
     def digest(self) -> bytes:
         """Equal for profiles that give the same topics."""
-        return hashlib.sha256(file.encode(self.learnt)).digest()
+        return hashlib.sha256(self.packed).digest()
 
     @cached_property
     def table(self) -> "Table":
-        from clustering.profile.telling import Table
+        from clustering.profile.table import Table
 
         return Table(self.learnt)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[bytes, str, tuple[str, ...]]]:
+        """A copy for another process leaves the table behind, whose hashes hold only in this one."""
+        return type(self), (self.packed, self.name, self.serves)
 
     def named(self, name: str, serves: Iterable[str] = ()) -> Self:
         return replace(self, name=name, serves=tuple(sorted(set(serves) - {name})))
@@ -61,7 +69,7 @@ class Profile:
     @staticmethod
     def save_all(parts: Iterable["Profile"], path: Path) -> None:
         """The file appears only when it is complete. Only its owner and group can read it."""
-        file.write([{"name": one.name, "serves": list(one.serves), "learnt": one.learnt} for one in parts], path)
+        file.write([Part(one.name, one.serves, one.packed) for one in parts], path)
 
     @classmethod
     def load(cls, path: Path, name: str | None = None) -> Self:
@@ -73,7 +81,7 @@ class Profile:
 
     @classmethod
     def load_all(cls, path: Path) -> list[Self]:
-        return [cls(one["learnt"], one["name"], tuple(one["serves"])) for one in file.read(path)]
+        return [cls(one.packed, one.name, one.serves) for one in file.read(path)]
 
     @classmethod
     def pick(cls, parts: Sequence[Self], names: Sequence[str]) -> Self | None:

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from clustering.compiled import Flags, Ints, kernel
-from clustering.text.frames import FEWEST_TEXTS
 from clustering.text.lexicon import LINK, QUERY, STOP
-from clustering.text.terms import Corpus
+from clustering.text.terms import Corpus, Phrase
 from clustering.text.tokens import INSIDE, SPACE, UPPER, Tokens
 
 _LONGEST = 5  # words, as many as a label can have
 _MOST = 40  # acronyms, the commonest; it bounds the time for a list that is all in capitals
+_FEWEST_USES = 3  # of a phrase, for its initials to mean it where no text says so
 _TELLING = 3  # initials; fewer often fit by chance
 _LEAD = 2  # a meaning must be more than this many times as common as its rivals together
 
@@ -33,8 +33,12 @@ def spell_out(corpus: Corpus) -> Corpus:
     for uses, places, length in meanings:
         words = slice(places[0], places[0] + length)
         read_as[first[uses][:, None] + np.arange(length)] = range(words.start, words.stop)
-        alone = [len(terms) == 1 and terms[0] in corpus.term[uses] for _, terms, _ in asked]
-        asked = [(one[0], corpus.term[words], role[words]) if it else one for one, it in zip(asked, alone, strict=True)]
+        asked = [
+            Phrase(one.language, corpus.term[words], role[words])
+            if len(one.terms) == 1 and one.terms[0] in corpus.term[uses]
+            else one
+            for one in asked
+        ]
     tokens = Tokens(*(column.take(written) for column in corpus.tokens))
     tokens.gap[1:][written[1:] == written[:-1]] = INSIDE
     word, term, role = corpus.word[read_as], corpus.term[read_as], role[read_as]
@@ -50,7 +54,11 @@ def _meanings(corpus: Corpus) -> list[tuple[Ints, Ints, int]]:
     uses: dict[str, list[int]] = {}
     for at, start, end in zip(found.tolist(), tokens.start[found].tolist(), tokens.end[found].tolist(), strict=True):
         uses.setdefault(corpus.source[start:end].removesuffix("s"), []).append(at)
-    if not (uses := {name.lower(): own for name, own in uses.items() if len(own) > 1 and name.isupper()}):
+    if not (
+        uses := {
+            name.lower(): own for name, own in uses.items() if len(own) > 1 and name.isupper() and name.strip("IVX")
+        }
+    ):
         return []
     names = sorted(uses, key=lambda name: -len(uses[name]))[:_MOST]
     # Two initials must be the query's, or stand before the acronym in brackets.
@@ -95,6 +103,6 @@ def _meaning(corpus: Corpus, uses: set[int], runs: set[tuple[int, int]]) -> tupl
             words, is_asked = tuple(corpus.term[first:end].tolist()), min(corpus.role[first:end].tolist()) >= QUERY
             if end in uses and corpus.source[corpus.tokens.start[end] - 1] == "(":
                 defined[words] += 1
-            counts[words] += FEWEST_TEXTS if is_asked else len(words) >= _TELLING
-    likely = defined or {words: count for words, count in counts.items() if count >= FEWEST_TEXTS}
+            counts[words] += _FEWEST_USES if is_asked else len(words) >= _TELLING
+    likely = defined or {words: count for words, count in counts.items() if count >= _FEWEST_USES}
     return next((words for words, count in likely.items() if count > _LEAD * (sum(likely.values()) - count)), None)

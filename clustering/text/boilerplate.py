@@ -1,68 +1,129 @@
-"""Text that hits share because of where they come from: footers, menus, site names, stock headings and quotes."""
+"""Text that hits share because of where they come from: footers, site names, quotes, and a system's records."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from clustering.compiled import Flags, Hashes, Ints, any_in_run, intern, kernel, mix, spread
-from clustering.text import frames
-from clustering.text.lexicon import NUMBER, QUERY, WORD
+from clustering.compiled import Flags, Floats, Hashes, Ints, any_in_run, intern, kernel, mix, spread
+from clustering.text import margins
+from clustering.text.lexicon import LINK, NUMBER, QUERY, WORD
 from clustering.text.terms import Corpus
-from clustering.text.tokens import FIELD, SENTENCE
+from clustering.text.tokens import DIGIT, FIELD, SENTENCE
 
 FEWEST_TEXTS = 5  # what fewer share may well be their subject
+FEWEST_QUOTING = 3  # texts that share a sentence before a footer, for it to be a part of that footer
 RUN = 4  # tokens, for boilerplate that is neither a sentence nor at the edge of a field
 LONG_SENTENCE = 8  # tokens; one so long is the same sentence with another date or number in it
 FOOTER_SHARE = 0.05  # of the texts; a rarer footer does little harm
 MOST_FOOTERS = 50  # with more, the texts are simply made of stock sentences, and testing each would be slow
 LONG_LIST = 20  # texts; among so many, one may lack the boilerplate, as when it was cut short
 COHERENCE = 1.5  # texts that are this much more alike than others, a sentence aside, share it for its subject
+LOG_SHARE = 0.6  # of the hits follow a pattern, if the list is a log
 
 
 class Repeats(NamedTuple):
-    """For each token, what is known of its sentence."""
+    """What is known of the text that a list repeats."""
 
-    boilerplate: Flags
-    repeated: Ints  # if other texts have the same sentence, how many content words it has; else 0
-    title_tail: Flags  # a later part of a title, without the query: in "Kettles | Acme", "Acme"
+    boilerplate: Flags  # for each token. It includes the margins
+    repeated: Ints  # for each token: if other texts have the same sentence, how many content words it has; else 0
+    title_tail: Flags  # for each token: it is in a later part of a title, as "Acme" is in "Kettles | Acme"
+    evidence: Floats  # for each text: how many independent pieces of evidence it is. Near copies share one
+    copies: Ints  # for each text: how many hits have it, or a near copy of it
 
 
-def find(corpus: Corpus) -> Repeats:
+def find(corpus: Corpus, copies: Ints) -> Repeats:
+    """`copies` is how many hits have each text."""
     term, role, tokens = corpus.term, corpus.role, corpus.tokens
     starts, sentence, holders = _sentences(term, role, tokens.gap, tokens.text)
     repeated, title_tail, trailing = _describe(starts, holders, corpus)
+    margin = margins.find(corpus)
+    evidence, near_copies, is_record = _patterns(corpus, margin, copies)
+
     nearly_all = max(FEWEST_TEXTS, corpus.size - (corpus.size >= LONG_LIST))
-    boilerplate = holders >= nearly_all
+    boilerplate = (holders >= nearly_all) | margin | is_record.take(tokens.text) | _headings(corpus, starts, holders)
     if ((spread(term, tokens.text).take(term) >= nearly_all) & (role < QUERY)).any():
         _mark_runs(term, tokens.gap, tokens.text, nearly_all, boilerplate)
+    boilerplate |= _footers(corpus, sentence, holders, trailing, boilerplate)
+    return Repeats(boilerplate, repeated, title_tail, evidence, near_copies)
+
+
+def _patterns(corpus: Corpus, margin: Flags, copies: Ints) -> tuple[Floats, Ints, Flags]:
+    """Each text's evidence and copies, and whether it is a record: one of many that differ only in numbers and names.
+
+    A log is made of such records, so there they are the subject, and every line counts.
+    """
+    tokens = corpus.tokens
+    kinds = corpus.characters.kinds
+    has_digit = (kinds.take(tokens.start) == DIGIT) | (kinds.take(tokens.end - 1) == DIGIT)
+    is_number = has_digit & ((corpus.role != WORD) | (tokens.capital + tokens.in_title == 0))  # not "64GB" or "PS5"
+    is_id = (corpus.role > LINK) & (corpus.words.role.take(corpus.word) < LINK)
+    is_variable = is_number | is_id | margin
+    is_name = (tokens.capital > tokens.in_title) & (tokens.gap < SENTENCE)
+    wording = _same_but_for(corpus.term, tokens.text, is_variable, corpus.size)
+    pattern = _same_but_for(corpus.term, tokens.text, is_variable | is_name, corpus.size)
+
+    near_copies = np.bincount(wording, copies).astype(int)[wording]
+    hits_of_pattern = np.bincount(pattern, copies)
+    several_patterns = np.count_nonzero(hits_of_pattern > 1) > 1 or np.bincount(pattern).max() > corpus.size / 2
+    if several_patterns and hits_of_pattern[hits_of_pattern > 1].sum() > LOG_SHARE * copies.sum():
+        return copies.astype(float), near_copies, np.zeros(corpus.size, bool)
+    is_long = np.bincount(tokens.text, ~margin, corpus.size) >= LONG_SENTENCE
+    has_variable = np.bincount(tokens.text, is_variable, corpus.size) > 0
+    is_record = is_long & has_variable & (np.bincount(pattern)[pattern] >= FEWEST_TEXTS)
+    return 1 / np.bincount(wording)[wording], near_copies, is_record
+
+
+@kernel
+def _same_but_for(term: Ints, text: Ints, ignored: Flags, texts: int) -> Ints:
+    """A number for each text, which texts share if they differ only in the `ignored` tokens."""
+    hashes = np.zeros(texts, np.uint64)
+    for i in range(len(term)):
+        if not ignored[i]:
+            hashes[text[i]] = mix(hashes[text[i]], term[i])
+    return intern(hashes)[0]
+
+
+def _headings(corpus: Corpus, starts: Ints, holders: Ints) -> Flags:
+    """The tokens of a form's headings: short lines in the middle of several texts, each above a longer one."""
+    tokens, first, lengths = corpus.tokens, starts[:-1], np.diff(starts)
+    has_longer_line = (corpus.characters.points[tokens.start[first] - 1] == ord("\n")) & (tokens.gap[first] < FIELD)
+    is_above_text = np.append((has_longer_line & (lengths >= RUN))[1:], False)
+    is_heading = is_above_text & (lengths < RUN) & (holders[first] >= FEWEST_QUOTING) & (tokens.gap[first] < FIELD)
+    return is_heading.repeat(lengths)
+
+
+def _footers(corpus: Corpus, sentence: Ints, holders: Ints, trailing: Flags, known: Flags) -> Flags:
+    """The tokens of sentences that end many texts which have nothing else in common."""
+    tokens, found = corpus.tokens, np.zeros_like(known)
     suspect = trailing & (holders >= max(FEWEST_TEXTS, FOOTER_SHARE * corpus.size))
-    if suspect.any():
-        # Fragments of a quote start at different sentences, so its first ones are in fewer texts than its last.
-        long = np.bincount(sentence)[sentence] >= LONG_SENTENCE * holders
-        ends_so = np.zeros(corpus.size, bool)
-        ends_so[tokens.text[suspect & (tokens.in_title == 0)]] = True
-        quoted = suspect | (trailing & ends_so[tokens.text] & (holders >= frames.FEWEST_TEXTS) & long)
-        suspect = quoted if len(_distinct(sentence[quoted])) <= MOST_FOOTERS else suspect
-    content, size = (role == WORD) & ~boilerplate, np.int64(corpus.size)
+    if not suspect.any():
+        return found
+    # Fragments of a quote start at different sentences, so its first ones are in fewer texts than its last.
+    is_long = np.bincount(sentence)[sentence] >= LONG_SENTENCE * holders
+    ends_so = np.zeros(corpus.size, bool)
+    ends_so[tokens.text[suspect & (tokens.in_title == 0)]] = True
+    quoted = suspect | (trailing & ends_so[tokens.text] & (holders >= FEWEST_QUOTING) & is_long)
+    if len(np.unique(sentence[quoted])) <= MOST_FOOTERS:
+        suspect = quoted
+    # A short value of its own, such as a tag, says what its document is about.
+    is_tag = (np.bincount(sentence)[sentence] < RUN * holders) & _fills_a_value(tokens.gap)
+    footers = np.unique(sentence[suspect & ~is_tag])
+    if not 0 < len(footers) <= MOST_FOOTERS:
+        return found
+    is_footer = np.zeros(len(sentence), bool)
+    is_footer[footers] = True
+    content = (corpus.role == WORD) & ~known & ~is_footer.take(sentence)
+    term, text = corpus.term[content], tokens.text[content]
+    for footer in footers:
+        own = sentence == footer
+        if not _alike_anyway(term, text, np.bincount(tokens.text[own], minlength=corpus.size) > 0):
+            found |= own
+    return found
 
-    def alike_without(ignored: Flags) -> frames.Alike:
-        pairs = cache(lambda: np.divmod(_distinct((term * size + tokens.text)[content & ~ignored]), size))
-        return lambda texts: _alike_anyway(*pairs(), np.bincount(texts, None, corpus.size) > 0)
 
-    if 0 < len(footers := _distinct(sentence[suspect])) <= MOST_FOOTERS:
-        alike = alike_without(np.isin(sentence, footers))
-        for own in (sentence == footer for footer in footers):
-            if not alike(tokens.text[own].tolist()):
-                boilerplate |= own
-    boilerplate |= frames.find(corpus, alike_without)
-    return Repeats(boilerplate, repeated, title_tail)
-
-
-def _distinct(numbers: Ints) -> Ints:
-    """As `np.unique`, at a tenth of its cost."""
-    numbers = np.sort(numbers)
-    return np.concatenate((numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]]))
+def _fills_a_value(gap: Ints) -> Flags:
+    """Whether each token's value has only one sentence."""
+    return ~any_in_run(gap == FIELD, gap == SENTENCE)
 
 
 @kernel
@@ -125,9 +186,18 @@ def _mark_runs(term: Ints, gap: Ints, text: Ints, nearly_all: int, boilerplate: 
                 boilerplate[i : i + (RUN if kind == 2 else 1)] = True
 
 
+@kernel
 def _alike_anyway(term: Ints, text: Ints, holds: Flags) -> bool:
-    """Whether some texts share more terms with each other than with the rest. A text has each of its terms once."""
-    inside, outside = (np.bincount(term, part[text]) for part in (holds, ~holds))
-    share, holders = inside / np.maximum(inside + outside, 1), holds.sum()
-    within, between = (share * (inside - 1)).sum(), (share * outside).sum()
+    """Whether the texts that `holds` marks share more terms with each other than with the rest."""
+    terms = term.max() + 1 if len(term) else 0
+    inside, outside, last_text = np.zeros(terms), np.zeros(terms), np.full(terms, -1)
+    for i in range(len(term)):
+        if last_text[term[i]] != text[i]:
+            last_text[term[i]] = text[i]
+            (inside if holds[text[i]] else outside)[term[i]] += 1
+    within = between = 0.0
+    for one in range(terms):
+        share = inside[one] / max(inside[one] + outside[one], 1)
+        within, between = within + share * (inside[one] - 1), between + share * outside[one]
+    holders = holds.sum()
     return bool(within * (len(holds) - holders) >= COHERENCE * between * (holders - 1))

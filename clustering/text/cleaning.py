@@ -1,5 +1,6 @@
 """Hits to plain text: bounded, free of markup and quoted mail, distinct and in a canonical order."""
 
+import math
 import re
 import unicodedata
 from bisect import bisect
@@ -10,8 +11,8 @@ from itertools import accumulate, islice, pairwise
 import numpy as np
 import re2
 
-from clustering.compiled import Ints
-from clustering.text import broken_words, mail, markup, notices
+from clustering.compiled import Flags, Floats, Ints
+from clustering.text import broken_words, log_lines, mail, markup
 from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
 from clustering.values import MAX_CHARS, Hit
 
@@ -28,14 +29,15 @@ class Texts:
     texts: list[str]
     text_of: Ints  # for each hit
     copies: Ints  # how many hits have each text
-    strong: Ints  # the same, less the weak hits
+    is_weak: Flags  # all of those are weak
+    score: Floats | None  # the best score of those, as a share of the list's best. None unless every hit has one
     hints: list[str | None]  # the language that those hits claim
 
 
 def read(hits: Sequence[str | Hit]) -> Texts:
     both = list(map(fields, hits))
     titles, _ = _clean_all([title for title, _ in both])
-    snippets, cleaned = _clean_all(notices.remove([snippet for _, snippet in both]))
+    snippets, cleaned = _clean_all([snippet for _, snippet in both])
     own_words = zip(snippets, mail.without_quotes(snippets, cleaned), strict=True)
     snippets = [own if own == before else list(filter(None, map(_tidy, own))) for before, own in own_words]
     join = END_OF_VALUE.join
@@ -49,8 +51,17 @@ def read(hits: Sequence[str | Hit]) -> Texts:
     number = dict(zip(texts, range(len(texts)), strict=True))
     text_of = np.fromiter(map(number.__getitem__, whole), np.intp, len(whole))
     strong = text_of[[not (isinstance(hit, Hit) and hit.weak) for hit in hits]]
-    copies = np.bincount(text_of), np.bincount(strong if len(strong) else text_of, minlength=len(texts))
-    return Texts(texts, text_of, *copies, list(map(hints.get, texts)))
+    is_weak = np.bincount(strong if len(strong) else text_of, minlength=len(texts)) == 0
+    return Texts(texts, text_of, np.bincount(text_of), is_weak, _scores(hits, text_of), list(map(hints.get, texts)))
+
+
+def _scores(hits: Sequence[str | Hit], text_of: Ints) -> Floats | None:
+    scores = [hit.score for hit in hits if isinstance(hit, Hit) and hit.score is not None]
+    if len(scores) < len(hits) or not 0 < max(scores, default=0) < math.inf:
+        return None
+    best = np.zeros(text_of.max() + 1)
+    np.fmax.at(best, text_of, scores)
+    return (best / best.max()).round(2)
 
 
 def clean(text: str) -> str:
@@ -63,7 +74,7 @@ def clean(text: str) -> str:
 
 def _clean_all(fields: list[list[str]]) -> tuple[list[list[str]], list[str]]:
     """The fields with each value cleaned, and those of the values that had anything to look into."""
-    values = mail.subjects([value.strip() for field in fields for value in field])
+    values = [mail.without_prefix(log_lines.message_of(value.strip())) for field in fields for value in field]
     holders = _with_signs(values)
     for at in holders:
         values[at] = clean(values[at])

@@ -21,7 +21,8 @@ Stems = Callable[[list[str]], list[str]]
 _NAMES = {code: name.title() for name, code in pycld2.LANGUAGES if len(code) == 2 and code not in ("un", "xx")}
 _CODES = {name.lower(): code for code, name in _NAMES.items()} | {code: code for code in _NAMES}
 _CODES |= {"he": "iw", "nb": "no", "nn": "no", "jv": "jw"}
-_STEMMER_NAMES = {"dutch": "dutch_porter"}  # the newer one parts more plurals from their singulars
+# The newer Dutch stemmer parts more plurals from their singulars. The Arabic one joins unrelated words.
+_STEMMER_NAMES = {"dutch": "dutch_porter", "arabic": None}
 # The languages that have a segmenter, each with its way to give a word one spelling.
 _SEGMENTED: dict[str, Stems] = {
     "ja": morphemes.japanese_spellings,
@@ -38,7 +39,8 @@ _MANY = 1 / 5  # of the texts; short ones often lack the words that only English
 _FOREIGN_LETTER = re.compile("[\xc0-\u1fff\u3000-\ud7ff]")
 _SURELY_ENGLISH = re.compile(r" (?:the|and|with|from|that|this|your|you|what|how|my|which|are|it) ")
 _FULL_NAME = re.compile(r"[A-Z]\w++ (?:d[aeiou][ls]?|v[ao]n(?: de[nr]?)?) [A-Z]\w++")  # "Rio de Janeiro" misleads CLD2
-_ACCENTS = re.compile("[\u0300-\u0305\u0307-\u036f\u064b-\u0652\u0640]")  # not the breve, which makes й a letter
+_ACCENTS = re.compile("[\u0300-\u0305\u0307-\u036f\u064b-\u0655\u0640]")  # not the breve, which makes й a letter
+_STROKES = str.maketrans("łøđى", "lodي")  # Unicode does not count these as accents
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,7 @@ def fold(word: str) -> str:
     if word.isascii():
         return word
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", word))
-    return unicodedata.normalize("NFC", bare)
+    return unicodedata.normalize("NFC", bare).translate(_STROKES)
 
 
 def named(name: str | None) -> Language | None:
@@ -78,9 +80,16 @@ def named(name: str | None) -> Language | None:
     return _language(code) if code else None
 
 
-def in_any(rule: str) -> str:
-    """One pattern for all languages."""
-    return "|".join(rules[rule] for rules in _RULES.values() if rule in rules)
+@cache
+def in_any(rule: str) -> frozenset[str]:
+    """The words that any language lists under a rule."""
+    return frozenset(word for rules in _RULES.values() for word in rules.get(rule, "").split())
+
+
+@cache
+def any_pattern(rule: str) -> re.Pattern[str]:
+    """One pattern for a rule in all languages."""
+    return re.compile("|".join(f"(?:{rules[rule]})" for rules in _RULES.values() if rule in rules))
 
 
 def detect(texts: Sequence[str], hints: Sequence[str | None], default: str | None) -> list[Language]:
@@ -192,7 +201,8 @@ def _word_list(name: str) -> tuple[str, ...]:
 
 def _stemmer(code: str) -> Stems:
     name, left_over = _NAMES[code].lower(), re.compile(_RULES.get(code, {}).get("left_over", "(?!)"))
-    stemmer = Stemmer.Stemmer(_STEMMER_NAMES.get(name, name), 0) if name in Stemmer.algorithms() else None
+    algorithm = _STEMMER_NAMES.get(name, name)
+    stemmer = Stemmer.Stemmer(algorithm, 0) if algorithm in Stemmer.algorithms() else None
     lock = threading.Lock()
 
     def stems(words: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ import numpy as np
 from clustering.budget import Budget
 from clustering.compiled import Hashes, Ints
 from clustering.text import usage
-from clustering.text.languages import Language, fold
+from clustering.text.languages import Language, fold, in_any
 
 # What a word is good for, from the most telling to the least.
 WORD = 0
@@ -24,9 +24,19 @@ QUERY = 3
 LINK = 4  # a stop word that may stand inside a name (Bank of England)
 STOP = 5
 
+# A word's traits, which are bits.
+CALENDAR = 1  # the name of a month or a day
+IN_DATE = 2  # the same, or its abbreviation, or a time zone
+GREETING = 4
+CLOSING = 8  # of thanks or regards
+PARTICLE = 16  # a conjunction or preposition is written onto it
+ACCENTED = 32
+BYLINE = 128  # it stands before an author's name
+UNACCENTED = 64  # it was typed without its accents. Only the list can show that: see `terms`
+
 LONGEST_WORD = 60
 MOST_PIECES = 10
-SLOTS = 1 << 18  # 64 bytes each: 16 MB in all
+SLOTS = 1 << 18  # 80 bytes each: 20 MB in all
 
 _SYLLABIC = "\u0900"  # from here on, one character can be a syllable or a word
 # A dot between words is in a file's name or in code (cards.html, os.path), but for names such as node.js and ASP.NET.
@@ -35,8 +45,11 @@ _DOTTED_NAME = re.compile(r"(?!www\.)\w+\.(?:js|net|io|ai|com|org)|[\w.]+(?:exce
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|er|e|ème)")
 _WORDS_PER_SLICE = 2000
 _TRIES = 6  # with fewer, some words of every list keep pushing each other out, and each costs a new analysis
-_ENTRY = np.dtype([("key", "u8"), ("stem", "i8"), ("facts", "i2", 4), ("pieces", "i4", MOST_PIECES)], align=True)
-_ROLE, _FREQUENCY, _PART, _SUFFIX = range(4)  # the facts
+_ENTRY = np.dtype(
+    [("key", "u8"), ("stem", "i8"), ("letters", "i8"), ("facts", "i2", 5), ("pieces", "i4", MOST_PIECES)], align=True
+)
+_ROLE, _FREQUENCY, _PART, _TRAITS, _SUFFIX = range(5)  # the facts
+_IN_ANY_DATE = "am pm uhr utc gmt cet cest mez mesz eet eest msk bst est edt cst cdt mst pst pdt ist jst kst aest aedt"
 
 Cut = Callable[[list[str]], Ints]  # an embedding model's way to cut words: [word, piece], padded with -1
 
@@ -44,9 +57,11 @@ Cut = Callable[[list[str]], Ints]  # an embedding model's way to cut words: [wor
 class Entries(NamedTuple):
     stem: Hashes  # to compare only: the values differ from process to process
     family: Hashes  # the same, but that "organ" and "organization" share one, as they do in most indices
+    letters: Hashes  # of its spelling without accents
     role: Ints
     frequency: Ints  # in its language at large, as in `usage`
     part: Ints  # of speech
+    traits: Ints
     pieces: Ints  # [word, piece], padded with -1
 
 
@@ -85,11 +100,13 @@ class Lexicon:
             words = _all_at_once(_normalise, words)
             entries["key"][part], entries["pieces"][part] = keys[part], self._cut(words)
             entries["stem"][part], entries["facts"][part] = _analyse(words, languages)
+            entries["letters"][part] = _letters(words, languages)
             with self._lock:
                 self._table[slots[part]] = rows[part]
-        role, frequency, part_of_speech, suffix = entries["facts"].T.astype(np.int32, order="C")
+        role, frequency, part_of_speech, traits, suffix = entries["facts"].T.astype(np.int32, order="C")
         stem, family = entries["stem"].astype(np.uint64), (entries["stem"] ^ suffix).astype(np.uint64)
-        return Entries(stem, family, role, frequency, part_of_speech, entries["pieces"].copy())
+        letters = entries["letters"].astype(np.uint64)
+        return Entries(stem, family, letters, role, frequency, part_of_speech, traits, entries["pieces"].copy())
 
 
 of = lru_cache(maxsize=4)(Lexicon)  # one for each model
@@ -118,12 +135,17 @@ def _normalise(text: str) -> str:
 
 def _analyse(words: list[str], languages: list[Language]) -> tuple[Ints, Ints]:
     """Each word's stem, as a hash, and its facts."""
-    stems, facts = np.array(words, object), np.zeros((4, len(words)), np.int32)
+    stems, facts = np.array(words, object), np.zeros((5, len(words)), np.int32)
     salts = np.array([language.salt for language in languages])
     for language in set(languages):
         own = salts == language.salt
-        spelled = stems[own].tolist()
-        facts[:_SUFFIX, own] = [fact(spelled, language) for fact in (_roles, usage.frequencies, usage.parts_of_speech)]
+        written = spelled = stems[own].tolist()
+        if "particles" in language.rules:
+            stems[own] = spelled = [usage.without_particles(word, language) for word in written]
+        facts[:_TRAITS, own] = [fact(spelled, language) for fact in (_roles, usage.frequencies, usage.parts_of_speech)]
+        facts[_TRAITS, own] = _traits(written, spelled, language)
+        if language.code == "ru":  # its dictionary is sure of a verb
+            facts[_ROLE, own & (facts[_PART] == usage.VERB) & (facts[_ROLE] == WORD)] = VAGUE
         own &= (facts[_ROLE] == WORD) | (facts[_ROLE] == VAGUE)
         spelled = [language.singulars.get(word, word) for word in stems[own].tolist()]
         stems[own] = cut = language.stem(spelled)
@@ -131,6 +153,28 @@ def _analyse(words: list[str], languages: list[Language]) -> tuple[Ints, Ints]:
         facts[_SUFFIX, own] = [zlib.crc32(suffix[0][:2].encode()) >> 17 if suffix else 0 for suffix in suffixes]
     families = np.fromiter(map(hash, _all_at_once(fold, stems.tolist())), np.int64, len(words))
     return families ^ facts[_SUFFIX], facts.T
+
+
+def _letters(words: list[str], languages: list[Language]) -> list[int]:
+    return [hash(word) ^ language.salt for word, language in zip(_all_at_once(fold, words), languages, strict=True)]
+
+
+def _traits(written: list[str], bare: list[str], language: Language) -> list[int]:
+    """`bare` are the same words without their particles."""
+    listed = _listed_traits(language)
+    return [
+        listed.get(word, 0) | PARTICLE * (word != as_written) | ACCENTED * (not word.isascii() and fold(word) != word)
+        for as_written, word in zip(written, bare, strict=True)
+    ]
+
+
+@cache
+def _listed_traits(language: Language) -> dict[str, int]:
+    """Polite words count in any language, since a greeting is too short for its language to be detected."""
+    in_dates = (*usage.calendar(language, abbreviated=True), *_IN_ANY_DATE.split())
+    traits = dict.fromkeys(in_dates, IN_DATE) | dict.fromkeys(usage.calendar(language), IN_DATE | CALENDAR)
+    traits |= dict.fromkeys(language.words("bylines"), BYLINE)
+    return traits | dict.fromkeys(in_any("greetings"), GREETING) | dict.fromkeys(in_any("closings"), CLOSING)
 
 
 def _roles(words: list[str], language: Language) -> list[int]:

@@ -1,10 +1,8 @@
-"""Telling what a mail says from what it quotes, and from its signature."""
+"""Telling what a mail says from what it quotes."""
 
 import re
 from collections import Counter
 from itertools import islice
-
-from clustering.text.languages import in_any
 
 _FIELD = r"(?:From|Sent|Date|To|Cc|Subject|Von|Gesendet|An|Betreff|De|Envoyé|À|Objet|Enviado|Para|Asunto) ?:"
 # The line with which a mail program introduces a quote. An index often has it with its line breaks gone.
@@ -25,34 +23,25 @@ _MOST_TRIES = 3  # keeps a text that is full of "wrote:" quick
 _HEADER_FIELDS = re.compile(rf"^ ?{_FIELD}[^\n]*+\n", re.M)
 _QUOTED_LINE = re.compile(r"^(?<!<\n)>[> ]*+(?![,.)=\d]).*", re.M)
 _SIGNATURE = re.compile(
-    rf"(?m)(?:(?:^|(?<=[.!?] ))(?:(?:{in_any('regards')})(?:,|$|(?= [A-ZÀ-ÞА-Я]))|Sent from my \w++(?: \w++)?\.?$"
-    rf"|(?:{in_any('thanks')})(?:,$|(?:,|$)(?:\s[A-ZÀ-ÞА-Я]\w++){{1,2}}\Z))|^-- ?$\n?)"
-    r"(?P<prose>(?= ?(?:\w++ )?[a-zа-я]))?"  # no name follows: "Sincerely, I believe"
-)
-_OPENING = re.compile(
-    r"(?i:(?:re|fwd?|aw|wg|tr|sv|rv) ?: *+)++"
-    rf"|(?P<greeting>(?:{in_any('greeting')}),?(?: (?![a-zа-я])[\w.'-]++){{1,3}}?)"
-    r"(?: ?(?:[,!\n]|:(?! ))|(?<=\w{3}\.)(?<!Mrs.))\s*+(?=\S)"
-)
+    r"(?:\n-- ?\n[A-Z]\w++ [A-Z](?s:.*)|\bSent from my \w++(?: \w++)?\.?)\Z"
+)  # as mail programs write it
+_PREFIX = re.compile(r"(?:(?:re|fwd?|aw|wg|tr|sv|rv) ?: *+)++(?=\S)", re.IGNORECASE)
 # The patterns are slow beside a search for a plain string, and every match of theirs holds one of these.
 _VERBS = ("wrote:", "crit:", "crit :", "schrieb", "schreef", "escribi", "scritto:", "escreveu:")
 _HEADERS = (*_VERBS, "---", "message:", "From:", "Von:", "De :", "De:")
-_CLOSINGS = (*in_any("regards").split("|"), *in_any("thanks").split("|"), "Sent from", "\n--")
-SIGNS = (*_HEADERS, *_CLOSINGS, ">")
+SIGNS = (*_HEADERS, ">", "\n--", "Sent from")
 _SENTENCE = re.compile(r"[^.!?\n]++[.!?]*+")
 _SHORTEST_QUOTE = 20  # characters; a shorter sentence may be the same by chance
 
 
-def subjects(values: list[str]) -> list[str]:
-    """Each less "Re:" or a greeting. "Hello Kitty," needs a line of its own, or a list that greets others too."""
-    found = list(map(_OPENING.match, values))
-    if len({one["greeting"] for one in found if one and one["greeting"]}) == 1:
-        found = [one if one and ("\n" in one[0] or not one["greeting"]) else None for one in found]
-    return [value[one.end() :] if one else value for value, one in zip(values, found, strict=True)]
+def without_prefix(value: str) -> str:
+    """A subject line less its "Re:" or "Fwd:"."""
+    prefix = _PREFIX.match(value)
+    return value[prefix.end() :] if prefix else value
 
 
 def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[str]]:
-    """Each body is a hit's values or fragments, of which only `suspects` can hold `SIGNS`.
+    """Each hit's values, less what they quote. Of those values, only `suspects` can hold `SIGNS`.
 
     A body that is nothing but a quote keeps the quote.
     """
@@ -62,13 +51,12 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
     # "On 5 March, Jo wrote:" may be prose, but not if what follows it is in other hits too.
     after = {value: _key(value[end:])[:_SHORTEST_QUOTE] for value, (_, end, _) in headers.items()}
     quotes = Counter(after[value] for value, (_, end, _) in headers.items() if end)
-    closings = (_SIGNATURE.search(value) for value in headers if any(map(value.__contains__, _CLOSINGS)))
-    is_signed = any(found and found["prose"] is None for found in closings)
-    in_mail = is_signed or sum(likelihood for _, _, likelihood in headers.values()) > _SURE
+    in_mail = sum(likelihood for _, _, likelihood in headers.values()) > _SURE
     split = {}
     for value, (start, end, likelihood) in headers.items():
         is_quote = likelihood + in_mail >= _SURE or (end and quotes[after[value]] > 1)
-        if (own := _split(value, start, end, in_mail) if is_quote else _split(value, 0, 0, in_mail))[0] != value:
+        own = _split(value, start, end) if is_quote else _split(value, 0, 0)
+        if own[0] != value:
             split[value] = own
     if not split:
         return bodies
@@ -80,16 +68,14 @@ def without_quotes(bodies: list[list[str]], suspects: list[str]) -> list[list[st
     return [_own_words(body, known) for body in parts]
 
 
-def _split(text: str, start: int, end: int, in_mail: bool) -> tuple[str, str]:
+def _split(text: str, start: int, end: int) -> tuple[str, str]:
     """What the writer says, and the rest. A quote's header is from `start` to `end`."""
     rest = ""
     if lines := _QUOTED_LINE.findall(text):  # the answer may be below the quote, or within it
         text, rest = _QUOTED_LINE.sub("", text[:start] + text[end:]), "\n".join(line.lstrip("> ") for line in lines)
     elif end:
         text, rest = text[:start], _HEADER_FIELDS.sub("", text[end:])
-    if in_mail and any(map(text.__contains__, _CLOSINGS)) and (signature := _SIGNATURE.search(text)):
-        text, rest = text[: signature.start()], f"{text[signature.end() :]}\n{rest}"
-    return text, rest
+    return _SIGNATURE.sub("", text), rest
 
 
 def _header(text: str) -> tuple[int, int, int]:

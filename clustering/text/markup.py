@@ -17,6 +17,8 @@ _OTHER_TAG = re.compile(
     re.I | re.S | re.X,
 )
 
+_LONG_REFERENCE = re.compile(r"&#\d{9,}+;?")
+
 # What must be in a text for the rule to be worth trying, its pattern, and what takes its place.
 _RULES = [
     (sign, re.compile(pattern, re.S).sub, replacement)
@@ -38,10 +40,15 @@ _RULES = [
 SIGNS = ("&", "<", *(sign for sign, _, _ in _RULES))
 
 
+def _unescape(text: str) -> str:
+    """Python refuses to read a number of thousands of digits, and no character has one of more than eight."""
+    return html.unescape(_LONG_REFERENCE.sub(" ", text) if "&#" in text else text)
+
+
 def strip(text: str) -> str:
     """A line break stands wherever a phrase must not continue."""
     if "&" in text and ";" in text:
-        text = html.unescape(html.unescape(text))  # snippets are often escaped twice
+        text = _unescape(_unescape(text))  # snippets are often escaped twice
     if "<" in text:
         text = _OTHER_TAG.sub("\n", _INLINE_TAG.sub("", text))
     for sign, substitute, replacement in _RULES:

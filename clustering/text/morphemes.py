@@ -44,6 +44,7 @@ _KOREAN = {"NNG": NOUN, "NNP": NOUN, "SH": NOUN, "XR": MODIFIER, "NR": NUMERAL, 
 _KOREAN |= {"XSV": INFLECTOR, "XSA": INFLECTOR, "UNKNOWN": NOUN}
 
 # The grammatical words that share a tag with words of substance.
+_CHINESE_GRAMMAR = frozenset("们是有要会能")  # the plural, and auxiliary verbs
 _JAPANESE_POINTERS = frozenset("本当同各全約諸")
 _JAPANESE_WORDS = (
     dict.fromkeys(["たち", "達", "ら", "等", "用", "向け", "内", "毎", "ごと", "済み", "さん", "様"], GRAMMAR)
@@ -64,7 +65,7 @@ def chinese(text: str) -> Iterator[Morpheme]:
         start, end, kind = end, end + len(word), _CHINESE.get(tag, GRAMMAR)
         if len(word) == 1 and tag != "n" and kind <= MODIFIER:  # mostly a piece of a word that the dictionary lacks
             kind = MODIFIER
-        yield start, end, GRAMMAR if word == "们" else kind  # the plural, which has the tag of a suffix
+        yield start, end, GRAMMAR if word in _CHINESE_GRAMMAR else kind
 
 
 def japanese(text: str) -> Iterator[Morpheme]:

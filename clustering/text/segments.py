@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,12 +27,19 @@ _SOUTHEAST_STRETCH = re.compile(f"[{_SOUTHEAST}]{{1,1000}}")
 _ROLES = {NOUN: WORD, MODIFIER: VAGUE, NUMERAL: NUMBER, GENITIVE: LINK}
 
 
+class Segmented(NamedTuple):
+    """For each character at which a word starts, that word's length and role. Both are 0 elsewhere."""
+
+    length: Ints
+    role: Ints
+
+
 def needed(text: str) -> bool:
     return not text.isascii() and bool(_LETTER.search(text))
 
 
-def find(texts: list[str], languages: list[Language], budget: Budget | None) -> Ints:
-    """The length and role of the word at each character where one starts. Past the deadline, texts get no words."""
+def find(texts: list[str], languages: list[Language], budget: Budget | None) -> Segmented:
+    """The words of the texts, as if those were joined. Past the deadline, texts get no words."""
     found: list[list[int]] = []
     offset = 0
     for text, language in zip(texts, languages, strict=True):
@@ -48,7 +56,7 @@ def find(texts: list[str], languages: list[Language], budget: Budget | None) -> 
     if found:
         columns = np.array(found).T
         words[:, columns[0]] = columns[1:]
-    return words
+    return Segmented(*words)
 
 
 def _words(text: str, segment: Callable[[str], Iterator[Morpheme]], offset: int) -> list[list[int]]:

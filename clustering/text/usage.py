@@ -1,34 +1,63 @@
 """How a language uses a word outside the list at hand: how often, and as which part of speech."""
 
+import datetime
 import gzip
 from functools import cache
 from itertools import repeat
 
 import msgpack
+from icu4py.messageformat import MessageFormat
 
 from clustering.package_data import package_folder
 from clustering.text import morphemes
 from clustering.text.languages import Language, english
 
 # A BARE_VERB has no ending, and can be a noun too: "a kernel update".
-UNLISTED, NOUN, ADJECTIVE, ADVERB, BARE_VERB, VERB, ARTICLE, BEFORE_VERB, LATIN = range(9)
-RARE = 35  # tenths of a Zipf unit, which is 3 in a million words. Rarer words all count as this.
+UNLISTED, NOUN, GERUND, ADJECTIVE, ADVERB, BARE_VERB, VERB, ARTICLE, BEFORE_VERB, LATIN = range(10)
+RARE = 30  # tenths of a Zipf unit, which is one in a million words. Rarer words all count as this.
 _FUNCTION_WORD = 59  # the same, less one for each letter: a long word that is so common may be a country's name
 
-# Penn Treebank's tags, and OpenCorpora's. A gerund names an activity, and a preposition as little as an adverb.
-_PARTS = {"NN": NOUN, "NNS": NOUN, "JJ": ADJECTIVE, "JJR": ADJECTIVE, "JJS": ADJECTIVE, "VBG": NOUN}
+# Penn Treebank's tags, and OpenCorpora's. A preposition names as little as an adverb.
+_PARTS = {"NN": NOUN, "NNS": NOUN, "JJ": ADJECTIVE, "JJR": ADJECTIVE, "JJS": ADJECTIVE, "VBG": GERUND}
 _PARTS |= {"VB": BARE_VERB, "VBP": BARE_VERB} | dict.fromkeys(("VBD", "VBN", "VBZ", "MD"), VERB)
 _PARTS |= dict.fromkeys(("RB", "RBR", "IN", "UH", "CD", "ADVB", "PRED", "PRCL", "PREP", "CONJ", "NUMR"), ADVERB)
 _PARTS |= dict.fromkeys(("VERB", "INFN", "GRND", "PRTS", "ADJS", "COMP"), VERB) | {"ADJF": ADJECTIVE, "PRTF": ADJECTIVE}
 
 # These follow "in", "ad" or "per".
 _LATIN = "vitro vivo situ utero silico novo hoc facto jure priori posteriori capita diem rata"
+_ARTICLE, _FUSED_ARTICLE = "ال", "لل"  # the second is "to the"
+_SHORTEST_WITH_PARTICLE = 3  # letters
+_CLEARLY_COMMONER = 2  # tenths of a Zipf unit
 _WORDFREQ_CODES = {"iw": "he", "no": "nb", "tl": "fil", "hr": "sh", "bs": "sh", "sr": "sh"}
 
 
 def frequencies(words: list[str], language: Language) -> list[int]:
     """Of lower-case words, in tenths of a Zipf unit: 70 for "the", 50 for "patient", `RARE` for "lidocaine"."""
     return list(map(_frequencies(language.code).get, map(str.casefold, words), repeat(RARE)))
+
+
+def without_particles(word: str, language: Language) -> str:
+    """A word less the conjunction and preposition that Arabic writes onto it: the rest must be a commoner word."""
+    known, particles = _frequencies(language.code), language.rules.get("particles", "")
+    for _ in range(2):
+        if len(word) < _SHORTEST_WITH_PARTICLE or word[0] not in particles:
+            break
+        rest = _ARTICLE + word[2:] if word.startswith(_FUSED_ARTICLE) else word[1:]
+        lead = known.get(rest, RARE) - known.get(word, RARE)
+        if lead < (0 if rest.startswith(_ARTICLE) else _CLEARLY_COMMONER):
+            break
+        word = rest
+    return word
+
+
+@cache
+def calendar(language: Language, *, abbreviated: bool = False) -> frozenset[str]:
+    """Its names for the months and the days of the week, in lower case."""
+    fields = "MMM EEE" if abbreviated else "MMMM LLLL EEEE"
+    formats = MessageFormat(f"{{day,date,{fields}}}", language.code)
+    days = (datetime.datetime(2001, month, day, 12) for month in range(1, 13) for day in range(1, 8))
+    names = " ".join(formats.format({"day": day}) for day in days).lower().replace(".", "").split()
+    return frozenset(name for name in [*names, *language.words("clipped_dates")] if not name[0].isdigit())
 
 
 def everyday_english() -> list[str]:

@@ -8,18 +8,20 @@ from clustering.values import Topic
 
 
 class Pick(NamedTuple):
-    """A topic without its score and parts."""
+    """A topic without its parts."""
 
     label: str
-    row: int  # its place in `Candidates`, or -1 for a name from the vocabulary
+    row: int  # its place in `Finalists`, or -1 for a name from the vocabulary
     texts: Flags
+    score: float  # of its label, by the ranker
 
 
 @dataclass
 class Draft:
     label: str
     members: Flags  # for each distinct text
-    score: float
+    score: float  # as in `Topic`
+    chance: float = 1.0  # that a reader finds its label good
     parts: list["Draft"] = field(default_factory=list)
 
 

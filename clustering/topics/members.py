@@ -3,38 +3,38 @@
 import numpy as np
 
 from clustering.compiled import Flags, Floats, Ints, kernel
+from clustering.labels.candidates import Spans
 from clustering.text.lexicon import LINK, WORD
 from clustering.text.terms import Corpus
 from clustering.text.tokens import FIELD, SPACE
 from clustering.text.usage import UNLISTED
-from clustering.topics.candidates import COMMON, FIGURE, NAME, Candidates
-from clustering.topics.spelling import Spans
+from clustering.topics.nearness import COMMON, FIGURE, NAME, Finalists
 from clustering.tuning import Tuning
 
 _START, _NOTHING = -1, -2
 
 
-def of_each(candidates: Candidates, tuning: Tuning) -> tuple[Flags, Flags]:
-    """[candidate, text]: its members, and the texts that it would also take in if no other topic has them."""
-    holds, worded, near = candidates.holds, candidates.worded, candidates.near
-    usual = np.maximum((near * holds).sum(axis=1) / holds.sum(axis=1), tuning.least_usual)[:, None].astype(np.float32)
-    common, figure = candidates.kind[:, None] == COMMON, candidates.kind[:, None] == FIGURE
-    acceptable = holds | ((near > tuning.adoption_bar * usual) & (common | (worded & ~figure)))
-    return holds | (acceptable & (worded | (near > usual))), acceptable
+def of_each(finalists: Finalists, tuning: Tuning) -> tuple[Flags, Flags]:
+    """[finalist, text]: its members, and the texts that it would also take in if no other topic has them."""
+    holds, has_words, near = finalists.holds, finalists.has_words, finalists.near
+    usual = np.maximum(finalists.closeness, tuning.least_usual)[:, None].astype(np.float32)
+    common, figure = finalists.kind[:, None] == COMMON, finalists.kind[:, None] == FIGURE
+    acceptable = holds | ((near > tuning.adoption_bar * usual) & (common | (has_words & ~figure)))
+    return holds | (acceptable & (has_words | (near > usual))), acceptable
 
 
 def of_subject(
-    subject: Flags, in_any: Flags, candidates: Candidates, row: int, spans: Spans, corpus: Corpus, tuning: Tuning
+    subject: Flags, in_any: Flags, finalists: Finalists, row: int, spans: Spans, corpus: Corpus, tuning: Tuning
 ) -> Flags:
     """A whole subject's texts under the label in `row`: with others that say it, and without those that deny it."""
-    holders: Flags = candidates.holds[row]
-    if candidates.kind[row] == FIGURE:
+    holders: Flags = finalists.holds[row]
+    if finalists.kind[row] == FIGURE:
         return holders
     # A word that runs through several subjects, as "card" does in a bank's, would make them all one.
     is_own = np.count_nonzero(holders & subject) >= tuning.nearly_all * np.count_nonzero(holders)
     texts: Flags = subject | (holders if is_own else holders & ~in_any)
     silent = subject & ~holders
-    if candidates.kind[row] == NAME and silent.any():
+    if finalists.kind[row] == NAME and silent.any():
         texts &= ~with_rival_names(corpus, spans, holders, silent)
     return texts
 

@@ -8,12 +8,13 @@ import numpy as np
 from clustering.algorithms.ants_2007 import Heap
 from clustering.budget import Budget
 from clustering.compiled import Flags, Ints
+from clustering.labels.candidates import Spans
+from clustering.labels.spelling import Speller
+from clustering.labels.vocabulary import Names
 from clustering.text.lexicon import LINK, STOP, WORD
 from clustering.text.terms import Corpus
 from clustering.text.tokens import SPACE
 from clustering.topics.drafts import Draft
-from clustering.topics.spelling import Spans, Speller
-from clustering.topics.vocabulary import Names
 
 LABEL_SHARE = 0.75
 LONGEST_LABEL = 6  # tokens
@@ -80,4 +81,4 @@ def _grow(corpus: Corpus, earliest: Ints, occurrences: Ints) -> Spans:
             first, last = first[allowed], last[allowed]
             if corpus.role[added[allowed]].max() < LINK:
                 best = first, last
-    return Spans(*best, np.ones(len(best[0]), np.float32))
+    return Spans(*best)

@@ -46,6 +46,11 @@ class Model:
         _add(self.table, self.scales, pieces, word.astype(np.int32, copy=False), weights, row.astype(np.int32), sums)
         return sums if weight.ndim > 1 else sums[0]
 
+    def vectors(self, pieces: Ints) -> Floats:
+        """[word, dimension], from [word, piece]."""
+        each = np.arange(len(pieces))
+        return self.sums(pieces, each, np.ones(len(pieces)), each, len(pieces))
+
 
 @lru_cache(maxsize=4)
 def load(name: str | None) -> Model:
@@ -80,6 +85,14 @@ def to_exact_length(vectors: Floats) -> Floats:
         for d in range(len(vector)):
             vector[d] = np.rint(vector[d] * scale)
     return vectors
+
+
+@kernel
+def lengths_of(vectors: Floats) -> Floats:
+    lengths = np.empty(len(vectors), np.float32)
+    for row in range(len(vectors)):
+        lengths[row] = np.sqrt(dot(vectors[row], vectors[row]))
+    return lengths
 
 
 @step

@@ -40,6 +40,11 @@ ITERATIONS = Histogram("antfacets_iterations", "Iterations per clustering.", buc
 TOPICS_PER_SEARCH = Histogram(
     "antfacets_topics_per_search", "Top-level topics per search.", buckets=(0, 1, 2, 3, 5, 8, 12, 20, 50)
 )
+CONFIDENCE = Histogram(
+    "antfacets_confidence",
+    "Expected share of good labels in a list of topics.",
+    buckets=(0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1),
+)
 OTHER_SHARE = Histogram(
     "antfacets_other_share",
     "Share of a window's hits that fit no topic.",

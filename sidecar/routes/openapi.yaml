@@ -258,6 +258,7 @@ components:
             `capped` is the best that was found by the deadline. `skipped` means shed under load, switched off, or no
             text to read.
         reason: {type: string, description: Comes with every status but `complete`.}
+        confidence: {type: number, minimum: 0, maximum: 1, description: The expected share of good labels.}
         took: {type: integer, minimum: 0, description: The milliseconds that the sidecar added.}
         window: {type: integer, minimum: 0, maximum: 2000, description: The number of hits clustered.}
         algorithm: {$ref: "#/components/schemas/Algorithm"}

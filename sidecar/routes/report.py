@@ -63,6 +63,8 @@ def _count_use(answers: Sequence[Resolution]) -> None:
 def topics(outcome: Outcome, added: float) -> None:
     metrics.TOPICS.labels(outcome.status).inc()
     metrics.ADDED.observe(added)
+    if outcome.confidence is not None:
+        metrics.CONFIDENCE.observe(outcome.confidence)
     if outcome.status == "failed":
         log.failure("topics failed", outcome.error, reason=outcome.reason, took_ms=round(added * 1000))
     elif outcome.is_usable and outcome.top.hits:

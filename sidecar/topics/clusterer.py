@@ -3,17 +3,17 @@
 import hashlib
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import clustering
-from clustering import Profile
+from clustering import Key, Profile
 from sidecar.config.settings import Settings
 from sidecar.config.vocabulary import Vocabulary
 from sidecar.monitoring import metrics
-from sidecar.outcome import Keys, Outcome, Significance, TopicsError, Unresolved, WindowTopics
+from sidecar.outcome import Outcome, Significance, TopicsError, Unresolved, WindowTopics
 from sidecar.topics import process
 from sidecar.topics.hits import Given
 from sidecar.topics.memo import EVERYONE, Memo
@@ -52,21 +52,28 @@ class Clusterer:
             size_of=lambda computed: computed.hits + 10,  # an empty result takes room too
         )
 
-    def cluster(self, hits: Given, query: str, settings: Settings, deadline: float) -> Outcome:
+    def cluster(self, hits: Given, query: str, settings: Settings, deadline: float, subtopics: bool = True) -> Outcome:
         """An outcome with the topics of the hits."""
-        result = self.compute(clustering.cluster, hits, query, deadline=deadline, **library_options(settings)).value
+        options = library_options(settings) | {"subtopics": subtopics}
+        result = self.compute(clustering.cluster, hits, query, deadline=deadline, **options).value
         metrics.ITERATIONS.observe(result.iterations)
         top = WindowTopics(hits.ids, result.topics, result.other, result.languages)
-        return _with_gap(Outcome(result.status, result.algorithm, result.reason, top), hits)
+        return _with_gap(
+            Outcome(result.status, result.algorithm, result.reason, top, confidence=result.confidence), hits
+        )
 
-    def key_phrases(self, hits: Given, query: str, settings: Settings, deadline: float, count: int) -> Outcome:
-        """An outcome whose keys are the candidates for `_topics.all`, best first."""
+    def ranked_keys(
+        self, hits: Given, query: str, settings: Settings, deadline: float, count: int
+    ) -> tuple[Outcome, Sequence[Key]]:
+        """How the work ended, and the candidates for `_topics.all`, best first."""
         if _lack_text(hits):
-            return _with_gap(Outcome("skipped", settings.algorithm, _NO_TEXT), hits)
+            return _with_gap(Outcome("skipped", settings.algorithm, _NO_TEXT), hits), ()
         options = library_options(settings)
-        found = self.compute(clustering.key_phrases, hits, query, count=count, deadline=deadline, **options)
-        outcome = Outcome("complete", settings.algorithm, keys=Keys(tuple(found.value)))
-        return _with_gap(replace(outcome, status="capped", reason=_OUT_OF_TIME) if found.is_late else outcome, hits)
+        found = self.compute(clustering.ranked_keys, hits, query, count=count, deadline=deadline, **options)
+        outcome = Outcome("complete", settings.algorithm, confidence=0.0)
+        if found.is_late:
+            outcome = replace(outcome, status="capped", reason=_OUT_OF_TIME)
+        return _with_gap(outcome, hits), found.value
 
     def telling_phrases(
         self, hits: Given, others: Given, query: str, settings: Settings, deadline: float, count: int

@@ -20,7 +20,7 @@ class Given:
 
     @property
     def digest(self) -> bytes:
-        parts = [(hit.title, hit.snippet, hit.language, hit.weak) for hit in self.texts]
+        parts = [(hit.title, hit.snippet, hit.language, hit.weak, hit.score) for hit in self.texts]
         # Version 2 writes equal values alike, whether or not they are the same object.
         return hashlib.sha256(marshal.dumps((list(map(tuple, self.ids)), parts, self.gap), 2)).digest()
 
@@ -33,5 +33,6 @@ class Fetched(Given):
     fields: Sequence[str]
     way: Way
     why: str | None = None  # why the highlighter was needed
+    read_whole: frozenset[HitId] = frozenset()  # the hits of whose fields nothing was left out
     is_every_match: bool = False
-    least_good_score: float | None = None  # a hit below it is marked as weak
+    least_good_score: float | None = None  # of the cluster's own scores

@@ -36,12 +36,12 @@ class Kernels:
 
     def __init__(self, settings: Settings, folder: Path) -> None:
         """`folder` is private to this server."""
-        from clustering import precompile, rehearsal
+        from clustering import loading, precompile
 
         self._settings = settings
         self._tally = folder / "kernels-loaded"  # each worker adds a byte
         self._child: subprocess.Popen[bytes] | None = None
-        self.are_loaded = precompile.runs_without_compiling(lambda: rehearsal.prepare_all(settings.model))
+        self.are_loaded = precompile.runs_without_compiling(lambda: loading.prepare_all(settings.model))
         if not self.are_loaded:
             Kernels.awaited = self
             self._tally.touch()

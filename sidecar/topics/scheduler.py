@@ -9,7 +9,7 @@ from functools import partial
 
 from clustering import Hit
 from sidecar.config.settings import Settings
-from sidecar.facet.plan import Plan
+from sidecar.facet.plan import Plan, TopicsKey
 from sidecar.monitoring import metrics
 from sidecar.outcome import HitId, Outcome, TopicsError, Unresolved, WindowTopics
 from sidecar.proxy.call import Call
@@ -62,13 +62,14 @@ class Scheduler:
         for plan in plans:
             if plan.window and plan.top.selections:
                 selected[plan.window.key] |= plan.top.selected_keys
+        shown = {plan.window.key for plan in plans if plan.window and plan.key is not TopicsKey.NO}
         pending: dict[bytes, Pending] = {}
         for number, key in enumerate({**selected, **windows}):  # selections first
             window, keys = windows[key], selected.get(key, set())
             settings = window.options.over(self._settings.for_indices(window.indices) or self._settings)
             job = Job(settings, started, key in selected and number < _URGENT_IN_A_REQUEST, {started: call})
-            question = window.key + jsontext.dumps([key in selected, job.urgent, sorted(keys)])
-            task = partial(self.steps.find, call, window, keys)
+            question = window.key + jsontext.dumps([key in selected, job.urgent, sorted(keys), key in shown])
+            task = partial(self.steps.find, call, window, keys, key in shown)
             entry = QueueEntry(job, task, self._lanes.of(window.indices), number, is_needed=key in selected)
             lifetime = _seconds_for_a_point_in_time if "pit" in window.body else None
             shared = self._topics.share(call, question, entry, lifetime)

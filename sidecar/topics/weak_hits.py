@@ -1,4 +1,4 @@
-"""Marks the hits that hardly match a search. They may join a topic, but name none.
+"""Tells the library how well each hit matches, where the scores say so. The weak hits then count for little.
 
 Under OR, a question matches most of an index by its common words, and those hits would describe the index. A search
 for one word, or for all of its words, has no weak hits: every match is about it, and the best are merely the shortest.
@@ -36,6 +36,14 @@ def least_good_score(scores: Sequence[Json]) -> float | None:
 
 
 def marked(texts: Sequence[Hit], scores: Sequence[Json], least: float | None) -> list[Hit]:
+    """The hits with their scores. Those are rounded shares of the best, so that a new document seldom changes them."""
     if least is None:
         return list(texts)
-    return [replace(hit, weak=True) if float(score) < least else hit for hit, score in zip(texts, scores, strict=True)]
+    best = max(map(float, scores))
+    return [replace(hit, score=round(float(score) / best, 2)) for hit, score in zip(texts, scores, strict=True)]
+
+
+def are_all_good(texts: Sequence[Hit]) -> bool:
+    scores = [hit.score for hit in texts]
+    least = least_good_score(scores)
+    return least is None or all(score is not None and score >= least for score in scores)

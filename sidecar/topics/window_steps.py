@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 import clustering
+from clustering import Key, inspection
 from sidecar.config.settings import Settings
-from sidecar.outcome import Keys, Outcome, OutsideIndices, TopicsError, Unresolved
+from sidecar.outcome import Outcome, OutsideIndices, TopicsError, Unresolved
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
 from sidecar.search.window import Window
@@ -33,7 +34,8 @@ class WindowSteps:
         self.breakers = Breakers(settings.budget, self.lookups.lanes)
         self.large_sample = LargeSampleSteps(upstream, self._fetcher, self._clusterer)
 
-    def find(self, call: Call, window: Window, selected: set[str], job: Job) -> Outcome:
+    def find(self, call: Call, window: Window, selected: set[str], shows_subtopics: bool, job: Job) -> Outcome:
+        """For `_topics` and the `topics` key. Only that key shows subtopics, but a search may select one."""
         indices = window.indices
         if "pit" in window.body:
             with in_the_cluster():
@@ -45,7 +47,11 @@ class WindowSteps:
         count_profile(scoped)
         with self.breakers.watch("topics", indices, job), in_the_cluster():
             fetched = self._fetcher.fetch(call, window, indices, job.settings, job.deadline)
-        outcome = _with_advice(self.cluster(fetched, fetched.words, job), job.settings)
+        cluster = partial(self._clusterer.cluster, fetched, fetched.words, job.settings, job.deadline)
+        outcome = cluster(subtopics=shows_subtopics)
+        if not shows_subtopics and any(outcome.top.members_of(key) is None for key in selected):
+            outcome = cluster(subtopics=True)
+        outcome = _with_advice(outcome, job.settings)
         described, reading = {}, {name: getattr(job.settings, name) for name in _HOW_TEXT_IS_READ}
         for key in selected:
             if outcome.top.members_of(key) is None:
@@ -66,25 +72,40 @@ class WindowSteps:
             hits, types = sample.hits, self.lookups.types(call, window, scope.indices, job.deadline)
         if of_logs := self.large_sample.find_log_keys(call, window, scope, hits, job):
             return of_logs
-        found = self._clusterer.key_phrases(hits, hits.words, settings, job.deadline, choice.CANDIDATES)
-        candidates = [key for key in found.keys.offered if key in settings.vocabulary or choice.works_as_phrase(key)]
-        language = spellings.language_of(hits.texts, settings.language)
-
-        def attempt(keys: list[str]) -> trial.Trial:
-            keys = positions.cheap(keys, types, scope.phrases)
-            doubts = spellings.doubts([key for key in keys if key not in settings.vocabulary], hits.texts, language)
-            asked = positions.cheap(spellings.to_try(keys, doubts), types, scope.phrases)
-            with in_the_cluster():
-                return spellings.settle(trial.run(sample, scope.phrases, asked), keys, doubts)
-
+        found, ranked = self._clusterer.ranked_keys(hits, hits.words, settings, job.deadline, choice.CANDIDATES)
+        candidates = [key for key in ranked if key.label in settings.vocabulary or choice.works_as_phrase(key.label)]
         if not candidates:
-            return _with_advice(replace(found, keys=Keys()), settings)
+            return _with_advice(found, settings)
+        language = inspection.commonest_language(hits.texts, settings.language)
+
+        def attempt(keys: list[Key]) -> tuple[list[Key], trial.Trial]:
+            labels = positions.cheap([key.label for key in keys], types, scope.phrases)
+            doubts = spellings.doubts([one for one in labels if one not in settings.vocabulary], hits.texts, language)
+            asked = positions.cheap(spellings.to_try(labels, doubts), types, scope.phrases)
+            with in_the_cluster():
+                tried = trial.run(sample, scope.phrases, asked)
+            return spellings.settle(keys, tried, doubts), tried
+
         needs_words = positions.only_for_words(types, scope.phrases.fields)
-        if needs_words or spellings.finds_no_phrases(tried := attempt(candidates)):
-            tried = attempt(spellings.as_words(candidates, hits.words, language, settings))
-        if not any(tried.holders.values()):
+        if not needs_words:
+            keys, tried = attempt(candidates)
+        if needs_words or spellings.finds_no_phrases(tried):
+            keys, tried = attempt(spellings.as_words(candidates, hits.words, language, settings))
+        whole = {
+            hit: spellings.plain_text(text)
+            for hit, text in zip(hits.ids, hits.texts, strict=True)
+            if hit in hits.read_whole
+        }
+        keys = [
+            key
+            for key in keys
+            if key.label in settings.vocabulary
+            or not spellings.selects_other_words(key.label, tried.holders[key.label], whole)
+        ]
+        if not any(len(tried.holders[key.label]) > 1 for key in keys):
             return Outcome("skipped", settings.algorithm, trial.NO_KEY_IS_FOUND)
-        return replace(found, keys=choice.choose(tried, settings.vocabulary))
+        offered, confidence = choice.choose(keys, tried, settings.vocabulary)
+        return replace(found, keys=offered, confidence=confidence)
 
     def cluster(self, hits: Given, query: str, job: Job) -> Outcome:
         return self._clusterer.cluster(hits, query, job.settings, job.deadline)

@@ -10,7 +10,7 @@ def label_words(hits, query="", language=None, up_to=WORD):
     texts = cleaning.read(hits)
     spoken = languages.detect(texts.texts, texts.hints, language)
     corpus = terms.analyse(texts.texts, spoken, embeddings.load(None).cut, query)
-    kept = (corpus.role <= up_to) & ~boilerplate.find(corpus).boilerplate
+    kept = (corpus.role <= up_to) & ~boilerplate.find(corpus, texts.copies).boilerplate
     found = []
     for text in texts.text_of:
         own = kept & (corpus.tokens.text == text)

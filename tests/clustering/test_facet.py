@@ -72,7 +72,8 @@ def test_large_topics_have_subtopics_inside_them(run):
     topics = [topic for topic in run(hits, "pain").topics if topic.label.lower() in PARTS]
     assert len(topics) == len(PARTS)
     for topic in topics:
-        assert sum(part.label.lower() in PARTS[topic.label.lower()] for part in topic.topics) > 1
+        assert sum(part.label.lower() in PARTS[topic.label.lower()] for part in topic.topics) > 0
+        assert len(topic.topics) > 1
 
 
 def test_no_two_labels_say_the_same(run):

@@ -5,12 +5,14 @@ import json
 import random
 import stat
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from clustering import Hit, Profile, cluster, cluster_many, key_phrases, learn
 from tests.support.clinic import COMPLAINTS, OF_THE_TRADE, notes
 
+FORMAT_1 = Path(__file__).parents[1] / "promises" / "clinic-0.3.0.profile"
 NOTES = notes()
 HITS = NOTES[:100]
 
@@ -24,9 +26,9 @@ def labels(result):
     return [topic.label.lower() for topic in result.topics]
 
 
-def stored(profile, path):
+def saved(profile, path):
     profile.save(path)
-    return json.loads(gzip.decompress(path.read_bytes()))
+    return path
 
 
 def test_a_word_that_any_document_may_have_is_dull(profile):
@@ -34,11 +36,6 @@ def test_a_word_that_any_document_may_have_is_dull(profile):
     assert not any(map(profile.is_dull, COMPLAINTS))
     assert set(profile.dullest(7)) == {*OF_THE_TRADE, "pain"}
     assert set(profile.most_telling(5)) <= set(COMPLAINTS)
-
-
-def test_the_ants_heaps_alone_tell_the_two_kinds_apart(profile):
-    together = dict(zip(profile.learnt["words"], profile.learnt["counts"]["together"], strict=False))
-    assert min(together[word] for word in COMPLAINTS) > 3 * max(together[word] for word in OF_THE_TRADE)
 
 
 def test_dull_words_make_no_key_and_no_topic(profile):
@@ -90,7 +87,7 @@ def test_the_order_of_the_hits_changes_no_byte(profile, tmp_path):
 def test_the_file_holds_no_term_of_fewer_than_three_documents(tmp_path):
     # Three hold the stem, but none of its spellings is in three.
     secrets = ["Quuxley has a merger", "Quuxley has a merger", "mergers", "migraine dentist", "migraine dentist"]
-    learnt = stored(learn([*NOTES, *secrets]), tmp_path / "p")["parts"][0]["learnt"]
+    learnt = Profile.load(saved(learn([*NOTES, *secrets]), tmp_path / "p")).learnt
     words, pairs = learnt["words"], learnt["pairs"]
     assert not {"quuxley", "merger", "mergers"} & set(words)
     assert {(words[a], words[b]) for a, b in zip(pairs[::2], pairs[1::2], strict=True)} == {
@@ -123,7 +120,7 @@ def test_a_name_picks_the_first_part_that_serves_it(profile, tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda file: file.update(version=2), "newer"),
+        (lambda file: file.update(version=3), "newer"),
         (lambda file: file.update(format="other"), "not a profile"),
         (lambda file: file.update(parts=[]), "damaged"),
         (lambda file: file["parts"][0]["learnt"]["counts"]["times"].pop(), "damaged"),
@@ -131,10 +128,20 @@ def test_a_name_picks_the_first_part_that_serves_it(profile, tmp_path):
         (lambda file: file["parts"][0]["learnt"]["words"].__setitem__(0, None), "damaged"),
     ],
 )
-def test_a_bad_file_is_named(profile, tmp_path, spoil, message):
-    spoil(content := stored(profile, path := tmp_path / "topics.profile"))
+def test_a_bad_file_is_named(tmp_path, spoil, message):
+    path, content = tmp_path / "topics.profile", json.loads(gzip.decompress(FORMAT_1.read_bytes()))
+    spoil(content)
     path.write_bytes(gzip.compress(json.dumps(content).encode()))
     with pytest.raises(ValueError, match=f"topics.profile.*{message}"):
+        Profile.load(path)
+
+
+def test_a_packed_part_that_was_changed_is_noticed_at_once(profile, tmp_path):
+    path = saved(profile, tmp_path / "topics.profile")
+    content = json.loads(gzip.decompress(path.read_bytes()))
+    content["parts"][0]["learnt"] = content["parts"][0]["learnt"][4:]
+    path.write_bytes(gzip.compress(json.dumps(content).encode()))
+    with pytest.raises(ValueError, match=r"topics\.profile.*damaged"):
         Profile.load(path)
 
 

@@ -1,13 +1,12 @@
 """A guard on quality, over a small model-labelled set. The floors sit a little under what is measured."""
 
 import json
-import re
 from pathlib import Path
 from statistics import fmean
 
 from bench.measures import adjusted_rand, best_f
-from clustering import Hit, cluster
-from tests.clustering.samples import labels, member_sets
+from clustering import Hit, cluster, matching
+from tests.clustering.samples import member_sets
 
 LISTS = json.loads(Path(__file__).with_name("model_labelled.json").read_text("utf8"))["lists"]
 FLOORS = {"ants": (0.9, 0.93), "csabc": (0.85, 0.9), "ants-2007": (0.5, 0.7)}  # ARI and F
@@ -28,17 +27,13 @@ def test_groups(run, algorithm):
     assert f >= FLOORS[algorithm][1]
 
 
-def test_labels():
-    found = " | ".join(label for case in LISTS for label in labels(cluster(hits_of(case), case["query"]))).lower()
-    wanted = [
-        "planet",
-        "freddie mercury",
-        "outboard|engine",
-        "god",
-        "password",
-        "refund",
-        "subscription",
-        "zinsen",
-        "holz",
-    ]
-    assert [word for word in wanted if not re.search(word, found)] == []
+def test_each_group_has_a_label_of_its_own():
+    """Its hits say the label's words at least three times as often as the other hits do."""
+    for case in LISTS:
+        hits = hits_of(case)
+        topics, start = cluster(hits, case["query"]).topics, 0
+        for name, own in case["groups"].items():
+            group, start = set(range(start, start + len(own))), start + len(own)
+            label = max(topics, key=lambda topic: len(group & set(topic.members))).label
+            saying = set(matching(hits, label, case["query"]))
+            assert len(saying & group) >= max(2, 3 * len(saying - group)), (name, label)

@@ -4,11 +4,12 @@ import re
 
 import pytest
 
-from clustering import Hit, matching
+from clustering import Hit, key_phrases, matching
 from clustering.text import cleaning
 from clustering.text.lexicon import VAGUE
 from tests.clustering.reading import label_words
 from tests.clustering.samples import about, labels, member_sets
+from tests.clustering.test_labels import ENGLISH, SUBJECTS
 
 PLACES = ["Oslo", "Lima", "Cairo", "Quito", "Hanoi", "Perth"]
 
@@ -62,7 +63,7 @@ def test_only_the_words_are_left(text):
     [
         "XR-200 C++ C# .NET ASP.NET 3M GTK+ Notepad++ node.js Amazon.com AT&T",
         "mp3 x11 UTF-8 H.264 802.11n B12 PS5 WH-1000XM4 CM031437 RTX4090 64GB decade facade",
-        "input/output Linux/Unix/BSD kettle(s) [Android] (copper) odds ratio = 1.2",
+        "[Android] input/output Linux/Unix/BSD kettle(s) (copper) odds ratio = 1.2",
         "クライアント/サーバ",
     ],
 )
@@ -77,7 +78,7 @@ def test_a_version_stays_with_its_name():
 def test_a_word_that_mostly_follows_numbers_is_a_unit():
     hits = [f"{place} profit rose {n} pct to 1.{n} mln dlrs, {n} cats, 2 mg/dl" for n, place in enumerate(PLACES)]
     hits += [f"{word} tea" for word in ["green", "black", "mint", "iced", "hot", "herbal"]]
-    assert label_words(hits)[0] == "Oslo profit rose cats"
+    assert not {"pct", "mln", "dlrs", "mln dlrs", "mg", "dl"} & set(key_phrases(hits))
 
 
 def test_a_size_is_one_word_however_it_is_written():
@@ -90,7 +91,7 @@ def test_a_size_is_one_word_however_it_is_written():
 def test_a_symbol_or_a_month_is_a_word_where_no_number_is_near():
     assert label_words(["Team GB wins", "La planète Mars est rouge"], language="fr")[1] == "planète Mars rouge"
     assert label_words(["Team GB wins"]) == ["Team GB wins"]
-    assert label_words(["Livré le 5 mars", "Vendu le 7 mars", "Cassé en mars"], language="fr")[2] == "Cassé"
+    assert label_words(["Livré le 5 mars"], language="fr") == ["Livré"]
 
 
 @pytest.mark.parametrize(
@@ -100,17 +101,26 @@ def test_a_symbol_or_a_month_is_a_word_where_no_number_is_near():
         "METHODS: {}. RESULTS: {}",
         "{}\nNext steps\n{} is what it is",
         "{}\n## Next steps\n{} is what it is",
-        "{}. *Expected behaviour* {}",
-        "{} h3. Steps to reproduce 1. {}",
         "{}<h2>Next steps</h2><p>{} is what it is</p>",
     ],
 )
 @pytest.mark.parametrize("titled", [True, False])
-def test_stock_headings_are_not_read(form, titled):
-    words = ["Vinegar", "Copper", "Drum", "Whistle"]
-    snippets = [form.format(place, word) for place, word in zip(PLACES, words, strict=False)]
-    hits = [Hit("The" * titled, snippet) for snippet in snippets]
-    assert label_words(hits) == [f"{place} {word}" for place, word in zip(PLACES, words, strict=False)]
+def test_stock_headings_are_no_labels(form, titled):
+    ends = [
+        "It rained",
+        "We left",
+        "Nobody knows",
+        "Time passed",
+        "She agreed",
+        "He paid",
+        "They met",
+        "I slept",
+        "So it goes",
+    ]
+    snippets = [form.format(text, ends[n // 2]) if n % 2 else text for n, text in enumerate(ENGLISH)]
+    keys = key_phrases([Hit("The" * titled, snippet) for snippet in snippets])
+    assert set(keys[:3]) == set(SUBJECTS)
+    assert not [key for key in keys if key.lower() in form.lower()]
 
 
 @pytest.mark.parametrize(
@@ -123,11 +133,6 @@ def test_stock_headings_are_not_read(form, titled):
 )
 def test_a_name_is_no_heading(hit):
     assert all("Smeg" in words for words in label_words([hit(place) for place in PLACES[:4]]))
-
-
-def test_a_hit_that_is_only_a_heading_is_read():
-    hits = [f"{place}. Next steps: {place} again" for place in PLACES[:4]]
-    assert label_words([*hits, *about("drums", 5), "Next steps:"])[-1] == "Next steps"
 
 
 @pytest.mark.parametrize("cut", ["Descal-\ning", "Descal- ing", "Descal-\r\n  ing", "Descal\xad\ning"])

@@ -18,7 +18,7 @@ def labels(topics):
 def test_weak_hits_name_no_topic_and_no_key():
     assert labels(cluster([replace(hit, weak=False) for hit in HITS], "pain").topics) & ONLY_IN_WEAK_HITS
     for found in (labels(cluster(HITS, "pain").topics), {key.lower() for key in key_phrases(HITS, "pain")}):
-        assert found >= set(GOOD)
+        assert all(found & {name, *COMPLAINTS[name]} for name in GOOD)
         assert not found & ONLY_IN_WEAK_HITS
 
 

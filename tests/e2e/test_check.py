@@ -194,22 +194,6 @@ def test_it_prints_the_keys_that_the_frontends_own_search_gets(gate, sidecar, we
     assert "useful" not in output
 
 
-def test_keys_that_describe_the_index_and_not_the_question(cluster):
-    """Every manual holds "how", so all of them match."""
-    documents = {n: {**one, "body": f"How: {one['body']}"} for n, one in enumerate(workshop.manuals())}
-    with corpus.indexed(cluster, documents) as name:
-
-        def stray(query):
-            keys = "clay porcelain lathe welding sewing plumbing baking cycling painting brewing"
-            pinned = ", ".join(f"{key} = '{key}'" for key in (*keys.split(), *workshop.DULL))
-            output = run(cluster.url, "--index", name, "--query", query, "--vocabulary", pinned)
-            return output.partition("keys that are not about the search in _topics.all:")[2].partition("\n")[0]
-
-        named = stray("how kiln glaze")
-        assert ("zorvex" in named, "clay" in named) == (True, False)
-        assert not stray("how")
-
-
 def test_an_index_in_which_no_phrase_can_be_found(cluster):
     text = {"type": "text", "analyzer": "keyword"}
     documents = {key: {**doc, "body": [doc["body"], "jaguar"]} for key, doc in corpus.documents().items()}
@@ -230,14 +214,15 @@ def test_it_says_whether_the_profile_serves_the_index(cluster, web, tmp_path):
         assert line in run(cluster.url, "--index", web, "--query", "jaguar", "--profile", str(path))
 
 
-def test_a_label_that_recurs_is_hidden_by_the_suggested_configuration(cluster):
+def test_a_label_that_recurs_is_only_named_in_a_comment_of_the_suggested_configuration(cluster):
     with corpus.indexed(cluster, dict(enumerate(workshop.manuals()))) as name:
         arguments, queries = (cluster.url, "--index", name, "--queries", "-", "--json"), "lathe\nbaking\nsewing\nhive"
         pinned = ("--vocabulary", "Zorvex = 'zorvex'")
         summary = json.loads(run(*arguments, *pinned, stdin=queries))["summary"]
     assert {"label": "Zorvex", "searches": 4} in summary["recurring_labels"]
     suggested = tomllib.loads(summary["config"])["indices"][name]
-    assert ("Zorvex" in suggested["hidden_labels"], "blocked_labels" in suggested) == (True, False)
+    assert not {"hidden_labels", "blocked_labels"} & set(suggested)
+    assert any(line.startswith("#") and "Zorvex" in line for line in summary["config"].splitlines())
 
 
 def test_a_failure_is_json_too(cluster):

@@ -104,7 +104,7 @@ def test_searches_and_clicks_are_served_while_the_kernels_compile(cluster, web, 
     env = {"NUMBA_CACHE_DIR": str(tmp_path)}
     with serving(cluster.url, "--workers", 2, "--budget", 30, env=env, cold=True) as sidecar:
         children = psutil.Process(sidecar.process.pid).children()
-        [compiler] = [child for child in children if "rehearsal" in child.cmdline()[-1]]
+        [compiler] = [child for child in children if "loading" in child.cmdline()[-1]]
         compiler.suspend()
 
         search = {"query": JAGUAR, "aggs": {**FACET, "all": {"terms": {"field": ALL}}}}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from clustering import rehearsal
+from clustering import loading
 from sidecar.config.settings import Settings
 from sidecar.server.app import create_app
 from tests.clustering.test_model_layouts import write
@@ -40,7 +40,7 @@ def test_the_key_is_stemmed_in_the_configured_language(selected, cluster):
 
 def test_no_other_model_than_the_configured_one_is_used(selected, tmp_path, monkeypatch):
     write(tmp_path, "embeddings")
-    used, prepare = [], rehearsal.prepare
-    monkeypatch.setattr(rehearsal, "prepare", lambda algorithm, model: used.append(model) or prepare(algorithm, model))
+    used, prepare = [], loading.prepare
+    monkeypatch.setattr(loading, "prepare", lambda algorithm, model: used.append(model) or prepare(algorithm, model))
     assert selected("ukuleles", model=str(tmp_path)) == UKULELE
     assert used[-2:] == [str(tmp_path)] * 2  # to cluster, and to match

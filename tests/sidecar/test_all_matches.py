@@ -2,6 +2,7 @@
 
 import pytest
 
+from clustering import Key
 from sidecar.search.request import Search
 from sidecar.search.topic_params import TopicParams
 from sidecar.search.window import all_matches_of, window_of
@@ -94,36 +95,16 @@ def test_a_label_whose_punctuation_carries_its_meaning(label):
 
 
 def chosen(pinned=(), **holders):
-    return choice.choose(Trial(400, {name: frozenset(held) for name, held in holders.items()}), pinned)
+    trial = Trial(frozenset(range(400)), {name: frozenset(held) for name, held in holders.items()})
+    return choice.choose([Key(name, len(name) / 10) for name in holders], trial, pinned)
 
 
 def test_no_key_is_nearly_everywhere_or_rare_or_the_same_as_another():
-    keys = chosen(everywhere=range(370), rare=range(2), kettle=range(100), kettles=range(95), lid=range(80, 160))
-    assert keys == (("kettle", "lid"), 0.4, 0.25)
+    keys, confidence = chosen(
+        everywhere=range(370), rare=range(2), kettle=range(100), kettles=range(95), lid=range(80, 160)
+    )
+    assert (keys, confidence) == ((("kettle", "lid"), 0.4, 0.25), 0.45)
 
 
 def test_a_name_of_the_vocabulary_is_kept_unless_nearly_all_hold_it():
-    assert chosen(["Rare", "All"], kettle=range(100), Rare=range(1), All=range(390)).offered == ("Rare", "kettle")
-
-
-def test_a_telling_key_comes_before_a_dull_one_that_covers_more():
-    parts = {f"part{n}": range(10 * n, 10 * n + 40) for n in range(0, 36, 2)}
-    unheld = {f"unheld{n}": () for n in range(20)}
-    assert chosen(**parts, **unheld, patients=range(0, 400, 2)).offered.index("patients") >= 10
-
-
-def test_a_key_for_matches_that_have_none_comes_before_one_for_those_that_have():
-    assert chosen(kettle=range(100), spout=range(50), toaster=range(100, 140)).offered == ("kettle", "toaster", "spout")
-
-
-def test_keys_are_for_the_good_hits_and_not_for_what_any_match_holds():
-    drawn = range(20, 320)
-    holders = {
-        "index": {*range(0, 20, 3), *drawn[:120]},
-        "noise": set(drawn[:100]),
-        "late": {18, 19},
-        "early": {0, 1},
-        "once": {2},
-    }
-    trial = Trial(320, {key: frozenset(held) for key, held in holders.items()}, good=20)
-    assert choice.choose(trial, ()).offered == ("early", "late")
+    assert chosen(["Rare", "All"], Rare=range(1), All=range(390), kettle=range(100))[0].offered == ("Rare", "kettle")

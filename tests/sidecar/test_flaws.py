@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import pytest
 
-import clustering
 from clustering import Hit, Topic
 from sidecar.commands.check import body_file, field_kinds, flaws, language, query_file, recurring
 from sidecar.commands.check.flaws import Kind
@@ -15,7 +14,7 @@ from sidecar.commands.check.probe import Tried
 from sidecar.config.settings import Settings
 from sidecar.outcome import HitId, Outcome, WindowTopics
 from sidecar.routes.records import BadInput
-from tests.support import corpus, workshop
+from tests.support import corpus
 
 SETTINGS = Settings(upstream="http://cluster.invalid")
 KINDS = field_kinds.Kinds(["title", "body"], {"author": "people's names"})
@@ -101,23 +100,17 @@ def test_the_keys_are_judged_apart_from_the_topics():
         return [(flaw.field, flaw.kind) for flaw in flaws.find(tried(GOOD, offer=offer), KINDS, SETTINGS)]
 
     good = dict.fromkeys(GOOD, 300)
-    assert flaws_of(good, stray=["cars"], found=good | {"cars": 0}) == []
-    assert flaws_of(good, stray=["cars", "big cat"]) == [("_topics.all", Kind.STRAY)]
+    assert flaws_of(good, found=good | {"cars": 0}) == []
     assert flaws_of(good | {"cars": 700}) == [("_topics.all", Kind.GIANT)]
     assert flaws_of({"cars": 300}) == [("_topics.all", Kind.FEW_TOPICS)]
     assert flaws_of({}) == [("_topics.all", Kind.NO_TOPICS)]
     assert flaws_of({}, found=dict.fromkeys(GOOD, 2)) == [("_topics.all", Kind.ANALYZERS)]
 
 
-def test_only_a_profile_shows_dull_labels(tmp_path):
-    hits = [Hit(one["title"], one["body"]) for one in workshop.manuals()]
-    clustering.learn(hits).named("tools").save(path := tmp_path / "profile")
-    learnt = Settings(upstream="http://cluster.invalid", profile=path).for_indices(["tools"])
-    search = tried(workshop.DULL, hits[:100])
-    assert flaws.find(search, KINDS, SETTINGS) == []
-    assert [(one.kind, one.culprits) for one in flaws.find(search, KINDS, learnt)] == [(Kind.DULL, [*workshop.DULL])]
-    crafts = tried(["kiln", "lathe", "welding", "baking"], hits[:100])
-    assert Kind.DULL not in [one.kind for one in flaws.find(crafts, KINDS, learnt)]
+@pytest.mark.parametrize(("confidence", "kinds"), [(0.4, [Kind.DULL]), (0.9, []), (None, [])])
+def test_labels_are_judged_by_their_confidence(confidence, kinds):
+    search = tried(GOOD)
+    assert kinds_of(replace(search, outcome=replace(search.outcome, confidence=confidence))) == kinds
 
 
 def test_the_words_stay_text_in_a_body():

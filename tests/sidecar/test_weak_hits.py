@@ -94,11 +94,12 @@ def test_a_search_that_is_put_in_another_order_has_none(body):
 )
 def test_the_hits_far_below_the_first_few_are_weak(scores, good):
     hits = weak_hits.marked([Hit("Stars")] * len(scores), scores, weak_hits.least_good_score(scores))
-    assert [hit.weak for hit in hits] == [False] * good + [True] * (len(scores) - good)
+    assert weak_hits.are_all_good(hits) == (good == len(scores))
+    assert weak_hits.are_all_good(hits[:good])
 
 
-def test_the_mark_is_part_of_the_key_of_the_cache():
-    assert len({Given([HitId("wiki", "1")], [Hit("Stars", weak=weak)]).digest for weak in (False, True)}) == 2
+def test_the_score_is_part_of_the_key_of_the_cache():
+    assert len({Given([HitId("wiki", "1")], [Hit("Stars", score=score)]).digest for score in (0.5, 1.0)}) == 2
 
 
 def test_a_word_that_may_also_stand_inside_a_keyword_is_still_required():

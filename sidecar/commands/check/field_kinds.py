@@ -7,6 +7,9 @@ from statistics import fmean
 
 from sidecar.topics.fields import is_title
 
+_CODES, _NAMES = "addresses or codes", "people's names"
+NEVER_SUBJECTS = (_CODES, _NAMES)  # a field of a few values may hold tags, which are
+
 _PERSON = re.compile(r"author|assignee|reporter|creator|owner|sender|user|agent|customer|editor|[_.]by\b", re.I)
 _CODE = re.compile(r"[!-~]*[/\\@_\d][!-~]*")
 # A Chinese, Japanese or Thai word has no spaces around it, and about two letters.
@@ -32,9 +35,10 @@ def _odd_kind(name: str, texts: Sequence[str]) -> str | None:
     values = [value for text in texts for value in text.splitlines()] or [""]
     is_short = fmean(len(_WORD.findall(text)) for text in texts) < _WORDS_OF_PROSE
     if sum(bool(_CODE.fullmatch(value)) for value in values) > 0.8 * len(values):
-        return "addresses or codes"
-    if is_short and _PERSON.search(name):
-        return "people's names"
+        return _CODES
+    are_names = fmean(len(_WORD.findall(value)) for value in values) < _WORDS_OF_PROSE or all(map(str.istitle, values))
+    if are_names and _PERSON.search(name):
+        return _NAMES
     # Titles and texts repeat too, but less than a status does.
     share = 0.5 if is_short and ("." in name or not is_title(name)) else 0.06
     if len(texts) >= _FEWEST_VALUES and len(set(texts)) <= max(1, share * len(texts)):

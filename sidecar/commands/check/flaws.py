@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from clustering import Hit, inspection
+from clustering import LOW_CONFIDENCE, Hit, inspection
 from sidecar.commands.check.field_kinds import Kinds
 from sidecar.commands.check.keys import SHOWN, Offer
 from sidecar.commands.check.probe import FASTER, Tried, text_of
 from sidecar.commands.remote.findings import Finding, warning
 from sidecar.config.settings import Settings
+from sidecar.outcome import Outcome
 from sidecar.routes.records import some_of
-from sidecar.search.selection import ALL_FIELD, FIELD
+from sidecar.search.selection import ALL_FIELD
 
 FEW_HITS = 20
 
@@ -34,8 +35,7 @@ class Kind(Enum):
     MOSTLY_OTHER = "most hits in no topic"
     BOILERPLATE = "labels from boilerplate"
     WRONG_FIELD = "labels from the wrong field"
-    DULL = "dull labels"
-    STRAY = "keys that are not about the search"
+    DULL = "low confidence in the labels"
     ANALYZERS = "phrases that the index's analyzers cannot find"
 
 
@@ -69,7 +69,7 @@ def find(tried: Tried, kinds: Kinds, settings: Settings, unrelated: Sequence[Hit
             if tried.offer and field == ALL_FIELD
             else _of_topics(tried, settings)
         )
-        found += [replace(one, field=field) for one in (*own, *_of_labels(labels, tried, kinds, settings, stock))]
+        found += [replace(one, field=field) for one in (*own, *_of_labels(labels, tried, kinds, stock))]
     return [flaw for flaw in found if flaw.kind is Kind.WRONG_FIELD] or found  # which then explains the others
 
 
@@ -77,6 +77,7 @@ def _of_topics(tried: Tried, settings: Settings) -> Iterator[Flaw]:
     outcome, size = tried.outcome, len(tried.outcome.top.hits)
     counts = [(topic.label, len(topic.members)) for topic in outcome.top.topics]
     yield from _of_sizes(counts, size, outcome.reason, tried.seconds / settings.budget)
+    yield from _of_confidence(outcome, [label for label, _ in counts])
     if counts and len(outcome.top.other) > size / 2:
         yield Flaw(Kind.MOSTLY_OTHER, f"{len(outcome.top.other)} of {size}")
 
@@ -95,8 +96,12 @@ def _of_keys(tried: Tried, offer: Offer, settings: Settings) -> Iterator[Flaw]:
         yield from _of_sizes(
             [*offer.counts.items()], offer.matches, offer.outcome.reason, offer.seconds / settings.budget
         )
-    if len(offer.stray) > len(offer.counts) / 2:
-        yield Flaw(Kind.STRAY, f"{quoted(offer.stray)} are hardly commoner in the best hits than in the weak matches")
+    yield from _of_confidence(offer.outcome, list(offer.counts))
+
+
+def _of_confidence(outcome: Outcome, labels: Sequence[str]) -> Iterator[Flaw]:
+    if labels and outcome.confidence is not None and outcome.confidence < LOW_CONFIDENCE:
+        yield Flaw(Kind.DULL, f"only {outcome.confidence:.0%} of {quoted(labels[:SHOWN])} are expected to be good")
 
 
 def _of_sizes(counts: Sequence[tuple[str, int]], size: int, reason: str | None, budgets: float) -> Iterator[Flaw]:
@@ -110,9 +115,7 @@ def _of_sizes(counts: Sequence[tuple[str, int]], size: int, reason: str | None, 
         yield Flaw(Kind.FEW_TOPICS, f"only {quoted([label for label, _ in counts])}")
 
 
-def _of_labels(
-    labels: Sequence[str], tried: Tried, kinds: Kinds, settings: Settings, stock: Sequence[Sequence[str]]
-) -> Iterator[Flaw]:
+def _of_labels(labels: Sequence[str], tried: Tried, kinds: Kinds, stock: Sequence[Sequence[str]]) -> Iterator[Flaw]:
     texts = [text_of(hit).casefold() for hit in tried.texts]
 
     def is_from(label: str, parts: Sequence[str]) -> bool:
@@ -136,10 +139,6 @@ def _of_labels(
     if copied := [label for label in labels if label not in sources and is_from(label, passages)]:
         example = next((one for one in passages if copied[0].casefold() in one.casefold()), copied[0])
         yield Flaw(Kind.BOILERPLATE, f"{quoted(copied)}; unrelated hits repeat “{example[:80]}”", copied)
-    profile, own = settings.profile_part, [label for label in labels if label not in settings.vocabulary]
-    dull = [label for label in own if profile and profile.is_dull(label, tried.query, settings.language)]
-    if dull and len(dull) >= _MANY * len(labels):
-        yield Flaw(Kind.DULL, quoted(dull), dull)
 
 
 def _cure(flaw: Flaw, kinds: Kinds, settings: Settings, read: Sequence[str]) -> str:
@@ -163,10 +162,12 @@ def _cure(flaw: Flaw, kinds: Kinds, settings: Settings, read: Sequence[str]) -> 
             return "Index whole words, with the language's own analyzer and no n-gram tokenizer. Name that in --fields."
         case _ if settings.algorithm == "ants-2007":
             return "Leave out --algorithm: `ants-2007` labels as the paper of 2007 did."
-        case Kind.GIANT | Kind.DULL:
+        case Kind.DULL if not settings.profile_part:
+            return f"Run `antfacets learn`, and give its file with --profile. {more}".strip()
+        case Kind.DULL:
+            return f"Have the frontend hide a facet whose `confidence` is under {LOW_CONFIDENCE}. {more}".strip()
+        case Kind.GIANT:
             return f"Give --hidden-labels {culprits}, less any that say something to your users. {more}".strip()
-        case Kind.STRAY:
-            return f"Ask for more of the words, as with `minimum_should_match`, or show {FIELD} for such searches."
         case _:
             return more or "The hits share few words. Raise --window, or name your subjects in a `vocabulary`."
 

@@ -114,6 +114,7 @@ def _search(tried: Tried, flaws: Sequence[Flaw]) -> Object:
         "keys": [
             {"key": key, "doc_count": count} for key, count in (tried.offer.counts if tried.offer else {}).items()
         ],
+        "confidence": {FIELD: tried.outcome.confidence, ALL_FIELD: tried.offer and tried.offer.outcome.confidence},
         "window": len(tried.outcome.top.hits),
         "topics": list(map(bucket, tried.outcome.top.topics)),
         "other": len(tried.outcome.top.other),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from sidecar.commands import terminal
-from sidecar.commands.check import config_snippet, flaws, language, recurring, trial
+from sidecar.commands.check import config_snippet, field_kinds, flaws, language, recurring, trial
 from sidecar.commands.check.flaws import Flaw, Kind
 from sidecar.commands.check.probe import Probe, Tried
 from sidecar.commands.check.report import Report
@@ -16,7 +16,7 @@ from sidecar.wire.jsontext import Object
 
 _FAILURES = 3  # in a row; then it is the cluster, and not a query
 _USEFUL = 0.5  # of the searches; with fewer, the facet is not worth its place
-_EVERYWHERE = 0.5  # of the unrelated searches; a label in more is hidden
+_EVERYWHERE = 0.5  # of the unrelated searches; a label in more gets a warning
 _WORTH_A_WARNING = 0.1  # of the searches; a rarer flaw is only counted
 
 
@@ -37,14 +37,15 @@ def run(probe: Probe, queries: Sequence[str], report: Report) -> None:
     figures["recurring_labels"] = [{"label": label, "searches": count} for label, count in again.labels.items()]
 
     wrong = _culprits(found, Kind.WRONG_FIELD)
-    fields = [name for name in probe.read if name not in wrong and name in probe.target.types]
-    blocked = _culprits(found, Kind.BOILERPLATE)
-    doubtful = [label for label in again.labels if label not in (*blocked, *everywhere)]
+    unwanted = {*wrong, *(name for name, holds in probe.kinds.odd.items() if holds in field_kinds.NEVER_SUBJECTS)}
+    fields = [name for name in probe.read if name not in unwanted and name in probe.target.types]
+    copied = _culprits(found, Kind.BOILERPLATE)
+    recurs = [label for label in again.labels if label not in copied]
     if wrong and probe.kinds.prose:
         # The labels that recur may come from those fields, and go with them.
-        fields, everywhere, doubtful = probe.kinds.prose, [], []
+        fields, everywhere, recurs = probe.kinds.prose, [], []
     report.finding(_recurrence(again, everywhere))
-    report.summary(figures, config_snippet.write(probe, fields, blocked, everywhere, doubtful))
+    report.summary(figures, config_snippet.write(probe, fields or probe.kinds.prose, copied, recurs))
 
 
 def _search(probe: Probe, queries: Sequence[str], report: Report) -> tuple[list[Tried], list[list[Flaw]]]:

@@ -56,7 +56,7 @@ def profile(target: Target) -> Finding:
     if path:
         return warning("Profile", f"no part of {path} serves {target.name}", "Run `antfacets learn` again, with it.")
     cure = "Run `antfacets learn --output topics.profile`, and give that file with --profile."
-    return Finding("Profile", "none, so dull labels can be neither avoided nor noticed", cure)
+    return Finding("Profile", "none, so more labels will be dull", cure)
 
 
 def fields_read(probe: Probe, read: Sequence[str]) -> Finding:

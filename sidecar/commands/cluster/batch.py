@@ -22,7 +22,7 @@ def run(file: BinaryIO, options: Object) -> None:
             if count == 1:  # only now, so that a wrong file is refused at once
                 terminal.warm_up(options["model"])
             started = time.perf_counter()
-            topics = clustering.cluster(records.hits, records.query, **options).topics
+            topics = clustering.cluster(records.hits, records.query, subtopics=False, **options).topics
             ms = round((time.perf_counter() - started) * 1000, 2)
             written = [doc.get("id") if isinstance(doc, dict) else None for doc in body["docs"]]  # numbers stay numbers
             ids = [hit.id if own in (None, "") else own for own, hit in zip(written, records.ids, strict=True)]

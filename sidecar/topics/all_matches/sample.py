@@ -6,11 +6,13 @@ Only one query, the draw, has to score every match. The others ask for hits by t
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from clustering import inspection
 from sidecar.config.settings import Settings
 from sidecar.outcome import HitId
 from sidecar.proxy.call import Call
 from sidecar.search import dsl, hybrid, scoring
 from sidecar.search.text import Text
+from sidecar.search.text import find as find_text
 from sidecar.search.window import Window
 from sidecar.topics import weak_hits
 from sidecar.topics.calls.own_calls import Rejected
@@ -20,7 +22,6 @@ from sidecar.topics.snippets.fetch import Fetcher
 from sidecar.wire.jsontext import Json, Object
 
 _DRAWN = 400  # the share that holds a key is then known to within 5 points, however many documents match
-_DRAWN_BESIDE_GOOD_HITS = 300
 # Top hits give the more telling keys, but only a sample finds those that most of the matches hold.
 _TOP_SHARE = 0.4  # as many top hits as this share of the sample
 
@@ -32,8 +33,7 @@ _CHOOSE_THEIR_OWN_HITS = {"knn", "retriever", "sub_searches", "rank"}
 @dataclass(frozen=True)
 class Sample:
     hits: Fetched  # to read
-    good: Sequence[HitId]  # best first. Empty unless the search has weak hits
-    drawn: Sequence[HitId]
+    drawn: Sequence[HitId]  # to try the keys on
     query: WindowQuery  # which can ask about all of those
 
 
@@ -52,24 +52,31 @@ class Sampler:
         window = replace(window, params=window.params_with(self.settings.preference))
         text = self.fetcher.text_of(self.call, window, self.indices, self.deadline)
         try:
+            if scoring.is_by_nearness(text):  # every document matches, and only the nearest are about the search
+                return self._of_top(window)
             ranked = _ranked_by_words(window, text)
-            return self._of_good_hits(ranked) if ranked else self._of_all(window)
+            return self._of_good_hits(window, ranked, text) if ranked else self._of_all(window)
         except Rejected as error:
             if not may_work_unshuffled(window, error):
                 raise
-        return self._of_good_hits(window, may_draw=False) if ranked is window else self._first_of(window)
+        return self._of_top(window) if ranked is window else self._first_of(window)
 
-    def _of_good_hits(self, window: Window, *, may_draw: bool = True) -> Sample:
+    def _of_top(self, window: Window) -> Sample:
         top = self._fetch(window, self.settings.window)
-        good = [hit for hit, text in zip(top.ids, top.texts, strict=True) if not text.weak]
-        if top.is_every_match or not may_draw:
-            return Sample(top, good if len(good) < len(top.ids) else (), top.ids, self._query(window, _DRAWN))
-        if len(good) < len(top.ids):
-            drawn = self._query(at_random := shuffled(window), _DRAWN_BESIDE_GOOD_HITS).ids()
-            return Sample(top, good, list(drawn.hits), self._query(at_random, _DRAWN))
+        return Sample(top, top.ids, self._query(window, _DRAWN))
+
+    def _of_good_hits(self, window: Window, ranked: Window, text: Text) -> Sample:
+        """For a search in which some of the words are enough. `ranked` is its window, scored by the words alone."""
+        sample = self._of_top(ranked)
+        top = sample.hits
+        content_words = inspection.content_words(text.words, top.texts, self.settings.language)
+        if len(content_words) == 1 and (plain := _with_only(content_words[0], window, text)):
+            return self._of_all(plain)
+        if top.is_every_match or not weak_hits.are_all_good(top.texts):
+            return sample
         # There are more good hits than a window holds, so they are sampled as the matches of any other search.
         only_good = {} if top.least_good_score is None else {"min_score": top.least_good_score}
-        return self._of_all(replace(window, body=window.body | only_good), top)
+        return self._of_all(replace(ranked, body=ranked.body | only_good), top)
 
     def _of_all(self, window: Window, top: Fetched | None = None) -> Sample:
         at_random = shuffled(window)
@@ -89,7 +96,7 @@ class Sampler:
         page = query.ids()
         drawn = tuple(page.hits)
         hits = self._fetch(replace(window, only=drawn[: self._size]), self._size)
-        return Sample(replace(hits, gap=page.gap or hits.gap), (), drawn, query)
+        return Sample(replace(hits, gap=page.gap or hits.gap), drawn, query)
 
     @property
     def _size(self) -> int:
@@ -127,6 +134,23 @@ def _ranked_by_words(window: Window, text: Text) -> Window | None:
         return None
     ranked = _with_query(window, scoring.by_words_alone(_matches(window.body), text))
     return replace(ranked, text=replace(text, queries=(scoring.by_words_alone(text.queries[0], text),)))
+
+
+def _with_only(word: str, window: Window, text: Text) -> Window | None:
+    """The search for "kidney" in place of that for "the kidney". None if its words cannot be told from its syntax."""
+    words = set(text.words.split())
+
+    def rewritten(value: Json) -> Json:
+        if isinstance(value, dict):
+            return {key: rewritten(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(rewritten, value))
+        return word if isinstance(value, str) and set(value.split()) == words else value
+
+    query = rewritten(window.body.get("query"))
+    if query == window.body.get("query"):
+        return None
+    return replace(window, body={**window.body, "query": query}, text=replace(find_text(query), ranks=text.ranks))
 
 
 def _matches(body: Object) -> Json:

@@ -19,13 +19,12 @@ _CLAUSE_LIMIT = 1000  # the cluster allows 1,024 in a query
 
 @dataclass(frozen=True)
 class Trial:
-    size: int  # the matches that were tried
-    holders: dict[str, frozenset[int]]  # for each key, in the order given, the positions of the matches that hold it
-    good: int = 0  # the first positions are the good hits, best first. The rest are drawn from all matches
+    hits: frozenset[HitId]  # the matches that were tried
+    holders: dict[str, frozenset[HitId]]  # for each key that could be tried, those that hold it
 
 
 def run(sample: Sample, phrases: Phrases, keys: Sequence[str]) -> Trial:
-    ids = list(dict.fromkeys([*sample.good, *sample.drawn]))
+    ids = list(sample.drawn)
     held: dict[HitId, set[str]] = {}
     tried: list[str] = []
     batches = list(_batches(keys, phrases))
@@ -44,10 +43,8 @@ def run(sample: Sample, phrases: Phrases, keys: Sequence[str]) -> Trial:
         for hit, names in found.items():
             held.setdefault(hit, set()).update(by_name[name] for name in names if name in by_name)
 
-    good, drawn = ([held[hit] for hit in part if hit in held] for part in (sample.good, sample.drawn))
-    hits = [*good, *drawn]
-    holders = {key: frozenset(at for at, its in enumerate(hits) if key in its) for key in tried}
-    return Trial(len(hits), holders, len(good))
+    holders = {key: frozenset(hit for hit, its in held.items() if key in its) for key in tried}
+    return Trial(frozenset(held), holders)
 
 
 def _batches(keys: Sequence[str], phrases: Phrases) -> Iterator[list[str]]:

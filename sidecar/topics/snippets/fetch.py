@@ -19,7 +19,7 @@ from sidecar.topics.calls.forms import Forms
 from sidecar.topics.calls.lookups import Lookups
 from sidecar.topics.calls.window_query import WindowQuery
 from sidecar.topics.hits import Fetched
-from sidecar.topics.snippets.passages import PASSAGE_CHARS, as_hit
+from sidecar.topics.snippets.passages import PASSAGE_CHARS, as_hit, is_whole
 from sidecar.topics.snippets.reader import SnippetReader
 from sidecar.topics.snippets.source_text import Sizes, SourceReader
 
@@ -90,6 +90,7 @@ class Fetcher:
             fields=snippets.names,
             way=snippets.way,
             why=snippets.why,
+            read_whole=frozenset(hit for hit, one in snippets.passages.items() if is_whole(one)),
             is_every_match=query.found_every_match,
             least_good_score=least,
         )

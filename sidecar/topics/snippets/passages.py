@@ -87,6 +87,15 @@ def as_hit(passages: Mapping[str, Passages]) -> Hit:
     return Hit(title, _fitted(others, MAX_CHARS - used)[0])
 
 
+def is_whole(passages: Mapping[str, Passages]) -> bool:
+    """Whether `as_hit` leaves nothing out of these fields."""
+    fields_read = passages.values()
+    return (
+        all(one.is_all for one in fields_read)
+        and sum(len(text) for one in fields_read for text in one.texts) < MAX_CHARS
+    )
+
+
 def start_of(text: str, chars: int = PASSAGE_CHARS) -> str:
     return text if len(text) <= chars else text[: _word_end(text, 0, chars)]
 

@@ -7,11 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from clustering import pipeline
-from clustering.algorithms.registry import ALGORITHMS
+from clustering.algorithms.registry import ALGORITHMS, REGISTRY
 from clustering.budget import Budget
+from clustering.labels.candidates import Spans
 from clustering.text import languages, terms, usage
 from clustering.topics import members
-from clustering.topics.spelling import Spans
 from clustering.values import Hit
 from clustering.vectors import embeddings
 
@@ -30,13 +30,21 @@ def prepare_all(model: str | None) -> None:
 @lru_cache(maxsize=16)
 def prepare(algorithm: str, model: str | None) -> embeddings.Model:
     loaded = embeddings.load(model)
-    # Boilerplate, acronyms and rival names each have a kernel that only they reach. English would import nltk.
+    # Boilerplate, acronyms and rival names have kernels of their own.
     subjects = (("vin rouge", "fr"), ("vin blanc", "fr"), ("schnelle Autos", "de"), ("kleine Autos", "de"))
     sample = [
         Hit("TEX", f"{subject}, {n}. {'ab'[n % 2] * 3}", language) for subject, language in subjects for n in range(10)
     ]
     request = pipeline.Request("", algorithm, None, loaded)
     pipeline.cluster(sample, request, Budget(2.0, math.inf, time.monotonic))
+    if not REGISTRY[algorithm].as_in_2007:  # whose English would import nltk
+        pipeline.cluster([Hit("", hit.snippet, "en") for hit in sample], request, Budget(2.0, math.inf, time.monotonic))
+    # A footer, which only a few texts have.
+    pipeline.cluster(
+        [*sample[:20], *(f"Vin {n * 4}. Vente en ligne" for n in "abcde")],
+        request,
+        Budget(2.0, math.inf, time.monotonic),
+    )
     corpus, token = pipeline.analyse(sample, request, (), None)[1], np.zeros(1, np.int32)
-    members.with_rival_names(corpus, Spans(token, token, np.ones(1, np.float32)), *np.ones((2, corpus.size), bool))
+    members.with_rival_names(corpus, Spans(token, token), *np.ones((2, corpus.size), bool))
     return loaded

@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from clustering.compiled import Flags, Ints
+from clustering.labels.candidates import Spans
 from clustering.text import cleaning, terms
 from clustering.text.languages import Language
 from clustering.text.lexicon import Cut
 from clustering.text.terms import Corpus
 from clustering.text.tokens import INSIDE, SPACE
-from clustering.topics.spelling import Spans
 from clustering.values import MAX_CHARS
 
 FEWEST_HITS = 3

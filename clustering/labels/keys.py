@@ -1,0 +1,28 @@
+"""Labels for a caller who selects by the phrase itself, so that only its holders count."""
+
+import numpy as np
+
+from clustering.compiled import Ints
+from clustering.labels import ranker, selector
+from clustering.labels.ranking import Ranking
+from clustering.labels.spelling import Speller
+from clustering.values import Key
+
+
+def choose(ranking: Ranking, copies: Ints, count: int) -> list[Key]:
+    """The vocabulary's names, and then up to `count` phrases, best first. `copies` is how many hits have each text."""
+    known, tuning = ranking.known, ranking.tuning
+    names = [Key(name, 1.0) for name in ranking.names.offered(copies)]
+    if not known.candidates.size:
+        return names
+    is_supported = known.candidates.over_holders(ranking.support) >= ranking.fewest - 1e-6
+    narrows = known.holders <= tuning.nearly_all * known.corpus.size
+    rows = np.flatnonzero((ranking.scores >= tuning.least_score) & ranking.is_free & is_supported & narrows)
+    order = selector.choose(
+        ranking.scores[rows], ranking.wording(rows), known.holds[rows], known.weight, count, tuning.keys_base, tuning
+    )
+
+    speller, chosen = Speller(known.corpus, ranking.names.labels), rows[order]
+    labels = [speller.take(known.candidates.spans(row)) for row in chosen]
+    chances = ranker.load().chance(ranking.scores[chosen]).tolist()
+    return names + [Key(label, chance) for label, chance in zip(labels, chances, strict=True) if label]
