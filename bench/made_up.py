@@ -117,9 +117,9 @@ _DETAILS = {
     "Wrist injury": "splint | sprain | tendon | swelling | cast | grip | ligament | bruise",
 }
 _ENDS = _some("""in winter | for children | was late | with no fee | by post | costs more | at night | that works
-    abroad | is overdue | for a week | on request | has changed | without help | next door | looks wrong | in stock | since May
-    for guests | went missing | from home | as a gift | needs work | at last | under review | too soon | of my own
-    came back | before noon | in pairs""")
+    abroad | is overdue | for a week | on request | has changed | without help | next door | looks wrong | in stock
+    since May | for guests | went missing | from home | as a gift | needs work | at last | under review | too soon
+    of my own | came back | before noon | in pairs""")
 _FAULTS = _some("""failed login | mailbox is full | certificate expired | replica lag | checksum mismatch
     lease timeout | permission denied | out of memory | license expired | broken pipe""")
 
