@@ -41,7 +41,10 @@ def parts(cluster, options):
     with _served(cluster, options, 0) as (sidecar, _, search_all):
         without = memory_mb(sidecar)
         search_all()
-        print(f"parts, none: {without:.0f} MB at the start, and {memory_mb(sidecar):.0f} MB after searches")
+        print(
+            f"parts, none: the port opened after {sidecar.seconds_to_start:.1f} s; {without:.0f} MB at the start;"
+            f" {memory_mb(sidecar):.0f} MB after searches"
+        )
     with _served(cluster, options, MANY) as (sidecar, path, search_all):
         on_disk, at_the_start = path.stat().st_size / 1e6, memory_mb(sidecar)
         search_all()
@@ -60,7 +63,7 @@ def _served(cluster, options, count):
     """A sidecar with a profile of so many parts, that file, and a function that searches with the first few parts."""
     names = [f"bench-part-{number}" for number in range(max(count, FEW))]
     with tempfile.TemporaryDirectory() as folder, abstracts(cluster, options.data, count=2000) as (index, collection):
-        cluster.json("/_aliases", {"actions": [{"add": {"index": index, "aliases": names[: 3 * FEW]}}]})
+        cluster.json("/_aliases", {"actions": [{"add": {"index": index, "aliases": names[:FEW]}}]})
         path, searches = Path(folder) / "topics.profile", different_searches(collection, 600, 4000)
         if count:
             Profile.save_all(map(Profile.named, itertools.cycle(_learnt(options.data)), names), path)
@@ -70,7 +73,7 @@ def _served(cluster, options, count):
             sidecar.seconds_to_start = time.monotonic() - began
 
             def search_all():
-                for name in names[: 3 * FEW] * 2 * _WORKERS:
+                for name in names[:FEW] * 3 * _WORKERS:
                     assert status_of(sidecar, f"/{name}/_search", next(searches)) == "complete"
 
             yield sidecar, path, search_all

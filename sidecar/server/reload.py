@@ -6,6 +6,8 @@ A request under way ends in the application in which it began.
 """
 
 import contextlib
+import ctypes
+import fcntl
 import gc
 import os
 import pickle
@@ -108,7 +110,8 @@ class ReloadingApp:
     def follow(self) -> None:
         """In a worker: take up the settings that the master has accepted."""
         try:
-            with self._following:
+            with self._following, self._handover.with_suffix(".lock").open("w") as lock:
+                fcntl.lockf(lock, fcntl.LOCK_EX)  # reading a profile briefly takes five times its size, so in turn
                 if self._handover.exists():
                     self._use(pickle.loads(self._handover.read_bytes()))
                     metrics.start(self.settings.budget)
@@ -122,12 +125,19 @@ class ReloadingApp:
         self._app = assemble(settings, self._upstream)
         self.settings = settings
         gc.collect()  # the old application with its threads and its profile, unless a request still uses it
+        _return_free_memory()
 
     def _prepare_the_clustering_process(self) -> None:
         settings, start_by = self.settings, time.monotonic() + _LONGEST_WAIT
         process.run(partial(process.keep_only_parts, {part.digest for part in settings.profile_file.parts}), start_by)
         for language in {scope.language for scope in settings.scopes()}:
             process.run(partial(clustering.check_options, settings.algorithm, settings.model, language), start_by)
+
+
+def _return_free_memory() -> None:
+    """glibc would keep what reading a profile took for a moment. Other C libraries lack this function."""
+    with contextlib.suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _report(error: Exception) -> None:

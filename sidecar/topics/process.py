@@ -32,7 +32,9 @@ T = TypeVar("T")
 
 _NICENESS = 5  # beside a busy process of the worker's priority, it still gets a quarter of a core
 _SECONDS_TO_HANG = 30  # past a task's deadline. A language's dictionary may take some seconds to load
-_PARTS_KEPT = 16  # of the profile, unpacked
+# The parts of the profile that are kept unpacked, by their packed size. That is about 100 MB, and four parts at least.
+_PART_BYTES_KEPT = 3_000_000
+_FEWEST_PARTS_KEPT = 4
 
 _one_at_a_time = threading.Lock()
 _process: "ClusteringProcess | None" = None
@@ -139,7 +141,7 @@ def _pickled(task: object) -> tuple[bytes, dict[bytes, Profile]]:
 # The rest runs in the fork server and in the clustering process.
 
 _worker: Connection
-_parts: LRUCache[bytes, Profile] = LRUCache(_PARTS_KEPT)
+_parts: LRUCache[bytes, tuple[Profile, int]] = LRUCache(_PART_BYTES_KEPT, getsizeof=lambda kept: kept[1])
 
 
 def _run_and_exit(serve: Callable[[T], object], connection: T) -> NoReturn:
@@ -193,5 +195,6 @@ def keep_only_parts(digests: Container[bytes]) -> None:
 def _part(digest: bytes) -> Profile:
     if digest not in _parts:
         _worker.send(("needs part", digest))
-        _parts[digest] = _worker.recv()
-    return _parts[digest]
+        packed = _worker.recv_bytes()
+        _parts[digest] = pickle.loads(packed), min(len(packed), _PART_BYTES_KEPT // _FEWEST_PARTS_KEPT)
+    return _parts[digest][0]
