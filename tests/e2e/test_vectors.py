@@ -111,6 +111,16 @@ def test_the_chunk_that_matched_is_read(cluster, dialect, chunked, shape, way):
     assert (snippets(fetched), fetched.gap) == ({str(number): one for number, one in enumerate(HEART)}, None)
 
 
+@pytest.mark.needs("opensearch-knn")
+@pytest.mark.parametrize("is_painless", [False, True])
+@pytest.mark.parametrize("subject", ["cats", "mac"])
+def test_a_script_over_all_documents_has_the_keys_of_the_nearest(sidecar, jaguars, subject, is_painless):
+    keys = counted_and_clicked(sidecar, jaguars, by_script(near(subject), is_painless=is_painless))
+    nearest = " ".join(f"{one['title']} {one['body']}" for one in DOCUMENTS.values() if one["subject"] == subject)
+    assert len(keys) >= 3
+    assert [text for text in keys if text.lower() not in nearest.lower()] == []
+
+
 def test_no_topic_comes_from_a_chunk_that_did_not_match(sidecar, dialect, chunked):
     body = in_chunks(dialect.knn(near("heart"), len(HEART), "chunks.vector"))
     labels = [*groups(sidecar.json(f"/{chunked}/_search?topics=true", body))]
