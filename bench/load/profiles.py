@@ -73,7 +73,7 @@ def _served(cluster, options, count):
             sidecar.seconds_to_start = time.monotonic() - began
 
             def search_all():
-                for name in names[:FEW] * 3 * _WORKERS:
+                for name in names[:FEW] * 2 * _WORKERS:
                     assert status_of(sidecar, f"/{name}/_search", next(searches)) == "complete"
 
             yield sidecar, path, search_all
