@@ -11,14 +11,16 @@ from clustering.budget import Budget
 from clustering.compiled import Flags, Floats, Ints
 from clustering.labels.candidates import Spans
 from clustering.labels.spelling import Speller
-from clustering.text import margins
+from clustering.text import cleaning, languages, margins, terms
 from clustering.text.lexicon import CALENDAR, VAGUE, WORD
 from clustering.text.terms import Corpus
+from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
 from clustering.values import Hit
 
 _FEWEST_HITS = 2
-_RANKED = 1500  # phrases, those that stand out most
-_NAMES_FOR_ONE_THING = 3  # more would let one large event fill the list
+_RANKED = 12  # phrases for each label that is wanted: those that stand out most
+_FEWEST_WANTED = 25
+_NAMES_FOR_ONE_THING = 4  # more would let one large event fill the list
 _SAME_THING = 0.6  # a phrase names the same thing as another that this share of its holders have,
 _BROADER = 4  # unless the other has more than this many times as many
 _SAME_HITS = 0.8  # with nothing to compare with, the parts of a thing are wanted too
@@ -41,14 +43,13 @@ def telling_apart(
     found = pipeline.find_candidates(reading, alone=copies > 1)
     held = found.over_holders(copies) if found.size else np.zeros(0)
     if others:
-        other_texts, other_corpus = pipeline.analyse(others, request, (), budget)
-        held_by_others = _count_in(other_corpus, other_texts.copies, corpus, found.examples)
+        held_by_others = _count_in(_words_of(others, request, budget), corpus, found.examples)
         excess = _excess(held, len(hits), held_by_others, len(others))
     else:
         excess = np.sqrt(held)
     # A month's name rises when its month comes.
     excess[(held < _FEWEST_HITS) | _are_dates(found.examples, corpus)] = 0
-    kept = np.argsort(-excess, kind="stable")[: min(_RANKED, np.count_nonzero(excess > 0))]
+    kept = np.argsort(-excess, kind="stable")[: min(_RANKED * max(count, _FEWEST_WANTED), np.count_nonzero(excess > 0))]
     ranking = pipeline.rank(reading, request, pipeline.tuning_for(corpus, request.model), found.only(kept))
     scores, held = np.maximum(ranking.scores, _LEAST_SCORE), held[kept]
     # With nothing to compare with, the commonest phrases would win, and they are the dullest.
@@ -97,7 +98,14 @@ def _excess(held: Floats, hits: int, held_by_others: Floats, others: int) -> Flo
     return ratio
 
 
-def _count_in(other: Corpus, copies: Ints, corpus: Corpus, phrases: Spans) -> Floats:
+def _words_of(hits: Sequence[str | Hit], request: pipeline.Request, budget: Budget) -> Corpus:
+    """The hits' words, read at half the cost. They are only counted and never shown, so they need no cleaning."""
+    texts = [END_OF_TITLE.join(map(END_OF_VALUE.join, cleaning.fields(hit))) for hit in hits]
+    hints = [hit.language if isinstance(hit, Hit) else None for hit in hits]
+    return terms.analyse(texts, languages.detect(texts, hints, request.language), request.model.cut, budget=budget)
+
+
+def _count_in(other: Corpus, corpus: Corpus, phrases: Spans) -> Floats:
     """How many of the other hits have the stems of each phrase in a row. Runs of stems are compared by their hashes."""
     first, last = phrases
     own, theirs = (one.words.stem[one.word].astype(np.uint64) for one in (corpus, other))
@@ -108,8 +116,8 @@ def _count_in(other: Corpus, copies: Ints, corpus: Corpus, phrases: Spans) -> Fl
         chosen = np.flatnonzero(last - first == more)
         wanted, place = np.unique(own_runs[first[chosen]], return_inverse=True)
         at = np.flatnonzero(np.isin(their_runs, wanted, kind="sort"))
-        run, text = _distinct(np.searchsorted(wanted, their_runs[at]), other.tokens.text[at], other.size)
-        counts[chosen] = np.bincount(run, copies[text], len(wanted))[place]
+        run, _ = _distinct(np.searchsorted(wanted, their_runs[at]), other.tokens.text[at], other.size)
+        counts[chosen] = np.bincount(run, minlength=len(wanted))[place]
     return counts
 
 
