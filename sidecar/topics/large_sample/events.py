@@ -10,7 +10,8 @@ _INSIDE = 0.5  # one set of documents lies inside another that has this share of
 _DIGESTS = 2  # documents that may tell of two events, which have nothing else in common
 _MOST_TIMES_LARGER = 4  # a key for the whole of an event holds at most so many times the documents of a part
 _NEARLY_AS_SURE = 0.6  # of an event's best evidence, for a key to name it
-_GENERAL = 0.25  # a key that this share of the matches hold, and that rose little, is no one event
+_GENERAL = 0.25  # a key that this share of the matches hold may be no one event,
+_SHARPER = 3  # so it does not explain one that rose so many times more
 
 # How many times over a key's share rose. The less it rose, the better a name it must be: the words of a genre, such
 # as "steady" in market reports, come and go with the mix of the news.
@@ -29,6 +30,8 @@ class _Event:
     def explains(self, rise: Rise) -> bool:
         """Whether the key only rose along with the event, as "aftershocks" does with "earthquake"."""
         first, share = self.rises[0], self.share_of(rise)
+        if first.count > _GENERAL * first.size and rise.ratio >= _SHARPER * first.ratio:
+            return False  # "error" may double while a new kind of error is the news
         by_chance = max(0.1 + 2 * first.count / first.size, _DIGESTS / max(1, len(rise.holders)))
         return share >= _INSIDE or (share > by_chance and not rise.without(share).is_real)
 
@@ -36,7 +39,9 @@ class _Event:
         """Whether the key stands for more of the same event, as "strike" does beside "pickets"."""
         is_inside = len(rise.holders & self.documents) > _INSIDE * len(self.documents)
         is_in_proportion = len(rise.holders) <= _MOST_TIMES_LARGER * len(self.documents)
-        return is_inside and is_in_proportion and rise.evidence >= _NEARLY_AS_SURE * self.rises[0].evidence
+        is_general = rise.count > _GENERAL * rise.size and self.rises[0].ratio >= _SHARPER * rise.ratio
+        is_nearly_as_sure = rise.evidence >= _NEARLY_AS_SURE * self.rises[0].evidence
+        return is_inside and is_in_proportion and is_nearly_as_sure and not is_general
 
     @property
     def name(self) -> Rise | None:
@@ -55,11 +60,7 @@ class _Event:
 def names(rises: Sequence[Rise]) -> list[str]:
     """A key for each event that has a name worth showing."""
     ranked = sorted(rises, key=lambda one: -one.evidence)
-    # "Error" may double while a new kind of error is the news.
-    general = [one for one in ranked if one.count > _GENERAL * one.size and _ratio(one) < _STEEP]
-    specific = [one for one in ranked if one not in general]
-    found = (event.name for keys in (specific, general) for event in _gathered(keys))
-    return [name.key for name in found if name]
+    return [event.name.key for event in _gathered(ranked) if event.name]
 
 
 def with_the_rest(keys: Sequence[str], rises: Sequence[Rise]) -> list[str]:
@@ -100,10 +101,5 @@ def _hold_the_same(rise: Rise, other: Rise) -> bool:
 
 def _can_name(rise: Rise) -> bool:
     """A word that is all but new is itself the news, however poor a name."""
-    ratio = _ratio(rise)
+    ratio = max(rise.ratio, rise.group_ratio)
     return ratio >= _NEW or rise.score >= (_LEAST_SCORE_IF_STEEP if ratio >= _STEEP else _LEAST_SCORE)
-
-
-def _ratio(rise: Rise) -> float:
-    """How many times over the key's share rose. One is added, or a key that the rest lacks would rise without bound."""
-    return (rise.count * rise.other_size) / ((rise.other_count + 1) * max(1, rise.size))

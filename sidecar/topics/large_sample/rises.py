@@ -30,7 +30,7 @@ class Rise:
     other_size: float
     least_evidence: float
     holders: frozenset[int] = frozenset()  # in the sample
-    is_vouched_for: bool = False  # by a group of keys that rose together
+    group_ratio: float = 0.0  # if it rose beyond luck only in a group of keys, the `ratio` of that group
 
     @cached_property
     def evidence(self) -> float:
@@ -41,7 +41,12 @@ class Rise:
 
     @property
     def is_real(self) -> bool:
-        return self.is_vouched_for or (self.is_steep and self.evidence >= self.least_evidence)
+        return self.group_ratio > 0 or (self.is_steep and self.evidence >= self.least_evidence)
+
+    @property
+    def ratio(self) -> float:
+        """How many times over the key's share rose. One is added, or a new key would rise without bound."""
+        return (self.count * self.other_size) / ((self.other_count + 1) * max(1, self.size))
 
     @property
     def is_steep(self) -> bool:
@@ -51,7 +56,7 @@ class Rise:
     def without(self, share: float) -> Self:
         """What is left of the rise without this share of its documents."""
         gone = share * self.count
-        return replace(self, count=self.count - gone, size=self.size - gone, is_vouched_for=False)
+        return replace(self, count=self.count - gone, size=self.size - gone, group_ratio=0.0)
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,13 @@ class Test:
         """Those of the counted keys that have matches."""
         held = [(key, count) for key, count in matches.counts.items() if count]
         return [self.rise(key, scores[key], count, background.counts[key]) for key, count in held]
+
+
+def likeliest(rises: Sequence[Rise], count: int) -> list[str]:
+    """Some keys that are worth counting exactly: the steepest of those that seem real, and the surest."""
+    steepest = sorted((one for one in rises if one.is_real), key=lambda one: -one.ratio)[: count // 2]
+    surest = sorted(rises, key=lambda one: -one.evidence)
+    return list(dict.fromkeys(one.key for one in (*steepest, *surest)))[:count]
 
 
 def groups_to_test(rises: Sequence[Rise]) -> list[list[Rise]]:

@@ -159,8 +159,9 @@ class _Work:
         counted = [as_sampled(one, holders[one.key]) for one in test.rises(scores, in_matches, in_background)]
         has_time = share_in_time == 1 and not sample.gap
         for group, count, bg_count in self._count_groups(comparison, rises.groups_to_test(counted) if has_time else ()):
-            if rises.rose_together(as_sampled(test.rise("", 0, count, bg_count), group[0].holders)):
-                counted = [replace(one, is_vouched_for=True) if one in group else one for one in counted]
+            together = as_sampled(test.rise("", 0, count, bg_count), group[0].holders)
+            if rises.rose_together(together):
+                counted = [replace(one, group_ratio=together.ratio) if one in group else one for one in counted]
         chosen = events.names(counted)
         if comparison.contrast.in_many_buckets:
             chosen = events.with_the_rest(chosen, counted)
@@ -221,9 +222,8 @@ class _Work:
         with in_the_cluster():
             in_background = self._counter.count_first(background, keys)
             if in_background.size >= MANY:
-                test = rises.Test(in_sample.size, in_background.size, 0, 1)
-                ranked = sorted(test.rises(scores, in_sample, in_background), key=lambda one: -one.evidence)
-                keys = [one.key for one in ranked[:_COUNTED_AMONG_MANY]]
+                test = rises.Test(in_sample.size, in_background.size, 0, rises.KINDS_OF_LINE)
+                keys = rises.likeliest(test.rises(scores, in_sample, in_background), _COUNTED_AMONG_MANY)
                 in_background = self._counter.count_all(background, keys)
             in_matches, shared = self._counter.count(comparison.matches, keys, background.body.get("query"))
         return in_matches, in_background, shared
