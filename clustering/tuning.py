@@ -54,6 +54,7 @@ class Tuning:
     # Which candidates may be labels (labels/ranking.py).
     least_score: float = 0.36  # by the ranker, for a key
     least_topic_score: float = 0.3  # a topic of the top hits must also divide them, so it has less choice
+    least_plain_score: float = 0.22  # for a key, if there are only a few candidates
     least_subject_score: float = 0.1  # for a whole subject, which the ants have shown to be a real group
     least_relevance: float = 0.02  # of a text, against the best, for it to count as a holder
 
@@ -66,6 +67,7 @@ class Tuning:
     same_meaning: float = 0.75  # the cosine at which two labels are twins. The factor falls from 1 to 0
     near_meaning_span: float = 0.3  # over this much below it
     same_hits: float = 0.4  # the Jaccard index of two labels' texts, from which the factor falls
+    other_language: float = 0.6  # the factor for a label that no text in the commonest language has
     least_new: float = 0.4  # a candidate is dropped when the product of its factors is less
 
     # How near a phrase is to a text is a sum with these weights (topics/nearness.py).

@@ -17,7 +17,14 @@ def choose(ranking: Ranking, copies: Ints, count: int) -> list[Key]:
         return names
     is_supported = known.candidates.over_holders(ranking.support) >= ranking.fewest - 1e-6
     narrows = known.holders <= tuning.nearly_all * known.corpus.size
-    rows = np.flatnonzero((ranking.scores >= tuning.least_score) & ranking.is_free & is_supported & narrows)
+    # Where the hits share only a handful of phrases, those are what they are about, though they may be plain words.
+    is_handful = np.count_nonzero(is_supported) <= tuning.short_list
+    rows = np.flatnonzero(
+        ranking.passes(tuning.least_plain_score if is_handful else tuning.least_score)
+        & ranking.is_free
+        & is_supported
+        & narrows
+    )
     order = selector.choose(
         ranking.scores[rows], ranking.wording(rows), known.holds[rows], known.weight, count, tuning.keys_base, tuning
     )

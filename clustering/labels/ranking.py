@@ -1,5 +1,6 @@
 """A list's candidates with their scores: what every kind of label is chosen from."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from clustering.labels.evidence import Evidence
 from clustering.labels.selector import Wording
 from clustering.labels.vocabulary import FEWEST_HITS, Names
 from clustering.text.terms import NOT_IN_QUERY
+from clustering.text.usage import ARTICLE, VERB
 from clustering.tuning import Tuning
 
 _ROOT = 6  # letters. Words that share so many first letters are mostly of one family
@@ -41,6 +43,13 @@ class Ranking:
         """For each text, how far it counts towards `fewest`. One that hardly matches the search does not."""
         return self.known.repeats.evidence * (self.known.weights.relevance >= self.tuning.least_relevance)
 
+    def passes(self, least_score: float) -> Flags:
+        """Whether each candidate reaches a bar. One that always leads on to a noun must reach the bar for keys."""
+        known = self.known
+        may_be_noun = known.is_content & (known.part != VERB)
+        leads_on = known.after(may_be_noun | (known.part == ARTICLE)) > self.tuning.nearly_all
+        return self.scores >= np.where(leads_on, self.tuning.least_score, least_score)
+
     def wording(self, rows: Ints) -> Wording:
         """Of some candidates."""
         known, corpus = self.known, self.known.corpus
@@ -50,7 +59,15 @@ class Ranking:
         asked = corpus.in_query[corpus.word[token]]
         query_words = np.bitwise_or.reduce(np.where(asked == NOT_IN_QUERY, 0, 1 << asked.clip(0)), axis=1)
         terms, roots = (np.where(is_own, one, -1) for one in (corpus.term[token], roots.reshape(token.shape)))
-        return Wording(terms, roots, query_words, known.vectors[rows])
+        return Wording(terms, roots, query_words, self._languages(rows), known.vectors[rows])
+
+    def _languages(self, rows: Ints) -> Ints:
+        """As `Wording.language`."""
+        spoken = self.known.corpus.languages
+        rank = {language: at for at, (language, _) in enumerate(Counter(spoken).most_common())}
+        if len(rank) == 1:
+            return np.zeros(len(rows), int)
+        return np.where(self.known.holds[rows], list(map(rank.__getitem__, spoken)), len(rank)).min(axis=1)
 
 
 @kernel

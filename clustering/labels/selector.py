@@ -17,6 +17,7 @@ class Wording(NamedTuple):
     terms: Ints  # [candidate, place]: its own words, with -1 for the query's and stop words, and as padding
     roots: Ints  # the same, but that words which begin alike share a number: "migrants" and "migration"
     query_words: Ints  # the query's words that it holds, as bits
+    language: Ints  # 0 if a text in the list's commonest language has it, and otherwise a number for its language
     vectors: Floats  # [candidate, dimension]: the meaning of its own words, of length `EXACT`
 
 
@@ -43,7 +44,7 @@ def choose(
     """
     if count <= 0 or not weight.any():
         return []
-    worth, share = scores.astype(float), weight / weight.sum()
+    worth, share = scores * np.where(wording.language > 0, tuning.other_language, 1.0), weight / weight.sum()
     chosen = _greedy(worth, *wording, members, share, count, base, np.array(beside, int), parent, tuning.record)
     found: list[int] = chosen.tolist()
     return found
@@ -55,6 +56,7 @@ def _greedy(
     terms: Ints,
     roots: Ints,
     query_words: Ints,
+    language: Ints,
     vectors: Floats,
     members: Flags,
     weight: Floats,
@@ -70,7 +72,7 @@ def _greedy(
         if parent != NO_PARENT and _shared(terms, one, parent) == _shared(terms, one, one):
             worth[one] = 0
         for other in beside:
-            worth[one] *= _newness_of_words(terms, roots, query_words, vectors, one, int(other), tuning)
+            worth[one] *= _newness_of_words(terms, roots, query_words, language, vectors, one, int(other), tuning)
     size, new = (
         np.zeros(len(worth)),
         np.zeros(len(worth)),
@@ -97,7 +99,7 @@ def _greedy(
                     both += members[one, text] * weight[text]
                     new[one] -= members[one, text] * left[text] * (1 - tuning.held_again)
                 overlap = both / (size[one] + size[best] - both + 1e-12)
-                worth[one] *= _newness_of_words(terms, roots, query_words, vectors, one, best, tuning)
+                worth[one] *= _newness_of_words(terms, roots, query_words, language, vectors, one, best, tuning)
                 worth[one] *= min(1.0, max(0.0, (1 - overlap) / (1 - tuning.same_hits)))
         for text in held:
             left[text] *= tuning.held_again
@@ -106,16 +108,19 @@ def _greedy(
 
 @step
 def _newness_of_words(
-    terms: Ints, roots: Ints, query_words: Ints, vectors: Floats, one: int, other: int, tuning: Tuning
+    terms: Ints, roots: Ints, query_words: Ints, language: Ints, vectors: Floats, one: int, other: int, tuning: Tuning
 ) -> float:
     """From 1 for unrelated labels down to 0 for twins, of which one has all the other's words or the same meaning."""
-    shared = _shared(roots, one, other)
-    if shared >= min(_shared(roots, one, one), _shared(roots, other, other)):
+    shared, shared_roots = _shared(terms, one, other), _shared(roots, one, other)
+    if shared >= min(_shared(terms, one, one), _shared(terms, other, other)):
         return 0.0
+    if language[one] != language[other] and (shared_roots > 0 or query_words[one] & query_words[other]):
+        return 0.0  # a translation, such as "Gestión de AWS" beside "AWS management"
     newness = tuning.same_query_word if query_words[one] & query_words[other] else 1.0
+    newness *= tuning.same_word if shared_roots > 0 else 1.0
     cosine = dot(vectors[one], vectors[other]) / EXACT**2
     if shared > 0:  # they are alike in meaning for that reason alone
-        return float(newness * tuning.same_word)
+        return float(newness)
     return float(newness * min(1.0, max(0.0, (tuning.same_meaning - cosine) / tuning.near_meaning_span)))
 
 

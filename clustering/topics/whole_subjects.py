@@ -9,7 +9,6 @@ from clustering.compiled import Flags, Floats, Ints
 from clustering.labels.ranking import Ranking
 from clustering.labels.spelling import Speller
 from clustering.text.lexicon import WORD
-from clustering.text.usage import ARTICLE, VERB
 from clustering.topics import members
 from clustering.topics.drafts import Pick
 from clustering.topics.nearness import FIGURE, Finalists
@@ -50,7 +49,7 @@ def find(ranking: Ranking, division: Division, copies: Ints) -> Subjects:
     order, needed = order[needed <= 1], needed[needed <= 1]
 
     held = texts[order].astype(np.float32) @ known.holds.T.astype(np.float32)
-    fit = _fit(ranking.scores * _may_name_a_subject(ranking), held, known.holders)
+    fit = _fit(ranking.scores * ranking.passes(ranking.tuning.least_subject_score), held, known.holders)
     shortlists = np.argsort(-fit, axis=1, kind="stable")[:, :SHORTLIST]
     shortlists[np.take_along_axis(fit, shortlists, axis=1) <= 0] = -1
     return Subjects(texts[order], hits[order], needed, shortlists)
@@ -76,14 +75,6 @@ def label(subjects: Subjects, rows: Ints, finalists: Finalists, ranking: Ranking
 
 def _is_few(texts: int, tuning: Tuning) -> bool:
     return texts < 3 * tuning.short_list
-
-
-def _may_name_a_subject(ranking: Ranking) -> Flags:
-    """The ants have shown that a subject is real, so a plainer label will do, unless it always leads on to a noun."""
-    known, scores, tuning = ranking.known, ranking.scores, ranking.tuning
-    may_be_noun = known.is_content & (known.part != VERB)
-    leads_on = known.after(may_be_noun | (known.part == ARTICLE)) > tuning.nearly_all
-    return scores >= np.where(leads_on, tuning.least_score, tuning.least_subject_score)
 
 
 def _fit(scores: Floats, held: Floats, holders: Floats) -> Floats:

@@ -165,3 +165,14 @@ def test_confidence_is_higher_for_subjects_than_for_chatter():
     ]
     assert cluster(chatter).confidence < cluster(ENGLISH).confidence <= 1
     assert cluster(ENGLISH, algorithm="ants-2007").confidence is None
+
+
+def test_one_product_is_one_key_in_a_list_of_several_languages():
+    names = {"en": "the Zentra cloud storage", "de": "den Zentra Speicherdienst", "es": "el almacenamiento Zentra"}
+    openings = {"en": lines("We bought | I cannot open | Please renew | They moved | Who runs | We tested")}
+    openings |= {
+        "de": lines("Wir kaufen | Ich öffne | Sie prüfen | Er sucht"),
+        "es": lines("Uso | Falla | Pagamos | Abrí"),
+    }
+    hits = [Hit("", f"{opening} {names[code]}", code) for code in names for opening in openings[code]]
+    assert sum("Zentra" in key for key in key_phrases(hits + ENGLISH[:12], "Zentra")) == 1

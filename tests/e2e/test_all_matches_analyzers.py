@@ -6,7 +6,7 @@ import pytest
 
 from tests.clustering.test_labels import ENGLISH, SUBJECTS
 from tests.support import corpus
-from tests.support.all_matches import counted_and_clicked
+from tests.support.all_matches import counted_and_clicked, many_documents
 
 EVERYTHING = {"match_all": {}}
 EDGE = {
@@ -98,3 +98,62 @@ def test_both_kinds_of_log_line_have_a_key_and_no_time_has(sidecar, cluster):
         found = counted_and_clicked(sidecar, index, {"match": {"body": "failed"}})
     assert set(found.values()) == {451, 255}
     assert all(any(key in kind for kind in kinds) for key in found)
+
+
+def test_no_key_selects_the_other_compounds_of_its_parts(keys):
+    analysis = {
+        "filter": {"parts": {"type": "dictionary_decompounder", "word_list": ["kinder", "sitz", "helm"]}},
+        "analyzer": {"parts": {"tokenizer": "standard", "filter": ["lowercase", "parts"]}},
+    }
+    kinds = {
+        "Das ist ein Kindersitz": 20,
+        "Wo ist der Kinderhelm": 15,
+        "Das ist die Klingel": 20,
+        "Wo ist der Sattel": 20,
+    }
+    assert keys(kinds, {"analyzer": "parts"}, analysis=analysis) == {"Klingel": 20, "Sattel": 20}
+    assert keys(kinds)["Kinderhelm"] == 15
+
+
+def test_no_key_selects_a_stop_word_that_differs_only_by_its_accent(keys):
+    kinds = {"Eles estão no Irã": 12, "Ele irá para o estádio": 25, "Ela não está no mercado": 20}
+    found = keys(kinds, {"analyzer": "brazilian"})
+    assert ("Irã" in found, "mercado" in found) == (False, True)
+    assert keys(kinds)["Irã"] == 12
+
+
+def test_a_subject_may_be_a_synonym_of_a_phrase_with_a_stop_word(keys):
+    analysis = {
+        "filter": {"same": {"type": "synonym_graph", "synonyms": ["out of office, vacation", "terms of service, tos"]}},
+        "analyzer": {"wide": {"tokenizer": "standard", "filter": ["lowercase", "same", "stop"]}},
+    }
+    kinds = {"It is about the vacation": 20, **OTHERS}
+    assert keys(kinds, {"analyzer": "stop", "search_analyzer": "wide"}, analysis=analysis)["vacation"] == 20
+
+
+def test_korean_nouns_with_many_particles_give_keys_or_a_reason(sidecar, cluster):
+    ends = ["가 없습니다", "를 주세요", "는 어디입니까", "에 문제가 있어요", "도 필요합니다", "의 가격은 얼마입니까"]
+    texts = [f"{noun}{end} {n}" for noun in ("배터리", "브레이크", "타이어") for end in ends for n in range(3)]
+    with corpus.indexed(cluster, {str(n): {"body": text} for n, text in enumerate(texts)}) as index:
+        found = counted_and_clicked(sidecar, index, EVERYTHING)
+    assert all(any(key.startswith(noun) for key in found) for noun in ("배터리", "브레이크", "타이어")), found
+
+
+@pytest.mark.parametrize("field", ["_topics.all", "_topics"])
+def test_a_stop_word_that_changes_no_match_changes_no_key(sidecar, cluster, field):
+    text = {"type": "text", "analyzer": "english"}
+    with corpus.indexed(cluster, many_documents(), {"properties": {"title": text, "body": text}}) as index:
+        facet = {"aggs": {"t": {"terms": {"field": field}}}}
+        queries = ({"multi_match": {"query": words, "fields": ["title", "body"]}} for words in ("jaguar", "the jaguar"))
+        one, other = (sidecar.json(f"/{index}/_search", {"query": query, **facet})["aggregations"] for query in queries)
+    assert one == other
+    assert len(one["t"]["buckets"]) >= 3
+    assert 0.5 < one["t"]["meta"]["topics"]["confidence"] <= 1
+
+
+def test_the_papers_algorithm_gets_the_rankers_keys(sidecar, big):
+    assert (
+        counted_and_clicked(sidecar, big, params="topics.algorithm=ants-2007")
+        == counted_and_clicked(sidecar, big)
+        != {}
+    )
