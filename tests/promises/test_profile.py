@@ -1,4 +1,4 @@
-"""Every later release opens the profiles of formats 1 and 2, whole. Never learn these again: add one for a new format."""
+"""Every later release opens the profiles of formats 1 and 2, whole. Never learn these again."""
 
 from pathlib import Path
 
