@@ -1,6 +1,6 @@
 """Time and memory of the clustering library, beside scikit-learn's TF-IDF and k-means on the same lists.
 
-python -m bench.speed DATA [--algorithm NAME] [--model M]
+python -m bench.speed DATA [--algorithm NAME] [--model M] [--subtopics]
 """
 
 import random
@@ -30,10 +30,11 @@ LONG_LIST = 1000
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--algorithm", type=click.Choice(ALGORITHMS), default="ants")
 @click.option("--model", help="A model2vec folder or Hugging Face id.")
-def main(data: Path, algorithm: str, model: str | None) -> None:
+@click.option("--subtopics", is_flag=True, help="Only the `topics` key shows them.")
+def main(data: Path, algorithm: str, model: str | None, subtopics: bool) -> None:
     loaded = {path.stem: suites.read(path) for path in suites.paths(data)}
     warm_up(model)
-    run = partial(cluster, algorithm=algorithm, model=model)
+    run = partial(cluster, algorithm=algorithm, model=model, subtopics=subtopics)
     with threadpool_limits(1):
         print(f"{'':28}{'ms':>7}{'k-means':>8}{'ratio':>6}")
         for name, cases in loaded.items():

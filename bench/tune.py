@@ -19,6 +19,7 @@ from bench import facet_measures, measures, suites
 from bench.suites import Case
 from clustering import loading, pipeline, tuning
 from clustering.budget import Budget
+from clustering.topics import drafts
 from clustering.tuning import Tuning
 
 Figures = dict[str, float]  # by measure
@@ -39,7 +40,9 @@ class ReadList:
     reading: pipeline.Reading
 
     def measure(self, values: Tuning) -> Figures:
-        topics = pipeline.topics(self.reading, self.request, _budget(), values)
+        topics = drafts.finish(
+            pipeline.topics(self.reading, self.request, _budget(), values), self.reading.texts.text_of
+        )
         return (facet_measures.measure if self.is_ordinary else measures.against_groups)(self.case, topics)
 
 

@@ -9,7 +9,7 @@ resources:
 images: # as in the base
   - name: antfacets
     newName: registry.example/antfacets
-    newTag: 0.3.0
+    newTag: 0.4.0
 
 configMapGenerator:
   - name: antfacets

@@ -16,7 +16,7 @@ labels:
 images:
   - name: antfacets
     newName: registry.example/antfacets
-    newTag: 0.3.0
+    newTag: 0.4.0
 
 configMapGenerator:
   - name: antfacets

@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: antfacets
-  version: 0.3.0
+  version: 0.4.0
   description: >-
     The sidecar's own routes, and the `topics` object that it adds to a search.
     Every other request goes to the cluster, and is described by the cluster's own specification.

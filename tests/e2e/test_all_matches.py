@@ -105,7 +105,7 @@ def test_a_larger_size_only_adds_keys_and_they_are_ordered_by_count(sidecar, big
     assert counts(one).items() < counts(two).items() < counts(every).items()
     assert list(counts(every).values()) == sorted(counts(every).values(), reverse=True)
     assert two["sum_other_doc_count"] > every["sum_other_doc_count"] == 0
-    assert two["meta"] == {"topics": {"status": "complete"}}
+    assert two["meta"]["topics"]["status"] == "complete"
 
 
 def test_a_selected_key_stays_among_the_buckets_if_it_has_matches(sidecar, big, offered):

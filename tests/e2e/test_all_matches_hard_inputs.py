@@ -195,7 +195,7 @@ def test_an_index_without_text_has_no_keys_and_says_why(sidecar, cluster):
 
 def test_no_matches_and_no_indices_give_an_empty_facet(sidecar, web):
     result = facet(sidecar, web, {"match": {"body": "xylophone"}})
-    assert (result["buckets"], result["meta"]["topics"]) == ([], {"status": "complete"})
+    assert (result["buckets"], result["meta"]["topics"]) == ([], {"status": "complete", "confidence": 0})
     assert total(sidecar, "no-such-index-*", key(GEARBOX)) == 0
     assert sidecar.post("/no-such-index/_search", {"query": key(GEARBOX)}).status == 404
 

@@ -76,4 +76,4 @@ def test_a_hit_that_quotes_such_an_error_is_only_a_hit(sidecar, cluster):
     logs = {name: {**one, "type": "too_many_buckets_exception"} for name, one in corpus.documents().items()}
     with corpus.indexed(cluster, logs) as index:
         reply = sidecar.json(f"/{index}/_search", {"query": JAGUAR, "aggs": {"t": {"terms": {"field": ALL}}}})
-    assert reply["aggregations"]["t"]["meta"]["topics"] == {"status": "complete"}
+    assert reply["aggregations"]["t"]["meta"]["topics"]["status"] == "complete"

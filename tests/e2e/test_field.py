@@ -35,7 +35,7 @@ def test_count_equals_click(sidecar, web, topics):
     reply = sidecar.json(f"/{web}/_search", {"query": JAGUAR, "size": 0, "aggs": FACET})
     assert "topics" not in reply
     assert list(reply["aggregations"]) == ["t"]
-    assert reply["aggregations"]["t"]["meta"] == {"topics": {"status": "complete"}}
+    assert reply["aggregations"]["t"]["meta"]["topics"]["status"] == "complete"
     assert counts(reply["aggregations"]["t"]) == {key: len(hits) for key, hits in topics.items()}
     for key, hits in topics.items():
         assert set(ids(sidecar.json(f"/{web}/_search", selecting(key)))) == hits

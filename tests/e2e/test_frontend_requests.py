@@ -96,7 +96,7 @@ def test_listed_keys_are_buckets_whether_or_not_they_are_on_offer(alike, options
 def test_listed_keys_need_no_window(gated, gate, big):
     result = facet(gated, big, terms={"include": LISTED, "min_doc_count": 0})
     assert counts(result) == {text: total(gated, big, narrowed(key(text))) for text in LISTED}
-    assert result["meta"]["topics"] == {"status": "complete"}
+    assert result["meta"]["topics"]["status"] == "complete"
     assert not gate.windows()
 
 

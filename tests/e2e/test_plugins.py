@@ -39,7 +39,7 @@ def reranker(reranked, *, takes_no_hits=True):
 
 
 def assert_has_keys(result):
-    assert result["meta"]["topics"] == {"status": "complete"}
+    assert result["meta"]["topics"]["status"] == "complete"
     assert len(counts(result)) >= 3
 
 
