@@ -1,8 +1,8 @@
 """Fit the ranker to graded labels, and see how it does on collections that it was not fitted to.
 
-python -m bench.fit [DATA] [--without FEATURE,...] [--dry-run]
+python -m bench.fit [DATA] [--without FEATURE,...] [--write]
 
-It writes `clustering/labels/ranker.json`. Without DATA it has only the demo's Wikipedia: see `bench/graded.py`.
+With --write it replaces `clustering/labels/ranker.json`. Without DATA it has only the demo's Wikipedia.
 The figures come from the library alone. `bench.labels` measures the same models through a real sidecar.
 """
 
@@ -62,9 +62,9 @@ class View:
 @click.command(help=__doc__)
 @click.argument("data", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--without", default="", help="Features to leave out, to see what they earn.")
-@click.option("--dry-run", is_flag=True, help="Only print the figures.")
+@click.option("--write", "replaces", is_flag=True, help="Replace the built-in ranker.")
 @click.option("--cluster", "url", help="A throw-away OpenSearch that is running, in place of a new one.")
-def main(data: Path | None, without: str, dry_run: bool, url: str | None) -> None:
+def main(data: Path | None, without: str, replaces: bool, url: str | None) -> None:
     names = [name for name in features.FEATURES if name not in without.split(",")]
     if unknown := set(without.split(",")) - {"", *features.FEATURES}:
         raise click.BadParameter(f"there is no feature {', '.join(sorted(unknown))}")
@@ -72,11 +72,12 @@ def main(data: Path | None, without: str, dry_run: bool, url: str | None) -> Non
     left_out = fit_each_left_out(views, names)
     rankers = {family: Ranker.of(fitted) for family, fitted in left_out.items()}
     report(views, rankers)
-    if not dry_run:
-        chances = calibrate(views, rankers)
-        for family, fitted in left_out.items():
-            write(fitted | {"chances": chances}, left_out_path(family))
-        write(fit(views, names) | {"chances": chances}, ranker.BUILT_IN)
+    chances = calibrate(views, rankers)
+    for family, fitted in left_out.items():
+        write(fitted | {"chances": chances}, left_out_path(family))
+    path = ranker.BUILT_IN if replaces else windows.CACHE / "ranker.json"
+    write(fit(views, names) | {"chances": chances}, path)
+    click.echo(f"The ranker is in {path}")
 
 
 def read_views(collections: list[Collection], url: str | None = None) -> list[View]:
@@ -194,12 +195,12 @@ def _views(
     if not evidence.candidates.size:
         return []
     ranking = Ranking(evidence, np.zeros(0), Names((), reading.corpus, request.model.cut), tuning)
-    speller, found = Speller(reading.corpus, ()), ranking.known.candidates
+    speller, found = Speller(reading.corpus, ()), ranking.evidence.candidates
     labels = (speller.spell(found.spans(row)) for row in range(found.size))
     grades = (search.grade(label) or search.grade(abbreviations.phrases_of(label)[0]) for label in labels)
     targets, views = np.array([TARGETS.get(grade, math.nan) for grade in grades]), []
     for title, profile in profiles.items():
-        known = replace(ranking.known, profile=profile and profile.table)
+        known = replace(ranking.evidence, profile=profile and profile.table)
         values = dict(zip(features.FEATURES, features.describe(known, list(features.FEATURES)), strict=True))
         views.append(View(collection, search, f"{name}, {title}", ranking, reading.texts.text_of, values, targets))
     return views

@@ -53,16 +53,16 @@ def telling_apart(
     ranking = pipeline.rank(reading, request, pipeline.tuning_for(corpus, request.model), found.only(kept))
     scores, held = np.maximum(ranking.scores, _LEAST_SCORE), held[kept]
     # With nothing to compare with, the commonest phrases would win, and they are the dullest.
-    worth = excess[kept] * (np.sqrt(scores) if others else scores) * ranking.is_free
+    worth = excess[kept] * (np.sqrt(scores) if others else scores) * ranking.is_allowed
 
     labels = dict.fromkeys(list(ranking.names.offered(copies))[:count], 1.0)
-    speller, found = Speller(corpus, ranking.names.labels), ranking.known.candidates
+    speller, found = Speller(corpus, ranking.names.labels), ranking.evidence.candidates
     taken: Flags = np.zeros((count, corpus.size), np.bool_)
     sizes, rows = np.zeros(count), 0
     for one in np.argsort(-worth, kind="stable").tolist():
         if rows == count or worth[one] <= 0:
             break
-        holders = ranking.known.holds[one].nonzero()[0]
+        holders = ranking.evidence.holds[one].nonzero()[0]
         shared = taken[:rows, holders] @ copies[holders]
         if others:
             names_the_same = (shared >= _SAME_THING * held[one]) & (sizes[:rows] <= _BROADER * held[one])

@@ -114,7 +114,7 @@ def _add_names(rows: dict[str, Flags], named: dict[str, list[Ints]], copies: Int
 def _drafts(topics: Sequence[Topic], rows: dict[str, Flags], parent: Flags) -> list[Draft]:
     inside = [rows[topic.label] & parent for topic in topics]
     return [
-        Draft(topic.label, own, topic.score, parts=_drafts(topic.topics, rows, own))
+        Draft(topic.label, own, topic.score, subtopics=_drafts(topic.topics, rows, own))
         for topic, own in zip(topics, inside, strict=True)
     ]
 

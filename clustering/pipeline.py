@@ -20,9 +20,9 @@ from clustering.labels.ranking import Ranking
 from clustering.labels.vocabulary import Names, Vocabulary
 from clustering.profile.part import Profile
 from clustering.text import abbreviations, acronyms, boilerplate, cleaning, languages, terms
-from clustering.topics import drafts, facet, matching, paper_labels, whole_subjects
+from clustering.topics import assembly, drafts, matching, paper_labels, whole_subjects
+from clustering.topics.assembly import LEVELS, TOPICS
 from clustering.topics.drafts import Draft
-from clustering.topics.facet import LEVELS, TOPICS
 from clustering.tuning import Tuning
 from clustering.values import MAX_CHARS, Hit, Key, Result, confidence
 from clustering.vectors import similarity
@@ -136,9 +136,9 @@ def tuning_for(corpus: terms.Corpus, model: Model) -> Tuning:
 
 def rank(reading: Reading, request: Request, tuning: Tuning, found: Candidates | None = None) -> Ranking:
     """The list's likeliest candidates, or those that were `found`, with their scores."""
-    known = gather_evidence(reading, request, tuning, found)
+    evidence = gather_evidence(reading, request, tuning, found)
     names = Names(request.vocabulary, reading.corpus, request.model.cut, request.hidden_labels)
-    return Ranking(known, ranker.load().score(known), names, tuning)
+    return Ranking(evidence, ranker.load().score(evidence), names, tuning)
 
 
 def gather_evidence(reading: Reading, request: Request, tuning: Tuning, found: Candidates | None = None) -> Evidence:
@@ -147,7 +147,7 @@ def gather_evidence(reading: Reading, request: Request, tuning: Tuning, found: C
     if found is None:
         found = find_candidates(reading, whole_subjects.may_name_alone(reading.texts.copies, tuning))
         most = max(RANKED, RANKED + (corpus.size - 200) // 2)
-        found = candidates.likeliest(found, weighed.relevance * repeats.evidence, repeats, most)
+        found = candidates.likeliest(found, weighed.relevance * repeats.independence, repeats, most)
     alike = similarity.measure(corpus, request.model, repeats, tuning)
     profile = (request.profile.table or None) if request.profile else None
     return Evidence(corpus, repeats, weighed, found, alike, request.model, profile)
@@ -166,5 +166,5 @@ def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -
         earliest = candidates.earliest_starts(corpus, reading.repeats.boilerplate)
         return paper_labels.label(heaps, corpus, earliest, names, copies, budget)
     ranking = rank(reading, request, tuning)
-    divided = division.divide(algorithm.module.partition, ranking.known.similarity, reading.seed, budget, tuning)
-    return facet.topics(ranking, divided, copies, request.topics, LEVELS if request.subtopics else 1, budget)
+    divided = division.divide(algorithm.module.partition, ranking.evidence.similarity, reading.seed, budget, tuning)
+    return assembly.topics(ranking, divided, copies, request.topics, LEVELS if request.subtopics else 1, budget)

@@ -13,7 +13,7 @@ import numpy as np
 @dataclass(frozen=True)
 class Tuning:
     # Shares and sizes that several stages use.
-    nearly_all: float = 0.85  # a word or a subject that has this share of the texts tells none from another
+    nearly_all: float = 0.85  # a word that this share of the texts hold tells none from another
     short_list: int = 15  # with fewer hits, such shares mean little, and two hits can be a topic
     opening: float = 15.0  # a word that comes this many tokens into a text counts half as much as the first
 
@@ -49,17 +49,20 @@ class Tuning:
     bond_needed: float = 0.47  # the bond at which two heaps are one subject
     loosest: float = 0.06  # a subject whose texts have a lower mean cosine is mere chance
     admit: float = 0.22  # a stray joins the best subject if it has this share of that mean cosine to its texts
-    overlap: float = 0.6  # and at this share any text also joins another, if that is nearly as near as its own
+    overlap: float = 0.6  # and at this share any text also joins another, if that is
+    nearly_as_near: float = 0.85  # this share as near as its own
 
     # Which candidates may be labels (labels/ranking.py).
-    least_score: float = 0.36  # by the ranker, for a key
+    least_score: float = 0.33  # by the ranker, for a key
     least_topic_score: float = 0.3  # a topic of the top hits must also divide them, so it has less choice
     least_plain_score: float = 0.22  # for a key, if there are only a few candidates
     least_subject_score: float = 0.1  # for a whole subject, which the ants have shown to be a real group
+    always_leads_on: float = 0.85  # the share of a phrase's occurrences that a noun follows, if it only modifies
+    largest_key: float = 0.85  # the share of the texts that a key or a whole subject may hold
     least_relevance: float = 0.02  # of a text, against the best, for it to count as a holder
 
     # The selector (labels/selector.py). Its factors lower a candidate for each chosen label that is like it.
-    keys_base: float = 0.1  # the share of the texts that a key is worth besides those that it holds
+    keys_base: float = 0.05  # the share of the texts that a key is worth besides those that it holds
     topics_base: float = 0.0  # the same for a topic, which is there to divide the hits
     held_again: float = 0.1  # what a text is still worth once a label holds it
     same_word: float = 0.6  # the factor for a shared word,
@@ -78,8 +81,10 @@ class Tuning:
     # A text that lacks a label joins its topic if it is as near to it as the average holder (topics/members.py).
     least_usual: float = 0.2  # that mean counts as at least this, or a dull label would take in anything
     adoption_bar: float = 0.3  # this share of it is enough if the text has the words apart, or no other topic
+    name_capitals: float = 0.85  # the share of its occurrences that have a capital, if it is a name
+    own_word: float = 0.85  # the share of its holders that are in a subject, if the others may join that too
 
-    # The sizes of topics (topics/facet.py).
+    # The sizes of topics (topics/assembly.py).
     least_closeness: float = 0.2  # the worth of a label that is no nearer to its holders than to other texts
     largest: float = 0.42  # the share of the list that a phrase's topic may hold
     largest_part: float = 0.7  # and the share of its parent that a subtopic may

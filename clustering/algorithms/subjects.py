@@ -85,6 +85,6 @@ def settle(cosines: Floats, core: Ints, home: Ints, tuning: Tuning) -> tuple[Fla
         return own, np.zeros(0)
     fit = np.where(own, np.inf, affinity / cohesion)
     members = (fit == fit.max(axis=0)) & (fit > tuning.admit)
-    members |= (fit > tuning.overlap) & (affinity > tuning.nearly_all * affinity.max(axis=0))
+    members |= (fit > tuning.overlap) & (affinity > tuning.nearly_as_near * affinity.max(axis=0))
     outside = (affinity * ~own).sum(axis=1, keepdims=True) / np.maximum(1, own.shape[1] - size)
     return members, ((cohesion - outside) / np.maximum(1e-6, 1 - outside))[:, 0]

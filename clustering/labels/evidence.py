@@ -1,4 +1,11 @@
-"""All that is known of a list's candidates, in the shapes that the features need. Each shape is worked out once."""
+"""All that is known of a list's candidates, in the shapes that the features need. Each is worked out once.
+
+A feature has a value for each candidate. These methods get there from the other shapes:
+
+    a flag for each token of the corpus     at_first, at_last, before, after: the share of its occurrences
+    [candidate, place], as `phrase_word`    count, least, most: over its words
+    a value for each text                   of_holders: the mean over the texts that hold it
+"""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -26,7 +33,7 @@ _FINEST_WEIGHT = 15
 class Evidence:
     corpus: Corpus
     repeats: Repeats
-    weights: Weights
+    query_match: Weights
     candidates: Candidates
     similarity: Similarity
     model: Model
@@ -77,37 +84,37 @@ class Evidence:
         return self.is_content & _shifted(self.is_content, 1) & self.continues_clause & ~self.has_particle
 
     @cached_property
-    def part(self) -> Ints:
-        return self.corpus.words.part.take(self.corpus.word)
+    def token_part_of_speech(self) -> Ints:
+        return self.corpus.words.part_of_speech.take(self.corpus.word)
 
     # The candidates' words, as [candidate, place]. A short candidate repeats its last word.
 
     @cached_property
-    def token(self) -> Ints:
+    def phrase_token(self) -> Ints:
         first, last = self.candidates.examples
         return np.minimum(first[:, None] + np.arange(LONGEST), last[:, None])
 
     @cached_property
-    def is_word(self) -> Flags:
+    def is_in_phrase(self) -> Flags:
         """False for the padding."""
-        return self.token == self.token[:, :1] + np.arange(LONGEST)
+        return self.phrase_token == self.phrase_token[:, :1] + np.arange(LONGEST)
 
     @cached_property
-    def role(self) -> Ints:
-        return self.corpus.role[self.token]
+    def phrase_role(self) -> Ints:
+        return self.corpus.role[self.phrase_token]
 
     @cached_property
-    def word(self) -> Ints:
-        return self.corpus.word[self.token]
+    def phrase_word(self) -> Ints:
+        return self.corpus.word[self.phrase_token]
 
     @cached_property
     def is_own(self) -> Flags:
         """Neither the query's nor a stop word."""
-        return self.is_word & (self.role < QUERY)
+        return self.is_in_phrase & (self.phrase_role < QUERY)
 
     def count(self, flags: Flags) -> Floats:
         """How many of each candidate's words have a flag."""
-        return _counts(flags, self.is_word)
+        return _counts(flags, self.is_in_phrase)
 
     def least(self, values: Floats | Ints, among: Flags | None = None) -> Floats:
         """The least of a value over each candidate's own words, or over others."""
@@ -119,9 +126,9 @@ class Evidence:
     # The texts that hold them.
 
     @cached_property
-    def weight(self) -> Floats:
+    def text_weight(self) -> Floats:
         """What each text counts for."""
-        return self.weights.relevance * self.repeats.evidence
+        return self.query_match.relevance * self.repeats.independence
 
     @cached_property
     def holds(self) -> Flags:
@@ -131,16 +138,16 @@ class Evidence:
         return holds
 
     @cached_property
-    def holders(self) -> Floats:
+    def document_frequency(self) -> Floats:
         return np.add.reduceat(self.candidates.is_first_in_text, self.candidates.bounds[:-1], dtype=float)
 
     @cached_property
     def weighted_share(self) -> Floats:
-        return self.candidates.over_holders(self.weight) / (self.weight.sum() + 1e-9)
+        return self.candidates.over_holders(self.text_weight) / (self.text_weight.sum() + 1e-9)
 
     def of_holders(self, values: Floats | Ints) -> Floats:
         """The mean of a value that each text has, over each candidate's holders."""
-        return self.candidates.over_holders(values) / self.holders
+        return self.candidates.over_holders(values) / self.document_frequency
 
     # Meaning.
 
@@ -154,20 +161,20 @@ class Evidence:
     def _word_vectors(self) -> tuple[Floats, Ints]:
         """The vectors of the candidates' own words, and the row of each word of the corpus among them."""
         is_used = np.zeros(len(self.corpus.words.stem), bool)
-        is_used[self.word[self.is_own]] = True
+        is_used[self.phrase_word[self.is_own]] = True
         return self.model.vectors(self.corpus.words.pieces[is_used]), is_used.cumsum() - 1
 
     @cached_property
     def vector_lengths(self) -> Floats:
         """[candidate, place]: of each word's vector."""
         vectors, row = self._word_vectors
-        return lengths_of(vectors)[row[self.word]]
+        return lengths_of(vectors)[row[self.phrase_word]]
 
     @cached_property
     def vectors(self) -> Floats:
         """[candidate, dimension]: the meaning of its own words, of length `EXACT`."""
         vectors, row = self._word_vectors
-        return to_exact_length(_sums(vectors, row[self.word], self.is_own))
+        return to_exact_length(_sums(vectors, row[self.phrase_word], self.is_own))
 
     def cosines_to_mean(self, weight: Floats) -> Floats:
         """Each candidate's mean cosine to the texts, each of which has a weight from 0 to 1."""
@@ -196,13 +203,13 @@ class Evidence:
     def word_rows(self) -> Ints:
         """[candidate, place]"""
         assert self.profile
-        return self.profile.words(self.corpus.words.stem)[self.word]
+        return self.profile.words(self.corpus.words.stem)[self.phrase_word]
 
     @cached_property
     def _pair_rows(self) -> tuple[Ints, Flags]:
         """[candidate, place]: the pair of words that starts there, and whether one does."""
         assert self.profile
-        stems, is_content = self.corpus.words.stem[self.word], self.is_word & (self.role < LINK)
+        stems, is_content = self.corpus.words.stem[self.phrase_word], self.is_in_phrase & (self.phrase_role < LINK)
         is_pair = is_content[:, :-1] & is_content[:, 1:]
         rows = np.full(is_pair.shape, UNSEEN)
         rows[is_pair] = self.profile.pairs(stems[:, :-1][is_pair], stems[:, 1:][is_pair])
@@ -213,7 +220,10 @@ class Evidence:
         """What stands for the whole candidate: its rarest pair of words, or else its rarest word."""
         assert self.profile
         pair_rows, is_pair = self._pair_rows
-        rows, is_there = np.hstack((pair_rows, self.word_rows)), np.hstack((is_pair, self.is_word & (self.role < LINK)))
+        rows, is_there = (
+            np.hstack((pair_rows, self.word_rows)),
+            np.hstack((is_pair, self.is_in_phrase & (self.phrase_role < LINK))),
+        )
         rarest = np.where(is_there, self.profile.counts["holders"][rows], np.inf).argmin(axis=1)
         found: Ints = rows[np.arange(len(rows)), rarest]
         return found
@@ -227,7 +237,7 @@ class Evidence:
     @cached_property
     def end_row(self) -> Ints:
         pair_rows, is_pair = self._pair_rows
-        last = np.arange(len(is_pair)), np.maximum(self.token[:, -1] - self.token[:, 0] - 1, 0)
+        last = np.arange(len(is_pair)), np.maximum(self.phrase_token[:, -1] - self.phrase_token[:, 0] - 1, 0)
         return np.where(is_pair[last], pair_rows[last], self.word_rows[:, -1])
 
     def rate(self, rows: Ints, count: str) -> Floats:

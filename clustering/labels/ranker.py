@@ -41,17 +41,17 @@ class Ranker:
         )
         return cls(fitted["features"], np.array(fitted["tested"], np.uint8), thresholds, leaves, chances)
 
-    def score(self, known: Evidence) -> Floats:
+    def score(self, evidence: Evidence) -> Floats:
         """Each candidate's, from 0 to 1."""
-        if not known.candidates.size:
+        if not evidence.candidates.size:
             return np.zeros(0, np.float32)
-        return self.score_features(features.describe(known, self.features))
+        return self.score_features(features.describe(evidence, self.features))
 
     def score_features(self, values: Floats) -> Floats:
         return np.interp(_walk(values, self.tested, self.thresholds, self.leaves), _LOG_ODDS, _LOGISTIC)
 
     def chance(self, scores: Floats) -> Floats:
-        """That a reader finds a chosen label with each score good."""
+        """The probability that a chosen label with each score is graded good."""
         return np.interp(scores, *self.chances).round(3)
 
 

@@ -19,55 +19,64 @@ _ROOT = 6  # letters. Words that share so many first letters are mostly of one f
 
 @dataclass(frozen=True)
 class Ranking:
-    known: Evidence
+    evidence: Evidence
     scores: Floats  # each candidate's, by the ranker
     names: Names
     tuning: Tuning
 
     @cached_property
-    def is_free(self) -> Flags:
+    def is_allowed(self) -> Flags:
         """False for a hidden label, and for a phrase that one of the vocabulary's names stands for."""
-        if not self.names:
-            return np.ones(self.known.candidates.size, bool)
-        first, last = self.known.candidates.examples
-        return ~np.array(list(map(self.names.covers, first.tolist(), last.tolist())), bool)
+        if not (self.names and self.evidence.candidates.size):
+            return np.ones(self.evidence.candidates.size, bool)
+        found = self.evidence.candidates
+        is_covered = np.array(list(map(self.names.covers, found.first.tolist(), found.last.tolist())), bool)
+        return ~np.logical_or.reduceat(is_covered, found.bounds[:-1])
 
     @cached_property
     def fewest(self) -> int:
-        """The texts that must say a phrase for it to be a label: one in a hundred, and a pair where few count."""
-        counting = self.known.weight.sum()
+        """The least document frequency of a label: 2 in a short list, and otherwise 1% and at least 3."""
+        counting = self.evidence.text_weight.sum()
         return 2 if counting < 2 * self.tuning.short_list else max(FEWEST_HITS, int(counting) // 100)
 
     @cached_property
     def support(self) -> Floats:
         """For each text, how far it counts towards `fewest`. One that hardly matches the search does not."""
-        return self.known.repeats.evidence * (self.known.weights.relevance >= self.tuning.least_relevance)
+        return self.evidence.repeats.independence * (self.evidence.query_match.relevance >= self.tuning.least_relevance)
+
+    @cached_property
+    def text_worth(self) -> Floats:
+        """What it is worth to have each text under some label. The hits that a reader sees first count most."""
+        match = self.evidence.query_match
+        return self.evidence.repeats.independence * np.maximum(match.relevance, match.prominence)
 
     def passes(self, least_score: float) -> Flags:
         """Whether each candidate reaches a bar. One that always leads on to a noun must reach the bar for keys."""
-        known = self.known
-        may_be_noun = known.is_content & (known.part != VERB)
-        leads_on = known.after(may_be_noun | (known.part == ARTICLE)) > self.tuning.nearly_all
+        evidence = self.evidence
+        may_be_noun = evidence.is_content & (evidence.token_part_of_speech != VERB)
+        leads_on = (
+            evidence.after(may_be_noun | (evidence.token_part_of_speech == ARTICLE)) > self.tuning.always_leads_on
+        )
         return self.scores >= np.where(leads_on, self.tuning.least_score, least_score)
 
     def wording(self, rows: Ints) -> Wording:
-        """Of some candidates."""
-        known, corpus = self.known, self.known.corpus
-        token, is_own = known.token[rows], known.is_own[rows]
+        """The terms, roots and vectors by which the selector compares the candidates in `rows`."""
+        evidence, corpus = self.evidence, self.evidence.corpus
+        token, is_own = evidence.phrase_token[rows], evidence.is_own[rows]
         written = corpus.tokens.start[token], corpus.tokens.end[token], corpus.word[token] == corpus.written[token]
         roots = intern(_roots(corpus.characters.points, *written, corpus.words.family[corpus.word[token]]))[0]
         asked = corpus.in_query[corpus.word[token]]
         query_words = np.bitwise_or.reduce(np.where(asked == NOT_IN_QUERY, 0, 1 << asked.clip(0)), axis=1)
         terms, roots = (np.where(is_own, one, -1) for one in (corpus.term[token], roots.reshape(token.shape)))
-        return Wording(terms, roots, query_words, self._languages(rows), known.vectors[rows])
+        return Wording(terms, roots, query_words, self._languages(rows), evidence.vectors[rows])
 
     def _languages(self, rows: Ints) -> Ints:
         """As `Wording.language`."""
-        spoken = self.known.corpus.languages
+        spoken = self.evidence.corpus.languages
         rank = {language: at for at, (language, _) in enumerate(Counter(spoken).most_common())}
         if len(rank) == 1:
             return np.zeros(len(rows), int)
-        return np.where(self.known.holds[rows], list(map(rank.__getitem__, spoken)), len(rank)).min(axis=1)
+        return np.where(self.evidence.holds[rows], list(map(rank.__getitem__, spoken)), len(rank)).min(axis=1)
 
 
 @kernel

@@ -8,14 +8,14 @@ from clustering.compiled import Flags, Floats, Ints, kernel, step
 from clustering.tuning import Tuning
 from clustering.vectors.embeddings import EXACT, dot
 
-NO_PARENT = -1
+_NO_PARENT = -1
 
 
 class Wording(NamedTuple):
     """What shows that two candidates say the same."""
 
     terms: Ints  # [candidate, place]: its own words, with -1 for the query's and stop words, and as padding
-    roots: Ints  # the same, but that words which begin alike share a number: "migrants" and "migration"
+    roots: Ints  # the same, but that words which begin alike share a number: "hormonal" and "hormones"
     query_words: Ints  # the query's words that it holds, as bits
     language: Ints  # 0 if a text in the list's commonest language has it, and otherwise a number for its language
     vectors: Floats  # [candidate, dimension]: the meaning of its own words, of length `EXACT`
@@ -29,8 +29,9 @@ def choose(
     count: int,
     base: float,
     tuning: Tuning,
+    *,
     beside: tuple[int, ...] = (),
-    parent: int = NO_PARENT,
+    parent: int | None = None,
 ) -> list[int]:
     """Up to `count` candidates, best first. One with a score of 0 is ruled out.
 
@@ -45,7 +46,8 @@ def choose(
     if count <= 0 or not weight.any():
         return []
     worth, share = scores * np.where(wording.language > 0, tuning.other_language, 1.0), weight / weight.sum()
-    chosen = _greedy(worth, *wording, members, share, count, base, np.array(beside, int), parent, tuning.record)
+    above = _NO_PARENT if parent is None else parent
+    chosen = _greedy(worth, *wording, members, share, count, base, np.array(beside, int), above, tuning.record)
     found: list[int] = chosen.tolist()
     return found
 
@@ -66,17 +68,15 @@ def _greedy(
     parent: int,
     tuning: Tuning,
 ) -> Ints:
-    """Again and again, the best worth times cover. Each choice lowers the worth of the candidates that are like it."""
+    """The chosen rows, picked greedily by worth × √(base + new cover). Each pick lowers the worth of its likes."""
     scores, open_to = worth.copy(), [one for one in range(len(worth)) if worth[one] > 0]
     for one in open_to:
-        if parent != NO_PARENT and _shared(terms, one, parent) == _shared(terms, one, one):
+        if parent != _NO_PARENT and _shared(terms, one, parent) == _shared(terms, one, one):
             worth[one] = 0
         for other in beside:
             worth[one] *= _newness_of_words(terms, roots, query_words, language, vectors, one, int(other), tuning)
-    size, new = (
-        np.zeros(len(worth)),
-        np.zeros(len(worth)),
-    )  # the weight of each one's members, and of those not yet held
+    # The weight of each one's members, and of those that no chosen label holds yet.
+    size, new = np.zeros(len(worth)), np.zeros(len(worth))
     for one in open_to:
         for text in range(len(weight)):
             size[one] += members[one, text] * weight[text]
@@ -111,13 +111,14 @@ def _newness_of_words(
     terms: Ints, roots: Ints, query_words: Ints, language: Ints, vectors: Floats, one: int, other: int, tuning: Tuning
 ) -> float:
     """From 1 for unrelated labels down to 0 for twins, of which one has all the other's words or the same meaning."""
-    shared, shared_roots = _shared(terms, one, other), _shared(roots, one, other)
+    shared = _shared(terms, one, other)
+    shares_a_root = shared > 0 or _shared(roots, one, other) > 0
     if shared >= min(_shared(terms, one, one), _shared(terms, other, other)):
         return 0.0
-    if language[one] != language[other] and (shared_roots > 0 or query_words[one] & query_words[other]):
+    if language[one] != language[other] and (shares_a_root or query_words[one] & query_words[other]):
         return 0.0  # a translation, such as "Gestión de AWS" beside "AWS management"
     newness = tuning.same_query_word if query_words[one] & query_words[other] else 1.0
-    newness *= tuning.same_word if shared_roots > 0 else 1.0
+    newness *= tuning.same_word if shares_a_root else 1.0
     cosine = dot(vectors[one], vectors[other]) / EXACT**2
     if shared > 0:  # they are alike in meaning for that reason alone
         return float(newness)

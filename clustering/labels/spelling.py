@@ -30,7 +30,9 @@ class Speller:
     def __init__(self, corpus: Corpus, taken: Iterable[str]) -> None:
         self._corpus, tokens = corpus, corpus.tokens
         in_sentence = (tokens.gap < SENTENCE) & (tokens.in_title == 0)
-        is_no_noun = ((corpus.words.part >= usage.ADJECTIVE) & (corpus.words.part <= usage.VERB)).take(corpus.word)
+        is_no_noun = (
+            (corpus.words.part_of_speech >= usage.ADJECTIVE) & (corpus.words.part_of_speech <= usage.VERB)
+        ).take(corpus.word)
         self._writing = tokens.start, tokens.end, in_sentence, is_no_noun, *corpus.characters
         self._in_acronym = corpus.written != corpus.word
         self._has_acronyms = bool(self._in_acronym.any())

@@ -8,7 +8,7 @@ import numpy as np
 
 from clustering.compiled import Flags, Ints
 from clustering.labels.candidates import Spans
-from clustering.text import cleaning, terms
+from clustering.text import abbreviations, cleaning, terms
 from clustering.text.languages import Language
 from clustering.text.lexicon import Cut
 from clustering.text.terms import Corpus
@@ -56,6 +56,7 @@ class Names:
         for name, first, last in _occurrences(vocabulary, corpus, cut):
             self.holders.setdefault(name, np.zeros(corpus.size, bool))[corpus.tokens.text[first]] = True
             self._spans[first, last] = name
+        hidden_labels = tuple(phrase for label in hidden_labels for phrase in abbreviations.phrases_of(label))
         hidden = (("", hidden_labels),) if hidden_labels else ()
         self._hidden = {
             (first, last): " ".join(corpus.source[corpus.tokens.start[first] : corpus.tokens.end[last]].split())

@@ -33,16 +33,21 @@ def spell_out(corpus: Corpus) -> Corpus:
     for uses, places, length in meanings:
         words = slice(places[0], places[0] + length)
         read_as[first[uses][:, None] + np.arange(length)] = range(words.start, words.stop)
-        asked = [
-            Phrase(one.language, corpus.term[words], role[words])
-            if len(one.terms) == 1 and one.terms[0] in corpus.term[uses]
-            else one
-            for one in asked
-        ]
+        asked = [_spelled_out(one, corpus.term[uses], corpus.term[words], role[words]) for one in asked]
     tokens = Tokens(*(column.take(written) for column in corpus.tokens))
     tokens.gap[1:][written[1:] == written[:-1]] = INSIDE
     word, term, role = corpus.word[read_as], corpus.term[read_as], role[read_as]
     return replace(corpus, tokens=tokens, word=word, written=corpus.word[written], term=term, role=role, phrases=asked)
+
+
+def _spelled_out(phrase: Phrase, acronym: Ints, terms: Ints, roles: Ints) -> Phrase:
+    """The caller's phrase with these terms and roles in the place of an acronym, which has any of those terms."""
+    for at in reversed(np.flatnonzero(np.isin(phrase.terms, acronym)).tolist()):
+        phrase = phrase._replace(
+            terms=np.concatenate((phrase.terms[:at], terms, phrase.terms[at + 1 :])),
+            roles=np.concatenate((phrase.roles[:at], roles, phrase.roles[at + 1 :])),
+        )
+    return phrase
 
 
 def _meanings(corpus: Corpus) -> list[tuple[Ints, Ints, int]]:
@@ -54,11 +59,8 @@ def _meanings(corpus: Corpus) -> list[tuple[Ints, Ints, int]]:
     uses: dict[str, list[int]] = {}
     for at, start, end in zip(found.tolist(), tokens.start[found].tolist(), tokens.end[found].tolist(), strict=True):
         uses.setdefault(corpus.source[start:end].removesuffix("s"), []).append(at)
-    if not (
-        uses := {
-            name.lower(): own for name, own in uses.items() if len(own) > 1 and name.isupper() and name.strip("IVX")
-        }
-    ):
+    uses = {name.lower(): own for name, own in uses.items() if len(own) > 1 and _is_acronym(name)}
+    if not uses:
         return []
     names = sorted(uses, key=lambda name: -len(uses[name]))[:_MOST]
     # Two initials must be the query's, or stand before the acronym in brackets.
@@ -72,19 +74,26 @@ def _meanings(corpus: Corpus) -> list[tuple[Ints, Ints, int]]:
     return [(np.array(own), corpus.occurrences(words), len(words)) for own, words in meant if words]
 
 
+def _is_acronym(word: str) -> bool:
+    return word.isupper() and bool(word.strip("IVX"))  # not a Roman numeral
+
+
 @kernel
 def _runs(names: Ints, initial: Ints, role: Ints, gap: Ints, sure: Flags) -> Ints:
     """Where a clause's initials spell a row of `names`, which are padded with 0: the row, first token and end."""
     found, count = np.empty((2 * _LONGEST * len(role), 3), np.int32), 0
     for first in range(len(role) - 1):
-        for row in range(len(names) if role[first] < LINK and gap[first + 1] <= SPACE else 0):
+        if role[first] >= LINK or gap[first + 1] > SPACE:
+            continue
+        for row in range(len(names)):
             short = names[row, _TELLING - 1] == 0
             if names[row, 0] != initial[first] or (short and not sure[first]):
                 continue
             for skips_links in range(1 if short else 2):  # "DOJ" has a letter for "of", and "FBI" has none
                 letters, end = 1, first + 1
                 while names[row, letters] and end < min(len(role), first + _LONGEST) and gap[end] <= SPACE:
-                    if sure[end] if short else not (skips_links and role[end] == LINK):
+                    must_supply_a_letter = sure[end] if short else not (skips_links and role[end] == LINK)
+                    if must_supply_a_letter:
                         if role[end] == STOP or initial[end] != names[row, letters]:
                             break
                         letters += 1

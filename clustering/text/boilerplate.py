@@ -27,28 +27,28 @@ class Repeats(NamedTuple):
     boilerplate: Flags  # for each token. It includes the margins
     repeated: Ints  # for each token: if other texts have the same sentence, how many content words it has; else 0
     title_tail: Flags  # for each token: it is in a later part of a title, as "Acme" is in "Kettles | Acme"
-    evidence: Floats  # for each text: how many independent pieces of evidence it is. Near copies share one
-    copies: Ints  # for each text: how many hits have it, or a near copy of it
+    independence: Floats  # for each text: how many pieces of evidence it is. Near copies share one
+    near_copies: Ints  # for each text: how many hits have it, or a near copy of it
 
 
 def find(corpus: Corpus, copies: Ints) -> Repeats:
     """`copies` is how many hits have each text."""
     term, role, tokens = corpus.term, corpus.role, corpus.tokens
     starts, sentence, holders = _sentences(term, role, tokens.gap, tokens.text)
-    repeated, title_tail, trailing = _describe(starts, holders, corpus)
+    repeated, title_tail = _repeated(starts, holders, corpus), _title_tails(starts, corpus)
     margin = margins.find(corpus)
-    evidence, near_copies, is_record = _patterns(corpus, margin, copies)
+    independence, near_copies, is_record = _patterns(corpus, margin, copies)
 
     nearly_all = max(FEWEST_TEXTS, corpus.size - (corpus.size >= LONG_LIST))
     boilerplate = (holders >= nearly_all) | margin | is_record.take(tokens.text) | _headings(corpus, starts, holders)
     if ((spread(term, tokens.text).take(term) >= nearly_all) & (role < QUERY)).any():
         _mark_runs(term, tokens.gap, tokens.text, nearly_all, boilerplate)
-    boilerplate |= _footers(corpus, sentence, holders, trailing, boilerplate)
-    return Repeats(boilerplate, repeated, title_tail, evidence, near_copies)
+    boilerplate |= _footers(corpus, sentence, holders, _trailing(starts, holders, corpus), boilerplate)
+    return Repeats(boilerplate, repeated, title_tail, independence, near_copies)
 
 
 def _patterns(corpus: Corpus, margin: Flags, copies: Ints) -> tuple[Floats, Ints, Flags]:
-    """Each text's evidence and copies, and whether it is a record: one of many that differ only in numbers and names.
+    """Each text's independence and near copies, and whether it is a record: one of many with other numbers and names.
 
     A log is made of such records, so there they are the subject, and every line counts.
     """
@@ -146,25 +146,35 @@ def _sentences(term: Ints, role: Ints, gap: Ints, text: Ints) -> tuple[Ints, Int
     return starts[: count + 1], sentence, holders
 
 
-def _describe(starts: Ints, holders: Ints, corpus: Corpus) -> tuple[Ints, Flags, Flags]:
-    """`repeated`, `title_tail`, and whether a token is in repeated sentences that end a field.
+def _repeated(starts: Ints, holders: Ints, corpus: Corpus) -> Ints:
+    """`Repeats.repeated`. `starts` has each sentence's first token, and then their end."""
+    content_words = np.add.reduceat(corpus.role == WORD, starts[:-1], dtype=np.int32)
+    return (content_words * (holders[starts[:-1]] > 1)).repeat(np.diff(starts))
+
+
+def _title_tails(starts: Ints, corpus: Corpus) -> Flags:
+    """`Repeats.title_tail`."""
+    first, tokens = starts[:-1], corpus.tokens
+    is_later_part = (tokens.in_title[first] > 0) & (tokens.gap[first] == SENTENCE)
+    return (is_later_part & ~np.logical_or.reduceat(corpus.role == QUERY, first)).repeat(np.diff(starts))
+
+
+def _trailing(starts: Ints, holders: Ints, corpus: Corpus) -> Flags:
+    """Whether each token is in repeated sentences that end a field.
 
     They may fill it only if they are several and there is a title, as when a search matched nothing but a quote.
     """
     first, tokens = starts[:-1].astype(np.intp), corpus.tokens
-    shared, later, in_title = holders[first] > 1, tokens.gap[first] == SENTENCE, tokens.in_title[first] > 0
-    repeated = np.add.reduceat(corpus.role == WORD, first, dtype=np.int32) * shared
-    title_tail = in_title & later & ~np.logical_or.reduceat(corpus.role == QUERY, first)
-    last = np.append(~later[1:], True)
+    opens_field, in_title = tokens.gap[first] == FIELD, tokens.in_title[first] > 0
+    ends_field = np.append(opens_field[1:], True)
     below_title = np.append(False, in_title[:-1] & ~in_title[1:] & (np.diff(tokens.text[first]) == 0))
-    fits = shared & (later | (below_title & ~last))
+    may_trail = (holders[first] > 1) & (~opens_field | (below_title & ~ends_field))
     # What follows a colon is one with what leads to it: the message of "web1 sshd[7]: Connection closed" is no footer.
-    leads = (corpus.characters.points.take(tokens.start[first] - 2) != ord(":")) | ~later
-    fits = ~any_in_run(leads, ~fits)
-    misfits = np.cumsum(~fits)
-    trailing = fits & (misfits == misfits[last][np.cumsum(~later) - 1])
-    lengths = starts[1:] - first
-    return repeated.repeat(lengths), title_tail.repeat(lengths), trailing.repeat(lengths)
+    follows_colon = (corpus.characters.points.take(tokens.start[first] - 2) == ord(":")) & ~opens_field
+    may_trail = ~any_in_run(~follows_colon, ~may_trail)
+    others_so_far, field = np.cumsum(~may_trail), np.cumsum(opens_field) - 1
+    no_other_follows = others_so_far == others_so_far[ends_field][field]
+    return (may_trail & no_other_follows).repeat(np.diff(starts))
 
 
 @kernel

@@ -57,7 +57,7 @@ def read(hits: Sequence[str | Hit]) -> Texts:
 
 def _scores(hits: Sequence[str | Hit], text_of: Ints) -> Floats | None:
     scores = [hit.score for hit in hits if isinstance(hit, Hit) and hit.score is not None]
-    if len(scores) < len(hits) or not 0 < max(scores, default=0) < math.inf:
+    if len(scores) < len(hits) or not all(map(math.isfinite, scores)) or max(scores, default=0) <= 0:
         return None
     best = np.zeros(text_of.max() + 1)
     np.fmax.at(best, text_of, scores)
@@ -75,11 +75,11 @@ def clean(text: str) -> str:
 def _clean_all(fields: list[list[str]]) -> tuple[list[list[str]], list[str]]:
     """The fields with each value cleaned, and those of the values that had anything to look into."""
     values = [mail.without_prefix(log_lines.message_of(value.strip())) for field in fields for value in field]
-    holders = _with_signs(values)
-    for at in holders:
+    dirty = _with_signs(values)
+    for at in dirty:
         values[at] = clean(values[at])
     ends = [0, *accumulate(map(len, fields))]
-    return [values[start:end] for start, end in pairwise(ends)], [values[at] for at in holders]
+    return [values[start:end] for start, end in pairwise(ends)], [values[at] for at in dirty]
 
 
 def _with_signs(values: list[str]) -> list[int]:

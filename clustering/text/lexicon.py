@@ -60,7 +60,7 @@ class Entries(NamedTuple):
     letters: Hashes  # of its spelling without accents
     role: Ints
     frequency: Ints  # in its language at large, as in `usage`
-    part: Ints  # of speech
+    part_of_speech: Ints
     traits: Ints
     pieces: Ints  # [word, piece], padded with -1
 
@@ -109,7 +109,10 @@ class Lexicon:
         return Entries(stem, family, letters, role, frequency, part_of_speech, traits, entries["pieces"].copy())
 
 
-of = lru_cache(maxsize=4)(Lexicon)  # one for each model
+@lru_cache(maxsize=4)
+def of(cut: Cut) -> Lexicon:
+    """The one lexicon of the model that cuts words so."""
+    return Lexicon(cut)
 
 
 def uncut(words: list[str]) -> Ints:

@@ -25,7 +25,7 @@ _QUOTED_LINE = re.compile(r"^(?<!<\n)>[> ]*+(?![,.)=\d]).*", re.M)
 _SIGNATURE = re.compile(
     r"(?:\n-- ?\n[A-Z]\w++ [A-Z](?s:.*)|\bSent from my \w++(?: \w++)?\.?)\Z"
 )  # as mail programs write it
-_PREFIX = re.compile(r"(?:(?:re|fwd?|aw|wg|tr|sv|rv) ?: *+)++(?=\S)", re.IGNORECASE)
+_PREFIX = re.compile(r"(?:(?:re|fwd?|aw|wg|tr|sv|rv) ?: ++)++(?=\S)", re.IGNORECASE)
 # The patterns are slow beside a search for a plain string, and every match of theirs holds one of these.
 _VERBS = ("wrote:", "crit:", "crit :", "schrieb", "schreef", "escribi", "scritto:", "escreveu:")
 _HEADERS = (*_VERBS, "---", "message:", "From:", "Von:", "De :", "De:")

@@ -34,7 +34,10 @@ _END_OF_STAMP = tuple(map(ord, "-–—:]"))
 def find(corpus: Corpus) -> Flags:
     """Whether each token is in a margin."""
     tokens, (points, kinds) = corpus.tokens, corpus.characters
-    traits, unlisted = corpus.words.traits.take(corpus.word), (corpus.words.part == UNLISTED).take(corpus.word)
+    traits, unlisted = (
+        corpus.words.traits.take(corpus.word),
+        (corpus.words.part_of_speech == UNLISTED).take(corpus.word),
+    )
     places = tokens.start, tokens.end, tokens.gap
     margin = _find(points, kinds, *places, tokens.in_title, tokens.capital, corpus.role, traits, unlisted)
     _mark_stock_values(corpus, margin)

@@ -99,10 +99,11 @@ def analyse(
     words, word = read.words, read.word
     bounds = np.searchsorted(read.tokens.text, np.arange(len(texts), len(texts) + len(given) + 1)).tolist()
     spans = [slice(start, stop) for start, stop in pairwise(bounds)]
-    of_query, of_stop_words, of_phrases = np.split(np.array(spans), [len(present), 2 * len(present)])
+    of_query, of_stop_words = spans[: len(present)], spans[len(present) : 2 * len(present)]
+    of_phrases = spans[2 * len(present) :]
 
     term_of_word = intern(words.stem)[0]
-    query_words, in_query = _query_words(read, list(of_query))
+    query_words, in_query = _query_words(read, of_query)
     is_ignored_term = np.zeros(len(term_of_word), bool)
     for span in of_stop_words:
         is_ignored_term[term_of_word[word[span]]] = True
@@ -124,9 +125,24 @@ def analyse(
         is_common_stop_word = (words.role >= LINK) & (words.frequency > RARE) & ~is_ignored
         listed = is_common_stop_word.take(word) & (read.role_by_context[own] < LINK)
         capitals_tell = np.array([language.code != "de" for language in languages]).take(tokens.text)
-        compounds.bind(tokens, term, words.stem.take(word), role, words.part.take(word), listed, capitals_tell)
-    analysed = tokens, words, word, word, term, role, query_words, in_query, asked
-    return Corpus(len(texts), read.source, read.characters, languages, *analysed)
+        compounds.bind(
+            tokens, term, words.stem.take(word), role, words.part_of_speech.take(word), listed, capitals_tell
+        )
+    return Corpus(
+        size=len(texts),
+        source=read.source,
+        characters=read.characters,
+        languages=languages,
+        tokens=tokens,
+        words=words,
+        word=word,
+        written=word,
+        term=term,
+        role=role,
+        query_words=query_words,
+        in_query=in_query,
+        phrases=asked,
+    )
 
 
 def _read(texts: Sequence[str], given: list[str], languages: list[Language], cut: Cut, budget: Budget | None) -> _Read:

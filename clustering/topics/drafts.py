@@ -6,12 +6,14 @@ from typing import NamedTuple
 from clustering.compiled import Flags, Ints
 from clustering.values import Topic
 
+NO_ROW = -1
+
 
 class Pick(NamedTuple):
-    """A topic without its parts."""
+    """A topic without its subtopics."""
 
     label: str
-    row: int  # its place in `Finalists`, or -1 for a name from the vocabulary
+    row: int  # its place in `Finalists`, or NO_ROW for a name from the vocabulary
     texts: Flags
     score: float  # of its label, by the ranker
 
@@ -22,7 +24,7 @@ class Draft:
     members: Flags  # for each distinct text
     score: float  # as in `Topic`
     chance: float = 1.0  # that a reader finds its label good
-    parts: list["Draft"] = field(default_factory=list)
+    subtopics: list["Draft"] = field(default_factory=list)
 
 
 def finish(drafts: list[Draft], text_of: Ints) -> tuple[Topic, ...]:
@@ -32,7 +34,7 @@ def finish(drafts: list[Draft], text_of: Ints) -> tuple[Topic, ...]:
             draft.label,
             tuple(draft.members[text_of].nonzero()[0].tolist()),
             round(min(1.0, max(0.0, draft.score)), 3),
-            finish(draft.parts, text_of) if draft.parts else (),
+            finish(draft.subtopics, text_of) if draft.subtopics else (),
         )
         for draft in drafts
     ]

@@ -11,16 +11,17 @@ from clustering.text.usage import UNLISTED
 from clustering.topics.nearness import COMMON, FIGURE, NAME, Finalists
 from clustering.tuning import Tuning
 
-_START, _NOTHING = -1, -2
+_START, _NOTHING, _NO_USUAL_NEIGHBOUR = -1, -2, -3  # in the place of a neighbour's term
 
 
 def of_each(finalists: Finalists, tuning: Tuning) -> tuple[Flags, Flags]:
     """[finalist, text]: its members, and the texts that it would also take in if no other topic has them."""
     holds, has_words, near = finalists.holds, finalists.has_words, finalists.near
-    usual = np.maximum(finalists.closeness, tuning.least_usual)[:, None].astype(np.float32)
-    common, figure = finalists.kind[:, None] == COMMON, finalists.kind[:, None] == FIGURE
-    acceptable = holds | ((near > tuning.adoption_bar * usual) & (common | (has_words & ~figure)))
-    return holds | (acceptable & (has_words | (near > usual))), acceptable
+    holders_nearness = np.maximum(finalists.closeness, tuning.least_usual)[:, None].astype(np.float32)
+    is_common, is_figure = finalists.kind[:, None] == COMMON, finalists.kind[:, None] == FIGURE
+    may_lack_the_phrase = is_common | (has_words & ~is_figure)
+    acceptable = holds | (may_lack_the_phrase & (near > tuning.adoption_bar * holders_nearness))
+    return holds | (acceptable & (has_words | (near > holders_nearness))), acceptable
 
 
 def of_subject(
@@ -31,7 +32,7 @@ def of_subject(
     if finalists.kind[row] == FIGURE:
         return holders
     # A word that runs through several subjects, as "card" does in a bank's, would make them all one.
-    is_own = np.count_nonzero(holders & subject) >= tuning.nearly_all * np.count_nonzero(holders)
+    is_own = np.count_nonzero(holders & subject) >= tuning.own_word * np.count_nonzero(holders)
     texts: Flags = subject | (holders if is_own else holders & ~in_any)
     silent = subject & ~holders
     if finalists.kind[row] == NAME and silent.any():
@@ -50,7 +51,7 @@ def with_rival_names(corpus: Corpus, spans: Spans, holders: Flags, others: Flags
     """Those of the other texts that have a name of their own instead: Smeg dishwashers among AEG ones."""
     tokens = corpus.tokens
     named = (tokens.capital > 0) & (corpus.role == WORD)
-    unlisted = (corpus.words.part == UNLISTED).take(corpus.word)
+    unlisted = (corpus.words.part_of_speech == UNLISTED).take(corpus.word)
     first, last, example = spans.first, spans.last, slice(spans.first[0], spans.last[0] + 1)
     if name := np.flatnonzero(named[example] & unlisted[example]).tolist():  # the "Smeg" of "Smeg dishwasher"
         first, last = first + name[0], first + name[-1]
@@ -99,7 +100,13 @@ def _rivals(
 def _usual(neighbours: Ints, text: Ints) -> int:
     """The neighbour that a name has in most of its texts, or else a value that no neighbour has."""
     texts = 1 + (text[1:] != text[:-1]).sum()
-    for neighbour in neighbours:
-        if neighbour != _NOTHING and (neighbours == neighbour).sum() > max(1, texts / 2):
-            return int(neighbour)
-    return _NOTHING - 1
+    counts, last_text = (
+        np.zeros(max(0, neighbours.max()) + 3, np.int32),
+        np.full(max(0, neighbours.max()) + 3, -1, np.int32),
+    )
+    for i, neighbour in enumerate(neighbours):
+        if neighbour != _NOTHING and last_text[neighbour] != text[i]:
+            counts[neighbour], last_text[neighbour] = counts[neighbour] + 1, text[i]
+            if counts[neighbour] > max(1, texts / 2):
+                return int(neighbour)
+    return _NO_USUAL_NEIGHBOUR

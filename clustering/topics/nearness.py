@@ -21,7 +21,7 @@ class Finalists(NamedTuple):
 
     candidates: Candidates
     scores: Floats
-    is_free: Flags  # as in `Ranking`
+    is_allowed: Flags  # as in `Ranking`
     wording: Wording
     kind: Ints
     holds: Flags  # [finalist, text]
@@ -36,27 +36,29 @@ class Finalists(NamedTuple):
 
 def measure(ranking: Ranking, rows: Ints, heaps: Ints) -> Finalists:
     """`rows` are candidates, of which there must be one at least. `heaps` is [run, text]."""
-    known, tuning, corpus = ranking.known, ranking.tuning, ranking.known.corpus
+    evidence, tuning, corpus = ranking.evidence, ranking.tuning, ranking.evidence.corpus
     tokens, candidates, wording, holds = (
         corpus.tokens,
-        known.candidates.only(rows),
+        evidence.candidates.only(rows),
         ranking.wording(rows),
-        known.holds[rows],
+        evidence.holds[rows],
     )
     text_starts = np.searchsorted(tokens.text, np.arange(corpus.size))
     occurrences = candidates.first, candidates.last, candidates.text, candidates.bounds
-    said, capitals = _prominence(*occurrences, text_starts, tokens.capital, known.part == UNLISTED, tuning.opening)
+    said, capitals = _prominence(
+        *occurrences, text_starts, tokens.capital, evidence.token_part_of_speech == UNLISTED, tuning.opening
+    )
 
     first, last = candidates.examples
     digits = np.flatnonzero(corpus.characters.kinds == DIGIT)
     has_digit = np.searchsorted(digits, tokens.start[first]) < np.searchsorted(digits, tokens.end[last])
-    kind = np.where(has_digit, FIGURE, np.where(capitals >= tuning.nearly_all, NAME, COMMON))
+    kind = np.where(has_digit, FIGURE, np.where(capitals >= tuning.name_capitals, NAME, COMMON))
 
-    near = wording.vectors @ known.similarity.gists.T * np.float32(tuning.near_meaning / EXACT**2)
+    near = wording.vectors @ evidence.similarity.gists.T * np.float32(tuning.near_meaning / EXACT**2)
     near += tuning.near_said * said + tuning.near_heap * _heap_mates(holds, heaps)
     near -= near.mean(axis=1, keepdims=True)
     has_words = _has_words(wording.terms, corpus.term, tokens.text, corpus.size)
-    return Finalists(candidates, ranking.scores[rows], ranking.is_free[rows], wording, kind, holds, has_words, near)
+    return Finalists(candidates, ranking.scores[rows], ranking.is_allowed[rows], wording, kind, holds, has_words, near)
 
 
 @kernel
@@ -72,7 +74,9 @@ def _has_words(terms: Ints, term: Ints, text: Ints, texts: int) -> Flags:
     found = np.ones((len(terms), texts), np.bool_)
     for finalist in range(len(terms)):
         for one in terms[finalist]:
-            for t in range(texts if one >= 0 else 0):
+            if one < 0:
+                continue
+            for t in range(texts):
                 found[finalist, t] &= has[row[one], t]
     return found
 

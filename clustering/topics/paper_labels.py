@@ -45,7 +45,7 @@ def label(heaps: list[Heap], corpus: Corpus, earliest: Ints, names: Names, copie
                     break
                 if text := speller.take(spans):
                     named.append(Draft(text, members, heap.score))
-                    waiting.append((heap.parts, named[-1].parts))
+                    waiting.append((heap.parts, named[-1].subtopics))
                     break
         if named is not drafts and len(named) < 2:
             named.clear()

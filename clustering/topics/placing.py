@@ -1,4 +1,4 @@
-"""Which texts belong under labels that were found on other texts: those that say a label, and those much like them."""
+"""Places the texts of a long list under labels that were found on a sample: those that say one, or are much alike."""
 
 import numpy as np
 
@@ -6,9 +6,9 @@ from clustering.compiled import Flags, Floats, Ints
 from clustering.text.lexicon import LINK, QUERY, STOP
 from clustering.text.terms import Corpus
 from clustering.text.tokens import SPACE
-from clustering.tuning import ENGLISH
 
 FEWEST_EXAMPLES = 5
+PRECISION = 0.85  # of the texts that are placed by likeness should be members
 
 
 def holders(corpus: Corpus, boilerplate: Flags, count: int) -> Flags:
@@ -40,7 +40,7 @@ class Likeness:
     def __init__(self, corpus: Corpus, boilerplate: Flags, members: Flags, says: Flags) -> None:
         """`members` and `says` are [topic, text]."""
         unsaid = (members & ~says).sum(axis=1)
-        is_phrase = unsaid < (1 - ENGLISH.nearly_all) * members.sum(axis=1)  # nearly all its members say it
+        is_phrase = unsaid < (1 - PRECISION) * members.sum(axis=1)  # nearly all its members say it
         learnt = ~is_phrase & (unsaid >= FEWEST_EXAMPLES) & (~members).any(axis=1)
         self._count = len(members)
         self._bars: dict[int, tuple[Floats, float]] = {}  # for each topic that has one: its terms' weights, and the bar
@@ -84,6 +84,6 @@ class Likeness:
 def _bar(likeness: Floats, is_member: Flags) -> float:
     """The likeness above which the most members lie, with few others among them. 0 if there is none."""
     order = np.argsort(-likeness, kind="stable")
-    gain = np.cumsum(is_member[order] - ENGLISH.nearly_all)
+    gain = np.cumsum(is_member[order] - PRECISION)
     best = int(gain.argmax())
     return float(likeness[order[best]]) if gain[best] > 0 and best + 1 >= FEWEST_EXAMPLES else 0.0

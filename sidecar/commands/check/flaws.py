@@ -14,6 +14,7 @@ from sidecar.config.settings import Settings
 from sidecar.outcome import Outcome
 from sidecar.routes.records import some_of
 from sidecar.search.selection import ALL_FIELD
+from sidecar.topics.all_matches.trial import NO_KEY_IS_FOUND
 
 FEW_HITS = 20
 
@@ -92,6 +93,8 @@ def _of_keys(tried: Tried, offer: Offer, settings: Settings) -> Iterator[Flaw]:
         yield Flaw(Kind.FAILED, offer.outcome.reason or "")
     elif unfound and len(unfound) >= _MANY * len(offer.found):
         yield Flaw(Kind.ANALYZERS, f"the hits say {quoted(unfound)}, but a search finds few of those hits or none")
+    elif offer.outcome.reason == NO_KEY_IS_FOUND:
+        yield Flaw(Kind.ANALYZERS, "a search for the best phrases of the hits finds none of those hits")
     else:
         yield from _of_sizes(
             [*offer.counts.items()], offer.matches, offer.outcome.reason, offer.seconds / settings.budget

@@ -105,7 +105,7 @@ def _cure(error: ApiError) -> str:
                 return "Renew the cluster's certificate, or correct this machine's clock."
             case ssl.SSLCertVerificationError():
                 return "Give the CA that signed the cluster's certificate with --upstream-ca FILE."
-            case ssl.SSLError() if "CERTIFICATE" in str(cause):
+            case ssl.SSLError() if "CERTIFICATE" in (getattr(cause, "reason", None) or ""):
                 return "The cluster wants a client certificate that it trusts: see --upstream-cert."
             case ssl.SSLError():
                 return "This port may not speak TLS. Try http:// in --upstream."

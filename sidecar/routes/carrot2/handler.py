@@ -120,5 +120,5 @@ def _info(asked: PluginRequest, outcome: Outcome, searching: float, clustering: 
         **{f"{name}-millis": str(round(value * 1000)) for name, value in seconds.items()},
         "max-hits": "" if asked.max_hits is None else str(asked.max_hits),
         "languages": ", ".join(outcome.top.languages) if outcome.top.hits else "",
-        **outcome.summary(),
+        **{name: str(value) for name, value in outcome.summary().items()},
     }
