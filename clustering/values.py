@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 MAX_HITS = 2000
-LOW_CONFIDENCE = 0.5  # a list with less is better hidden
+LOW_CONFIDENCE = 0.65  # a list with less is better hidden
 MAX_CHARS = 1000  # read per hit
 SAMPLE_HITS = 8000  # from which a profile is learnt
 SAMPLE_CHARS = 2000  # read of each of those

@@ -36,6 +36,6 @@ def profiles_used(monkeypatch):
 
         return call
 
-    for name in ("cluster", "cluster_many", "key_phrases"):
+    for name in ("cluster", "cluster_many", "ranked_keys"):
         monkeypatch.setattr(clustering, name, recording(getattr(clustering, name)))
     return names

@@ -58,9 +58,8 @@ class Clusterer:
         result = self.compute(clustering.cluster, hits, query, deadline=deadline, **options).value
         metrics.ITERATIONS.observe(result.iterations)
         top = WindowTopics(hits.ids, result.topics, result.other, result.languages)
-        return _with_gap(
-            Outcome(result.status, result.algorithm, result.reason, top, confidence=result.confidence), hits
-        )
+        confidence = None if result.status == "skipped" else result.confidence
+        return _with_gap(Outcome(result.status, result.algorithm, result.reason, top, confidence=confidence), hits)
 
     def ranked_keys(
         self, hits: Given, query: str, settings: Settings, deadline: float, count: int

@@ -11,6 +11,7 @@ from sidecar.proxy.upstream import Upstream
 from sidecar.search.request import Search
 from sidecar.search.topic_params import TopicParams
 from sidecar.search.window import all_matches_of
+from sidecar.topics import weak_hits
 from sidecar.topics.all_matches.sample import Sampler
 from sidecar.topics.snippets.fetch import Fetcher
 from tests.support import corpus, kettles
@@ -37,6 +38,12 @@ def sample_of(server, index, query, **body):
     return sampler.take(all_matches_of(Search((index,), {}, {"query": query, **body}), TopicParams()))
 
 
+def good_hits(sample):
+    scores = [text.score for text in sample.hits.texts]
+    least = weak_hits.least_good_score(scores)
+    return {hit.id for hit, score in zip(sample.hits.ids, scores, strict=True) if least is None or score >= least}
+
+
 @pytest.mark.parametrize(
     ("query", "body"),
     [
@@ -49,28 +56,24 @@ def sample_of(server, index, query, **body):
     ],
 )
 def test_the_good_hits_are_told_by_their_words_alone(cluster, index, query, body):
-    sample = sample_of(cluster, index, query, **body)
-    assert ({hit.id for hit in sample.good}, len(sample.drawn)) == (GOOD.keys(), 300)
-    assert [hit for hit, text in zip(sample.hits.ids, sample.hits.texts, strict=True) if not text.weak] == sample.good
+    assert good_hits(sample_of(cluster, index, query, **body)) == GOOD.keys()
 
 
 def test_five_good_hits_among_hundreds_are_told(cluster, index):
-    assert sorted(hit.id for hit in sample_of(cluster, index, FIVE_GOOD_HITS).good) == [
-        f"warranty{n}" for n in range(5)
-    ]
+    assert good_hits(sample_of(cluster, index, FIVE_GOOD_HITS)) == {f"warranty{n}" for n in range(5)}
 
 
 @pytest.mark.parametrize("query", [JAGUAR, {"constant_score": {"filter": QUESTION}}, {"match_all": {}}])
 def test_where_scores_say_nothing_every_match_counts(cluster, index, query):
     sample = sample_of(cluster, index, query)
-    assert (sample.good, len(sample.drawn), list(sample.hits.ids[:100])) == ((), 400, list(sample.drawn[:100]))
-    assert not any(text.weak for text in sample.hits.texts)
+    assert (len(sample.drawn), list(sample.hits.ids[:100])) == (400, list(sample.drawn[:100]))
+    assert {text.score for text in sample.hits.texts} == {None}
 
 
 def test_more_good_hits_than_a_window_holds_are_sampled(cluster, index):
     sample = sample_of(cluster, index, {"match": {"title": "jaguar mac"}})
     documents = many_documents()
-    assert ({documents[hit.id]["subject"] for hit in sample.drawn}, sample.good) == ({"mac"}, ())
+    assert {documents[hit.id]["subject"] for hit in sample.drawn} == {"mac"}
     assert len(sample.drawn) > 100
 
 
@@ -78,7 +81,8 @@ def test_more_good_hits_than_a_window_holds_are_sampled(cluster, index):
 def test_only_one_call_scores_every_match(gated, gate, index, query):
     facet(gated, index, query, headers={"X-User": "new"})
     [trial] = [json.loads(seen.body) for seen in gate.seen if b"antfacets-0" in seen.body]
-    assert (sum(b"random_score" in seen.body for seen in gate.seen), "post_filter" in trial) == (1, False)
+    assert sum(b"random_score" in seen.body for seen in gate.seen) == 1
+    assert trial["query"]["bool"].keys() == {"filter"}
 
 
 def test_no_weak_hit_names_a_topic_or_a_key(sidecar, index):

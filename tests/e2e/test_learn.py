@@ -371,22 +371,22 @@ def test_a_reload_takes_up_a_new_file_and_keeps_the_old_one_if_that_is_damaged(c
         ends = ("worker reloaded", "reload failed")
         return eventually(lambda: [one for one in sidecar.events()[before:] if one["event"] in ends])[0]
 
-    def keys():
+    def facet():
         body = {"query": QUERY, "aggs": {"keys": {"terms": {"field": "_topics.all"}}}}
-        return {one["key"] for one in sidecar.json(f"/{workshop}/_search", body)["aggregations"]["keys"]["buckets"]}
+        return sidecar.json(f"/{workshop}/_search", body)["aggregations"]["keys"]
 
     clustering.learn(["too little"]).named("another-index").save(file)
     with serving(cluster.url, "--profile", file, "--workers", 1, "--budget", 60) as sidecar:
-        assert keys() & set(DULL)
+        unlearnt = facet()
         assert sidecar.metric("antfacets_profile_total", result="unserved") == 1
 
         learn(cluster.url, file, "--index", workshop)
         assert reload()["event"] == "worker reloaded"
-        learnt = keys()
-        assert learnt
-        assert learnt.isdisjoint(DULL)
+        learnt = facet()
+        assert learnt["buckets"]
+        assert learnt["meta"]["topics"]["confidence"] < unlearnt["meta"]["topics"]["confidence"]
         assert sidecar.metric("antfacets_profile_total", result="served") == 1
 
         file.write_bytes(file.read_bytes()[:-20])
         assert str(file) in reload()["reason"]
-        assert keys() == learnt
+        assert facet() == learnt

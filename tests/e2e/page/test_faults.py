@@ -123,7 +123,7 @@ def test_a_list_of_fields_that_fails_is_told_and_can_be_asked_for_again(visit, g
 @pytest.mark.parametrize("mode", ["top", "all"])
 @pytest.mark.parametrize(
     ("confidence", "is_empty", "remark"),
-    [(0.49, False, "Low confidence.*"), (0.5, False, ""), (0, True, "These hits have no clear topics.")],
+    [(0.64, False, "Low confidence.*"), (0.65, False, ""), (0, True, "These hits have no clear topics.")],
 )
 def test_a_doubtful_or_an_empty_list_is_remarked_on(visit, web, mode, confidence, is_empty, remark):
     def edited(route):

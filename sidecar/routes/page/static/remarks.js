@@ -6,7 +6,7 @@ import { stamp } from "./times.js";
 import { areComplete, summaryOf } from "./topics.js";
 
 const NAMES_TOLD = 3;
-const LOW_CONFIDENCE = 0.5; // the sidecar's `confidence` in a list of topics goes from 0 to 1
+const LOW_CONFIDENCE = 0.65; // the sidecar's `confidence` in a list of topics goes from 0 to 1
 const FEW_FOR_A_TREND = 30;
 const LASTING = /the setting|no text|cannot be searched/; // reasons for which asking again would not help
 
