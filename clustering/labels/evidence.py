@@ -291,7 +291,7 @@ def _against_holders(
         own, itself, vector = np.int64(0), np.int64(0), vectors[candidate]
         for d in range(len(total)):  # whole numbers, which may be added in any order
             value = np.int64(np.int32(total[d]))
-            own, itself = own + value * np.int32(vector[d]), itself + value * value
+            own, itself = np.int64(own + value * np.int32(vector[d])), itself + value * value
         with_own[candidate], with_itself[candidate] = own / EXACT**2, itself / EXACT**2
     return with_own, with_itself
 
