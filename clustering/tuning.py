@@ -66,7 +66,8 @@ class Tuning:
     topics_base: float = 0.0  # the same for a topic, which is there to divide the hits
     held_again: float = 0.1  # what a text is still worth once a label holds it
     same_word: float = 0.6  # the factor for a shared word,
-    same_query_word: float = 0.95  # and for a shared word of the query
+    same_query_word: float = 0.95  # for a shared word of the query,
+    keys_same_query_word: float = 0.85  # and the same among keys, which have more choice
     same_meaning: float = 0.75  # the cosine at which two labels are twins. The factor falls from 1 to 0
     near_meaning_span: float = 0.3  # over this much below it
     same_hits: float = 0.4  # the Jaccard index of two labels' texts, from which the factor falls
@@ -94,6 +95,10 @@ class Tuning:
     whole_alike: float = 2.0  # times the mean cosine of the list's texts to this power
     half: float = 0.36  # a subject is two, if this share of it says not its label but
     unrelated: float = 0.25  # a phrase with less than this cosine to it
+
+    @cached_property
+    def for_keys(self) -> "Tuning":
+        return replace(self, same_query_word=self.keys_same_query_word)
 
     @cached_property
     def record(self) -> "Tuning":

@@ -11,7 +11,7 @@ from clustering.values import Key
 
 def choose(ranking: Ranking, copies: Ints, count: int) -> list[Key]:
     """The vocabulary's names, and then up to `count` phrases, best first. `copies` is how many hits have each text."""
-    evidence, tuning = ranking.evidence, ranking.tuning
+    evidence, tuning = ranking.evidence, ranking.tuning.for_keys
     names = [Key(name, 1.0) for name in ranking.names.offered(copies)]
     if not evidence.candidates.size:
         return names
