@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 from numba.core import config
-from numba.core.caching import UserProvidedCacheLocator
+from numba.core.caching import CacheImpl
 
 import clustering
 from sidecar.config.settings import Settings
@@ -139,7 +139,7 @@ def test_a_stop_ends_the_compiling_too(cluster, tmp_path):
 def _copy_the_kernels(cache):
     package = Path(clustering.__file__).parent
     for folder in {path.parent for path in package.rglob("*.py")}:
-        name = UserProvidedCacheLocator.get_suitable_cache_subpath(str(folder / "any.py"))
+        name = CacheImpl._locator_classes[0].get_suitable_cache_subpath(str(folder / "any.py"))
         kept = Path(config.CACHE_DIR, name) if config.CACHE_DIR else folder / "__pycache__"
         if kept.exists():
             shutil.copytree(kept, cache / name, dirs_exist_ok=True)
