@@ -36,7 +36,7 @@ def test_every_topic_narrows_the_hits_to_its_own(visit, web):
 @pytest.fixture(scope="module")
 def with_subtopics(cluster):
     """A link to a search of Wikipedia. Made-up texts are too uniform to have subtopics."""
-    words = "star|plant|power|scale"
+    words = "star|cell"
     articles = [one for one in wikipedia.read_articles() if re.search(rf"\b({words})\b", one["text"])]
     with corpus.indexed(cluster, dict(enumerate(articles)), {}) as name:
         yield f"?q={words}&index={name}&mode=top"
