@@ -67,9 +67,11 @@ def test_it_picks_an_index_with_text_and_a_query(cluster, web):
 
 
 def test_it_picks_a_query_that_the_index_finds_and_so_gets_to_warn_of_the_analyzer(cluster):
-    news = ["รัฐบาลประกาศนโยบายเศรษฐกิจใหม่", "นักท่องเที่ยวเดินทางมาประเทศไทย", "ทีมฟุตบอลชนะการแข่งขัน", "ราคาน้ำมันปรับตัวสูงขึ้น"]
-    news += ["โรงพยาบาลรับผู้ป่วยเพิ่มขึ้น", "มหาวิทยาลัยเปิดรับนักศึกษา"]
-    docs = {n: {"body": "ข่าว " + "".join(two)} for n, two in enumerate(itertools.permutations(news, 2))}
+    who = ["รัฐบาล", "นักท่องเที่ยว", "โรงพยาบาล", "มหาวิทยาลัย", "ธนาคาร"]
+    what = ["ฟุตบอล", "น้ำมัน", "การเลือกตั้ง", "คอมพิวเตอร์"]
+    docs = {
+        n: {"body": "".join(words)} for n, words in enumerate(itertools.product(["ข่าว "], who, ["พูดถึง", "สนใจ"], what))
+    }
     with corpus.indexed(cluster, docs) as name:
         assert "the language's own analyzer" in run(cluster.url, "--index", name)
 

@@ -1,6 +1,7 @@
 """One search, and all that can be said of it."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 
 from sidecar.commands.check import flaws, language
@@ -93,8 +94,10 @@ def _own_query(probe: Probe) -> str:
     The index may split words differently, as it does Thai, and not find a label. It does find a document's own words.
     """
     labels = [topic.label for topic in probe.cluster(probe.sample, "").top.topics]
-    opening = " ".join(max(map(text_of, probe.sample.texts), key=len).split()[:8])
-    return next((label for label in labels[:3] if probe.fetch(probe.plan(label)).ids), opening)
+    texts = list(map(text_of, probe.sample.texts))
+    commonest = [word for word, _ in Counter(" ".join(texts).split()).most_common(1)]
+    opening = " ".join(max(texts, key=len).split()[:8])
+    return next((query for query in labels[:3] + commonest if probe.fetch(probe.plan(query)).ids), opening)
 
 
 def _window_time(probe: Probe, planned: Plan, fetched: Fetched, seconds: float) -> Finding:

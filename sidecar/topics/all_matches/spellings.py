@@ -112,7 +112,7 @@ def selects_other_words(key: str, selected: frozenset[HitId], read_whole: Mappin
     phrases = [re.findall(r"\w+", _plain(phrase)) for phrase in abbreviations.phrases_of(key)]
     stems = [[word[: max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING)] for word in words] for words in phrases]
     strays = sum(not any(all(stem in text for stem in own) for own in stems) for text in texts)
-    return strays >= _FEWEST_STRAYS and 2 * strays >= len(texts)
+    return strays >= max(_FEWEST_STRAYS, _MUCH * len(texts))
 
 
 def plain_text(hit: Hit) -> str:
