@@ -88,7 +88,7 @@ def _learnt(data):
     learnt = []
     for corpus in sorted((data / "corpora").glob("*.jsonl.xz"))[:FEW]:
         with lzma.open(corpus, "rt", encoding="utf8") as file:
-            learnt.append(clustering.learn([Hit(one["title"], one["body"]) for one in map(json.loads, file)]))
+            learnt.append(clustering.learn([Hit(one.get("title", ""), one["body"]) for one in map(json.loads, file)]))
     Profile.save_all(learnt, kept)
     return learnt
 

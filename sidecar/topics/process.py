@@ -30,7 +30,7 @@ from sidecar.topics.admission.job import shed
 
 T = TypeVar("T")
 
-_NICENESS = 5  # beside a busy process of the worker's priority, it still gets a quarter of a core
+_NICENESS = 2  # beside a busy process of the worker's priority, it still gets two fifths of a core
 _SECONDS_TO_HANG = 30  # past a task's deadline. A language's dictionary may take some seconds to load
 # The parts of the profile that are kept unpacked, by their packed size. That is about 100 MB, and four parts at least.
 _PART_BYTES_KEPT = 3_000_000

@@ -40,7 +40,7 @@ def has_ended(process):
 def test_it_has_a_lower_priority_and_no_listening_socket(alone, search, topics):
     assert groups(search()) == topics
     worker, _, clustering = family(alone)
-    assert clustering.nice() == min(19, worker.nice() + 5)
+    assert clustering.nice() == min(19, worker.nice() + 2)
     assert clustering.net_connections() == []
 
 
