@@ -47,13 +47,17 @@ def test_the_topics_settings_change_in_every_worker_and_a_flag_still_wins(server
     assert server.workers() == workers
 
 
-def test_a_worker_that_starts_later_has_the_new_settings(server, web):
-    server.reload(f"{START}window = 30")
+def replace_the_workers(server):
     old = server.workers()
     for worker in old:
         worker.kill()
     eventually(lambda: len(server.workers()) == 2 and not set(server.workers()) & set(old))
     server.sidecar.pool.clear()
+
+
+def test_a_worker_that_starts_later_has_the_new_settings(server, web):
+    server.reload(f"{START}window = 30")
+    replace_the_workers(server)
     assert server.windows(web) == {30}
 
 
@@ -64,11 +68,7 @@ def test_a_dead_worker_is_replaced_while_the_master_waits_for_its_file(server, w
     try:
         server.sidecar.process.send_signal(signal.SIGHUP)
         with server.config.open("w") as file:  # returns once the master has begun to read
-            old = server.workers()
-            for worker in old:
-                worker.kill()
-            eventually(lambda: len(server.workers()) == 2 and not set(server.workers()) & set(old))
-            server.sidecar.pool.clear()
+            replace_the_workers(server)
             assert server.windows(web) == {15}
             file.write(f"{START}window = 45")
         eventually(lambda: server.windows(web) == {45})
