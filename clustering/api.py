@@ -12,6 +12,7 @@ from clustering.profile.part import Profile
 from clustering.values import MAX_HITS, Hit, Key, Result
 
 if TYPE_CHECKING:
+    from clustering.background import Background
     from clustering.pipeline import Request
 
 
@@ -60,8 +61,7 @@ def cluster(
     )
     from clustering import pipeline
 
-    allowed = Budget(budget, clock() + budget if deadline is None else deadline, clock)
-    return pipeline.cluster(hits, replace(request, subtopics=subtopics), allowed)
+    return pipeline.cluster(hits, replace(request, subtopics=subtopics), Budget.starting(budget, deadline, clock))
 
 
 def cluster_many(
@@ -126,8 +126,7 @@ def ranked_keys(
     )
     from clustering import pipeline
 
-    allowed = Budget(budget, clock() + budget if deadline is None else deadline, clock)
-    return pipeline.ranked_keys(hits, request, allowed, count)
+    return pipeline.ranked_keys(hits, request, Budget.starting(budget, deadline, clock), count)
 
 
 def key_phrases(
@@ -154,7 +153,7 @@ def key_phrases(
 
 def telling_phrases(
     hits: Sequence[str | Hit],
-    others: Sequence[str | Hit],
+    others: "Sequence[str | Hit] | Background",
     query: str = "",
     *,
     count: int = 30,
@@ -173,14 +172,28 @@ def telling_phrases(
 
     Each comes with its score as a label, from 0 to 1. The other arguments are those of `cluster`.
     """
-    longer = max(hits, others, key=len)
+    from clustering.background import Background
+
+    longer = hits if isinstance(others, Background) else max(hits, others, key=len)
     request = _request(
         longer, query, "ants", language, model, stop_words, blocked_labels, vocabulary, profile, hidden_labels
     )
     from clustering import contrast
 
-    allowed = Budget(budget, clock() + budget if deadline is None else deadline, clock)
+    allowed = Budget.starting(budget, deadline, clock)
+    if not isinstance(others, Background):
+        others = Background.read(others, language, request.model, allowed)
     return contrast.telling_apart(hits, others, request, allowed, count)
+
+
+def read_background(
+    hits: Sequence[str | Hit], *, budget: float, deadline: float, language: str | None, model: str | None
+) -> "Background":
+    """The `others` of several calls of `telling_phrases`, which must have the same `language` and `model`."""
+    from clustering import loading
+    from clustering.background import Background
+
+    return Background.read(hits, language, loading.prepare("ants", model), Budget(budget, deadline, time.monotonic))
 
 
 def learn(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 SEARCH_SHARE = 0.25  # of the budget; the rest is for the other stages, the window query and a busy machine
 
@@ -13,6 +14,11 @@ class Budget:
     clock: Callable[[], float]
     iterations: int = 0
     capped: bool = False
+
+    @classmethod
+    def starting(cls, seconds: float, deadline: float | None, clock: Callable[[], float]) -> Self:
+        """A budget that starts now. Without a deadline, it ends when its seconds are up."""
+        return cls(seconds, clock() + seconds if deadline is None else deadline, clock)
 
     def cap(self, wanted: int, seconds_each: float, share: float = 1.0) -> int:
         """How many iterations to run. `share` is the caller's part of all the searching. Never reads the clock."""

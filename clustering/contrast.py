@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from clustering import pipeline
+from clustering.background import Background
 from clustering.budget import Budget
-from clustering.compiled import Flags, Floats, Ints
+from clustering.compiled import Flags, Floats
 from clustering.labels.candidates import Spans
 from clustering.labels.spelling import Speller
-from clustering.text import cleaning, languages, margins, terms
+from clustering.text import margins
 from clustering.text.lexicon import CALENDAR, VAGUE, WORD
 from clustering.text.terms import Corpus
-from clustering.text.tokens import END_OF_TITLE, END_OF_VALUE
 from clustering.values import Hit
 
 _FEWEST_HITS = 2
@@ -26,11 +26,10 @@ _BROADER = 4  # unless the other has more than this many times as many
 _SAME_HITS = 0.8  # with nothing to compare with, the parts of a thing are wanted too
 _LEAST_SCORE = 0.02  # a poor name is still evidence that something rose
 _CONSTANT = re.compile(r"\b[A-Z][A-Z\d]*+_[A-Z\d_]++\b")
-_PRIME = np.uint64(0x9E3779B97F4A7C15)
 
 
 def telling_apart(
-    hits: Sequence[str | Hit], others: Sequence[str | Hit], request: pipeline.Request, budget: Budget, count: int
+    hits: Sequence[str | Hit], others: Background, request: pipeline.Request, budget: Budget, count: int
 ) -> dict[str, float]:
     """Up to `count` labels that `hits` hold more often than `others`, best first, each with the ranker's score."""
     texts, corpus = pipeline.analyse(hits, request, request.blocked_labels, budget)
@@ -42,11 +41,7 @@ def telling_apart(
     reading = replace(reading, repeats=reading.repeats._replace(boilerplate=margins.find(corpus)))
     found = pipeline.find_candidates(reading, alone=copies > 1)
     held = found.over_holders(copies) if found.size else np.zeros(0)
-    if others:
-        held_by_others = _count_in(_words_of(others, request, budget), corpus, found.examples)
-        excess = _excess(held, len(hits), held_by_others, len(others))
-    else:
-        excess = np.sqrt(held)
+    excess = _excess(held, len(hits), others.count(corpus, found.examples), len(others)) if others else np.sqrt(held)
     # A month's name rises when its month comes.
     excess[(held < _FEWEST_HITS) | _are_dates(found.examples, corpus)] = 0
     kept = np.argsort(-excess, kind="stable")[: min(_RANKED * max(count, _FEWEST_WANTED), np.count_nonzero(excess > 0))]
@@ -96,31 +91,3 @@ def _excess(held: Floats, hits: int, held_by_others: Floats, others: int) -> Flo
     mean = (held + expected) / 2
     ratio: Floats = (held * np.log(held / mean) + expected * np.log(expected / mean)) * np.sign(held - expected)
     return ratio
-
-
-def _words_of(hits: Sequence[str | Hit], request: pipeline.Request, budget: Budget) -> Corpus:
-    """The hits' words, read at half the cost. They are only counted and never shown, so they need no cleaning."""
-    texts = [END_OF_TITLE.join(map(END_OF_VALUE.join, cleaning.fields(hit))) for hit in hits]
-    hints = [hit.language if isinstance(hit, Hit) else None for hit in hits]
-    return terms.analyse(texts, languages.detect(texts, hints, request.language), request.model.cut, budget=budget)
-
-
-def _count_in(other: Corpus, corpus: Corpus, phrases: Spans) -> Floats:
-    """How many of the other hits have the stems of each phrase in a row. Runs of stems are compared by their hashes."""
-    first, last = phrases
-    own, theirs = (one.words.stem[one.word].astype(np.uint64) for one in (corpus, other))
-    own_runs, their_runs, counts = own, theirs, np.zeros(len(first))
-    for more in range(int((last - first).max(initial=0)) + 1):
-        if more:
-            own_runs, their_runs = own_runs[:-1] * _PRIME + own[more:], their_runs[:-1] * _PRIME + theirs[more:]
-        chosen = np.flatnonzero(last - first == more)
-        wanted, place = np.unique(own_runs[first[chosen]], return_inverse=True)
-        at = np.flatnonzero(np.isin(their_runs, wanted, kind="sort"))
-        run, _ = _distinct(np.searchsorted(wanted, their_runs[at]), other.tokens.text[at], other.size)
-        counts[chosen] = np.bincount(run, minlength=len(wanted))[place]
-    return counts
-
-
-def _distinct(phrase: Ints, text: Ints, texts: int) -> tuple[Ints, Ints]:
-    """Each pair of a phrase and a text once, in the order of the phrases."""
-    return np.divmod(np.unique(phrase.astype(np.int64) * texts + text), max(1, texts))

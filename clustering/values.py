@@ -23,6 +23,10 @@ class Hit:
     # better hits then count for more.
     score: float | None = None
 
+    def __reduce__(self) -> tuple[type["Hit"], tuple[object, ...]]:
+        """A frozen dataclass's own way to be pickled takes several times as long."""
+        return type(self), (self.title, self.snippet, self.language, self.weak, self.score)
+
 
 @dataclass(frozen=True, slots=True)
 class Topic:

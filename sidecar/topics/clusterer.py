@@ -10,6 +10,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import clustering
 from clustering import Key, Profile
+from clustering.api import read_background
+from clustering.background import Background
 from sidecar.config.settings import Settings
 from sidecar.config.vocabulary import Vocabulary
 from sidecar.monitoring import metrics
@@ -74,8 +76,14 @@ class Clusterer:
             outcome = replace(outcome, status="capped", reason=_OUT_OF_TIME)
         return _with_gap(outcome, hits), found.value
 
+    def background(self, hits: Given, settings: Settings, deadline: float) -> Background:
+        """The hits, read for `telling_phrases`. It is too large for the cache."""
+        options = {name: getattr(settings, name) for name in ("budget", "language", "model")}
+        task = partial(read_background, hits.texts, deadline=deadline, **options)
+        return process.run(task, start_by=deadline - _LAST_START * settings.budget)
+
     def telling_phrases(
-        self, hits: Given, others: Given, query: str, settings: Settings, deadline: float, count: int
+        self, hits: Given, others: Background | tuple[()], query: str, settings: Settings, deadline: float, count: int
     ) -> Outcome:
         """An outcome with the scores of the candidates for `significant_terms`, best first."""
         if _lack_text(hits):
@@ -92,15 +100,15 @@ class Clusterer:
         """The result of `function(hits.texts, *arguments, deadline=deadline, **options)`, or the cached one.
 
         It runs in the clustering process, so it must be a module's function, and its result must be picklable. That
-        result is shared, so do not change it. Any argument that is a `Given` is passed as its texts. The others need
-        a `repr` that tells them apart, and `options` must hold the `budget`. A late result is not cached.
+        result is shared, so do not change it. The other arguments need a `digest` or a `repr` that tells them apart,
+        and `options` must hold the `budget`. A late result is not cached.
         """
         # The key is the hits themselves, so only a caller who has just read the same hits gets the same result.
         named = {name: _for_a_key(value) for name, value in options.items()}
         question = [function.__module__, function.__name__, hits.digest, list(map(_for_a_key, arguments)), named]
         key = hashlib.sha256(ascii(question).encode()).digest()
-        texts = [one.texts if isinstance(one, Given) else one for one in (hits, *arguments)]
-        task = partial(_timed, partial(function, *texts, deadline=deadline, **options), deadline, len(hits.ids))
+        call = partial(function, hits.texts, *arguments, deadline=deadline, **options)
+        task = partial(_timed, call, deadline, len(hits.ids))
         result = "hit"
 
         def run() -> Computed[T]:
@@ -123,7 +131,7 @@ def _timed(task: Callable[[], T], deadline: float, hits: int) -> Computed[T]:
 
 
 def _for_a_key(argument: object) -> object:
-    return argument.digest if isinstance(argument, Given | Profile | Vocabulary) else argument
+    return argument.digest if isinstance(argument, Background | Profile | Vocabulary) else argument
 
 
 def _lack_text(hits: Given) -> bool:

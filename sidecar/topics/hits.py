@@ -4,6 +4,7 @@ import hashlib
 import marshal
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from clustering import Hit
@@ -18,7 +19,7 @@ class Given:
     texts: Sequence[Hit]
     gap: str | None = None  # why hits, or the passages that matched, may be missing
 
-    @property
+    @cached_property
     def digest(self) -> bytes:
         parts = [(hit.title, hit.snippet, hit.language, hit.weak, hit.score) for hit in self.texts]
         # Version 2 writes equal values alike, whether or not they are the same object.
@@ -35,4 +36,5 @@ class Fetched(Given):
     why: str | None = None  # why the highlighter was needed
     read_whole: frozenset[HitId] = frozenset()  # the hits of whose fields nothing was left out
     is_every_match: bool = False
+    shards: int = 1  # that were searched
     least_good_score: float | None = None  # of the cluster's own scores

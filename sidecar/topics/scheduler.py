@@ -33,6 +33,7 @@ class Pending:
     job: Job
     future: Future[Outcome]
     wait_for_a_slot: Callable[[], None] = lambda: None
+    is_new: bool = False  # the work was neither remembered nor under way
 
     def outcome(self) -> Outcome:
         """Never raises: whatever went wrong becomes the outcome's status."""
@@ -86,7 +87,9 @@ class Scheduler:
 
         Each `kind` has its breakers. The cluster counts remembered keys afresh for every search.
         """
-        entry = QueueEntry(job, partial(self._watched, kind, indices, task), self._lanes.of(indices))
+        watched = partial(self._watched, kind, indices, task)
+        # A panel of trends has nothing else to show, and mostly waits for its own dashboard's other panels.
+        entry = QueueEntry(job, watched, self._lanes.of(indices), is_needed=kind == "rising")
         shared = self._keys.share(call, question, entry)
         metrics.REUSE.labels("miss" if isinstance(shared, QueueEntry) else "hit").inc()
         return self._join(entry, shared)
@@ -110,7 +113,7 @@ class Scheduler:
         else:
             metrics.SHARED.inc()
             shared.job.callers.update(entry.job.callers)
-        return Pending(entry.job, shared, partial(self._queue.wait, shared, entry.job.give_up))
+        return Pending(entry.job, shared, partial(self._queue.wait, shared, entry.job.give_up), shared is entry)
 
     def _watched(self, kind: str, indices: Sequence[str], task: Task, job: Job) -> Outcome:
         with self.steps.breakers.watch(kind, indices, job):

@@ -1,8 +1,16 @@
 """`telling_phrases`: what one list of hits says, that another does not."""
 
+import math
+
+import numpy as np
 import pytest
 
-from clustering import Hit, telling_phrases
+from clustering import Hit, telling_phrases, warm_up
+from clustering.api import read_background
+from clustering.labels.candidates import Spans
+from clustering.text import languages, terms
+from clustering.vectors import embeddings
+from tests.clustering.conftest import loaded_kernels
 
 TOWNS = ["Leeds", "York", "Bath", "Hull", "Derby", "Truro", "Ely", "Wells"]
 USUAL = [f"The parcel for {town} had a {fault}. Sent from my phone." for town in TOWNS for fault in ("dent", "tear")]
@@ -34,3 +42,25 @@ def test_a_date_is_no_phrase_but_a_name_with_a_day_in_it_is(date):
     found = telling_phrases([f"{town}: {date}. Queues on Black Friday." for town in TOWNS], USUAL, count=100)
     assert "Black Friday" in found
     assert date not in found
+
+
+def test_a_background_that_was_read_once_serves_as_its_hits_do():
+    read = read_background(USUAL + NEW, budget=2, deadline=math.inf, language=None, model=None)
+    assert telling_phrases(USUAL + NEW, read.only(range(len(USUAL)))) == telling_phrases(USUAL + NEW, USUAL)
+    assert telling_phrases(USUAL + NEW, read) == {}
+
+
+def test_a_background_counts_the_hits_that_have_a_phrases_stems_in_a_row():
+    others = ["Flat tyres, and a flat tyre again", "a tyre that is flat", "the flat", "tyre levers", "flat tyre"]
+    read = read_background(others, budget=2, deadline=math.inf, language="en", model=None)
+    corpus = terms.analyse(["flat tyre levers"], [languages.english()], embeddings.load(None).cut)
+    first, last = np.array([[0, 0], [0, 1], [0, 2], [1, 2], [2, 2]]).T
+    assert read.count(corpus, Spans(first, last)).tolist() == [4, 2, 0, 1, 1]
+    assert read.only([0, 1]).count(corpus, Spans(first, last)).tolist() == [2, 1, 0, 0, 0]
+
+
+def test_no_search_waits_for_a_kernel_to_compile():
+    warm_up()
+    warm = loaded_kernels()
+    assert telling_phrases(USUAL + NEW, USUAL)
+    assert loaded_kernels() == warm

@@ -1,6 +1,7 @@
 """What `significant_terms` on `_topics.all` does not take for news, and how it keeps within the budget."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -76,6 +77,21 @@ def test_each_panel_of_an_msearch_finds_its_own_spike(sidecar, shop):
     body = lines(*(part for week in PANELS for part in ({}, search(week))))
     replies = sidecar.post(f"/{shop}/_msearch", body=body, headers=NDJSON).json()["responses"]
     assert list(map(keys, replies)) == [[subject] for subject in PANELS.values()]
+
+
+def test_panels_that_come_as_searches_of_their_own_do_too(sidecar, shop):
+    searches = [{**search(week), "query": {"terms": {"week": [week]}}} for week in PANELS]  # none is remembered
+    with ThreadPoolExecutor(len(searches)) as browser:
+        replies = list(browser.map(lambda body: sidecar.json(f"/{shop}/_search", body), searches))
+    assert list(map(keys, replies)) == [[subject] for subject in PANELS.values()]
+
+
+def test_the_panels_of_an_msearch_share_one_sample_of_their_background(gated, gate, shop):
+    body = lines(*(part for week in PANELS for part in ({}, search(week))))
+    replies = gated.post(f"/{shop}/_msearch", body=body, headers=NDJSON).json()["responses"]
+    assert all(map(keys, replies))
+    draws = [one for one in gate.seen if b"random_score" in one.body]
+    assert sum(b"match_all" in one.body for one in draws) == 1
 
 
 def test_long_documents_get_a_smaller_sample_under_capped(sidecar, cluster):

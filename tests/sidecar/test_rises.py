@@ -7,6 +7,7 @@ import pytest
 from clustering import Hit
 from sidecar.config.settings import Settings
 from sidecar.topics.large_sample import events, rises
+from sidecar.topics.large_sample.panels import Panel, Panels
 from sidecar.topics.large_sample.sampling import with_sample_size
 from sidecar.topics.large_sample.texts import SampleTexts
 
@@ -92,3 +93,14 @@ def test_initials_at_the_end_are_a_signature_and_a_short_name_in_the_text_is_not
 @pytest.mark.parametrize(("facets", "size"), [(1, 1000), (2, 1000), (10, 200), (50, 150)])
 def test_the_facets_of_a_request_share_its_budget(facets, size):
     assert with_sample_size(Settings(upstream=["http://localhost:9200"]), facets).window == size
+
+
+def test_a_panel_knows_of_those_that_were_in_hand_with_it_and_of_no_later_ones():
+    panels, board, later = Panels(), [Panel("year", 1), Panel("year", 2), Panel("month", 3)], Panel("year", 9)
+    for one in board:
+        panels.add(one)
+    for one in board:
+        panels.remove(one)
+    panels.add(later)
+    known = [(one.since, one.at_once, one.shares_background) for one in (*board, later)]
+    assert known == [(1, 3, True), (1, 3, True), (1, 3, False), (9, 1, False)]

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from typing import TypeVar
 
+from sidecar.config.settings import Settings
 from sidecar.facet.resolution import Resolution
 from sidecar.facet.rewrite import rewrite
 from sidecar.facet.source import Source
@@ -14,14 +14,15 @@ from sidecar.search.request import Search
 from sidecar.search.window import Window, all_matches_of
 from sidecar.threads import Helpers
 from sidecar.topics.admission.job import Job, deadline
+from sidecar.topics.admission.queue import Task
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.large_sample.counts import Counter
+from sidecar.topics.large_sample.panels import Panel
 from sidecar.topics.large_sample.sampling import with_sample_size
 from sidecar.topics.large_sample.steps import Comparison
-from sidecar.topics.scheduler import Scheduler
+from sidecar.topics.scheduler import Pending, Scheduler
 
 Awaited = Callable[[], Outcome]  # waits no longer than the budget, and never raises
-Of = TypeVar("Of", Window, Comparison)  # what keys are chosen from
 
 
 @dataclass(frozen=True)
@@ -55,20 +56,29 @@ class Offers:
     def _chosen(self, source: Source, scope: Scope, matches: Window, comparison: Comparison | None) -> Awaited:
         if source.listed is not None:
             return lambda: Outcome("complete", scope.settings.algorithm)
-        steps = self.scheduler.steps
-        if comparison:
-            return self._once("rising", steps.large_sample.find_rises, comparison, scope)
-        return self._once("keys", steps.find_keys, matches, scope)
-
-    def _once(self, kind: str, find: Callable[[Call, Of, Scope, Job], Outcome], of: Of, scope: Scope) -> Awaited:
-        question = kind.encode() + of.key + scope.key
+        question = (b"rising" + comparison.key if comparison else b"keys" + matches.key) + scope.key
         if question not in self._begun:
-            settings = scope.settings if kind == "keys" else with_sample_size(scope.settings, self.rising_facets)
-            job = Job(settings, self.started, urgent=False, callers={self.started: self.call})
-            task = partial(find, self.call, of, scope)
-            pending = self.scheduler.start_keys(self.call, question, kind, scope.indices, job, task)
+            if comparison:
+                pending = self._start_rising(question, comparison, scope)
+            else:
+                task = partial(self.scheduler.steps.find_keys, self.call, matches, scope)
+                pending = self._start(question, "keys", scope, scope.settings, task)
             self._begun[question] = cache(pending.outcome)
         return self._begun[question]
+
+    def _start_rising(self, question: bytes, comparison: Comparison, scope: Scope) -> Pending:
+        steps = self.scheduler.steps.large_sample
+        panel = Panel((self.call.identity, comparison.background.key, scope.key), self.started)
+        task = partial(steps.find_rises, self.call, comparison, scope, panel)
+        pending = self._start(question, "rising", scope, with_sample_size(scope.settings, self.rising_facets), task)
+        if pending.is_new:
+            steps.panels.add(panel)
+            pending.future.add_done_callback(lambda _: steps.panels.remove(panel))
+        return pending
+
+    def _start(self, question: bytes, kind: str, scope: Scope, settings: Settings, task: Task) -> Pending:
+        job = Job(settings, self.started, urgent=False, callers={self.started: self.call})
+        return self.scheduler.start_keys(self.call, question, kind, scope.indices, job, task)
 
 
 def _with_counts(chosen: Awaited, counted: Callable[[], Counts], scope: Scope) -> Outcome:

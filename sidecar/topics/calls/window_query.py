@@ -67,6 +67,7 @@ class WindowQuery:
         # Of the last `top`:
         self.scores: dict[HitId, Json] = {}
         self.found_every_match = False
+        self.shards = 1
 
     @property
     def size(self) -> int:
@@ -86,6 +87,7 @@ class WindowQuery:
         reply = self._send(asked, None, {}, limit)
         hits = _hits(reply)
         self.scores = {hit: found.get("_score") for hit, found in hits.items()}
+        self.shards = reply.get("_shards", {}).get("total") or 1
         self.found_every_match = max(len(hits), self._expected(reply)) < self.size
         return Page(dict(list(hits.items())[: self.size]), why_incomplete(reply) or self._cut_short(reply, len(hits)))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from clustering import MAX_CHARS
+from clustering.background import Background
 from sidecar.config.settings import Settings
 from sidecar.proxy.call import Call
 from sidecar.search import retrievers
@@ -17,7 +18,9 @@ from sidecar.topics.all_matches.sample import may_work_unshuffled, shuffled
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.calls.own_calls import Oversized, Rejected
 from sidecar.topics.calls.window_query import NoSource
+from sidecar.topics.clusterer import Clusterer
 from sidecar.topics.hits import Fetched
+from sidecar.topics.large_sample.panels import Panel
 from sidecar.topics.memo import Memo
 from sidecar.topics.snippets.fetch import Fetcher
 from sidecar.topics.snippets.source_text import values_of
@@ -25,24 +28,28 @@ from sidecar.topics.snippets.source_text import values_of
 FULL_SIZE = 1000  # a subject with 2% of the matches then has 20 of the sample
 _SMALLEST = 150  # and one with 5% has 7
 _SECONDS_FOR_A_FULL_SAMPLE = 1.0  # of the budget, for the whole work on one facet
+_SHARED_BACKGROUND = 600  # documents. Against fewer, a small sample misses more of what rose
 _SHARED_SECONDS = 5
 
+_START_CHARS = 2 * MAX_CHARS
 _MEASURED = 8  # documents, to learn how long they are
 _MEASURED_BYTES = 2_000_000
 _SHORT_DOCUMENT = 4000  # characters. The cluster reads all of a document to send its start
 
 
 def with_sample_size(settings: Settings, facets: int = 1) -> Settings:
-    """The settings with the sample's size as their `window`. The `facets` of one request share its budget."""
-    size = max(settings.window, FULL_SIZE) * min(1, settings.budget / facets / _SECONDS_FOR_A_FULL_SAMPLE)
-    return settings.model_copy(update={"window": min(max(round(size), _SMALLEST), settings.max_window)})
+    """The settings with the sample's size as their `window`. So many `facets` share the budget."""
+    share = min(1, settings.budget / (facets * _SECONDS_FOR_A_FULL_SAMPLE))
+    size = min(max(round(share * _full_size(settings)), _SMALLEST), settings.max_window)
+    return settings.model_copy(update={"window": size})
 
 
 class SharedReads:
-    """What the facets of one request need alike, such as the sample of their background."""
+    """What the panels of one dashboard need alike, such as the sample of their background."""
 
     def __init__(self) -> None:
         self.samples: Memo[Fetched] = Memo(4 * FULL_SIZE, _SHARED_SECONDS, lambda sample: len(sample.ids) + 1)
+        self.backgrounds: Memo[Background] = Memo(4 * FULL_SIZE, _SHARED_SECONDS, lambda read: len(read) + 1)
         self.lengths: Memo[float] = Memo(100, _SHARED_SECONDS)
 
 
@@ -51,14 +58,20 @@ class LargeSampler:
     """For one job."""
 
     fetcher: Fetcher
+    clusterer: Clusterer
     shared: SharedReads
     call: Call
     scope: Scope
     job: Job
+    panel: Panel
 
-    def size_for(self, window: Window) -> int:
-        """The size of the job's sample, or less if the documents are long."""
-        size = self.job.settings.window
+    @property
+    def size(self) -> int:
+        """Of the job's sample, now. It shrinks when more panels come."""
+        return min(self.job.settings.window, with_sample_size(self.scope.settings, self.panel.at_once).window)
+
+    def fitted(self, size: int, window: Window) -> int:
+        """The size, or less if the window's documents are long."""
         measure = partial(self._mean_length, window)
         length = self.shared.lengths.answer(self.call, self._question(window.indices), measure, self.job.deadline)
         fitting = FULL_SIZE * math.sqrt(_SHORT_DOCUMENT / max(1, length))
@@ -89,16 +102,35 @@ class LargeSampler:
             sample = read(window)
         return replace(sample, gap=self._why_capped(sample, size))
 
-    def take_once(self, window: Window, size: int) -> Fetched:
-        """The same as `take`, for a window that other facets of the request may have too."""
+    def trimmed(self, sample: Fetched) -> Fetched:
+        """The start of a sample, if more panels have come since it was drawn."""
+        size = self.size
+        if len(sample.ids) <= size:
+            return sample
+        return replace(
+            sample, ids=sample.ids[:size], texts=sample.texts[:size], is_every_match=False, gap=_cut_to(size)
+        )
+
+    def take_background(self, window: Window) -> Fetched:
+        """Panels that have the same background share one sample of it, which can therefore be larger."""
+        size, full_size = self.size, _full_size(self.scope.settings)
+        if self.panel.shares_background:
+            size = min(_SHARED_BACKGROUND, full_size) if size <= _SHARED_BACKGROUND else full_size
+        size = self.fitted(size, window)
         take = partial(self.take, window, size)
         return self.shared.samples.answer(self.call, self._question((window.key, size)), take, self.job.deadline)
 
+    def read_once(self, sample: Fetched) -> Background:
+        """The words of a sample that `take_background` gave."""
+        read = partial(self.clusterer.background, sample, self.job.settings, self.job.deadline)
+        question = self._question((sample.digest, self.job.settings.language))
+        return self.shared.backgrounds.answer(self.call, question, read, self.job.deadline)
+
     def _why_capped(self, sample: Fetched, size: int) -> str | None:
-        full_size = min(max(self.scope.settings.window, FULL_SIZE), self.scope.settings.max_window)
+        full_size = _full_size(self.scope.settings)
         if sample.gap or sample.is_every_match or not len(sample.ids) == size < full_size:
             return sample.gap
-        return f"the sample was cut to {size} documents to fit the budget, so rare keys may be missing"
+        return _cut_to(size)
 
     def _mean_length(self, window: Window) -> float:
         """Of the first few matches' text. 0 if the cluster does not give it."""
@@ -115,7 +147,17 @@ class LargeSampler:
         return chars / max(1, len(hits))
 
     def _question(self, about: Hashable) -> Hashable:
-        return self.job.started, self.scope.key, about
+        return self.panel.since, self.scope.key, about
 
     def _settings(self, size: int) -> Settings:
-        return self.job.settings.model_copy(update={"window": size})
+        """Only the start of each text is wanted, so the highlighter need not analyse the rest."""
+        reach = min(self.job.settings.highlight_chars, _START_CHARS)
+        return self.job.settings.model_copy(update={"window": size, "highlight_chars": reach})
+
+
+def _cut_to(size: int) -> str:
+    return f"the sample was cut to {size} documents to fit the budget, so rare keys may be missing"
+
+
+def _full_size(settings: Settings) -> int:
+    return min(max(settings.window, FULL_SIZE), settings.max_window)

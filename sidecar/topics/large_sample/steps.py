@@ -1,9 +1,12 @@
 """From a window to its keys: draw a large sample, take phrases from it, have the cluster count them, and choose."""
 
+import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
+from clustering.background import Background
 from clustering.text import abbreviations
 from sidecar.config.settings import Settings
 from sidecar.facet import lucene
@@ -22,14 +25,16 @@ from sidecar.topics.clusterer import Clusterer, count_profile
 from sidecar.topics.hits import Fetched, Given
 from sidecar.topics.large_sample import events, kinds, patterns, rises
 from sidecar.topics.large_sample.counts import MANY, Counter
+from sidecar.topics.large_sample.panels import Panel, Panels
 from sidecar.topics.large_sample.rises import Rise
 from sidecar.topics.large_sample.sampling import FULL_SIZE, LargeSampler, SharedReads, with_sample_size
 from sidecar.topics.large_sample.texts import SampleTexts
 from sidecar.topics.snippets.fetch import Fetcher
 from sidecar.wire import jsontext
 
-_MOST_CANDIDATES, _FEWEST_CANDIDATES = 100, 25  # from a full sample, and from the smallest
-_SECONDS_FOR_ALL_CANDIDATES = 0.8  # to find them and count them. Each costs the cluster time on every shard
+_MOST_CANDIDATES, _FEWEST_CANDIDATES = 100, 25
+_SECONDS_FOR_ALL_CANDIDATES = 0.8  # to find them and count them
+_COUNTS_IN_A_SECOND = 2500  # of the budget. To count one candidate on one shard is one
 _COUNTED_AMONG_MANY = 30  # candidates, if the background is large
 _DRAWN_FROM = 200_000  # documents of the background, on each shard. To shuffle all of a large index takes seconds
 _MOST_RISING = 40
@@ -53,7 +58,7 @@ class Comparison:
         return self.matches.key + self.background.key + wishes
 
     def as_asked_of(self, settings: Settings) -> "Comparison":
-        """Every call goes to the same copies of the shards."""
+        """Every count then goes to the same copies of the shards."""
         params = {
             name: value for name, value in self.matches.params_with(settings.preference).items() if name == "preference"
         }
@@ -67,13 +72,14 @@ class LargeSampleSteps:
     fetcher: Fetcher
     clusterer: Clusterer
     shared: SharedReads = field(default_factory=SharedReads)
+    panels: Panels = field(default_factory=Panels)
 
-    def find_rises(self, call: Call, comparison: Comparison, scope: Scope, job: Job) -> Outcome:
+    def find_rises(self, call: Call, comparison: Comparison, scope: Scope, panel: Panel, job: Job) -> Outcome:
         """The keys of `significant_terms`, with their counts in the background."""
         count_profile(job.settings)
         if not scope.phrases.groups:
             return Outcome("skipped", job.settings.algorithm, NO_TEXT_FIELD)
-        return _Work(self, call, scope, job).rising_keys(comparison.as_asked_of(job.settings))
+        return _Work(self, call, scope, job, panel).rising_keys(comparison)
 
     def find_log_keys(self, call: Call, window: Window, scope: Scope, hits: Given, job: Job) -> Outcome | None:
         """A key for each kind of line. None if the `hits` of the window are no log lines, or have no kinds to offer."""
@@ -81,15 +87,15 @@ class LargeSampleSteps:
             return None
         window = replace(window, params=window.params_with(job.settings.preference))
         job = replace(job, settings=with_sample_size(job.settings))
-        return _Work(self, call, scope, job).log_keys(window, hits)
+        return _Work(self, call, scope, job, Panel(None, job.started)).log_keys(window, hits)
 
 
 class _Work:
     """The steps of one job."""
 
-    def __init__(self, steps: LargeSampleSteps, call: Call, scope: Scope, job: Job) -> None:
+    def __init__(self, steps: LargeSampleSteps, call: Call, scope: Scope, job: Job, panel: Panel) -> None:
         self._steps, self._call, self._scope, self._job, self._settings = steps, call, scope, job, job.settings
-        self._sampler = LargeSampler(steps.fetcher, steps.shared, call, scope, job)
+        self._sampler = LargeSampler(steps.fetcher, steps.clusterer, steps.shared, call, scope, job, panel)
         self._counter = Counter(steps.upstream, call, scope.phrases, job.deadline)
 
     def log_keys(self, window: Window, top_hits: Given) -> Outcome | None:
@@ -105,19 +111,18 @@ class _Work:
         return Outcome("capped" if sample.gap else "complete", self._settings.algorithm, sample.gap, keys=keys)
 
     def rising_keys(self, comparison: Comparison) -> Outcome:
-        size = self._sampler.size_for(comparison.background)
-        sample = self._sampler.take(comparison.matches, size)
-        background = comparison.background
-        first_of_background = replace(background, body={**background.body, "terminate_after": _DRAWN_FROM})
-        usual = self._sampler.take_once(first_of_background, size)
-        # Both are drawn in the same random order, so this leaves out all the matches that the second has.
-        drawn = set(sample.ids)
-        others = _only(usual, [at for at, hit in enumerate(usual.ids) if hit not in drawn])
+        sampler, background = self._sampler, comparison.background
+        sample = sampler.take(comparison.matches, sampler.fitted(sampler.size, background))
+        usual = sampler.take_background(replace(background, body={**background.body, "terminate_after": _DRAWN_FROM}))
+        sample = sampler.trimmed(sample)
+        no_matches = _no_matches(usual, sample)
+        others = _only(usual, no_matches[: sampler.size])
 
+        comparison = comparison.as_asked_of(self._settings)
         if patterns.are_log_lines([*sample.texts[:50], *others.texts[:50]] if others.ids else sample.texts):
             found = self._rising_kinds(comparison, sample, others)
         else:
-            found = self._rising_phrases(comparison, sample, others)
+            found = self._rising_phrases(comparison, sample, sampler.read_once(usual).only(no_matches))
         return replace(found, status="capped", reason=sample.gap) if sample.gap and found.status != "skipped" else found
 
     def _rising_kinds(self, comparison: Comparison, sample: Fetched, others: Given) -> Outcome:
@@ -125,28 +130,27 @@ class _Work:
         in_parts = comparison.contrast.in_many_buckets
         in_sample = self._kinds(comparison.matches, sample, _NO_HITS if in_parts else others)
         scores = dict.fromkeys(_wanted(list(in_sample), comparison.contrast), 1.0)
-        estimate = Counts(len(sample.ids), {key: in_sample[key] for key in scores})
-        in_matches, in_background, shared = self._count(comparison, scores, estimate)
+        in_matches, in_background, shared = self._count(comparison, scores, sample, in_sample.__getitem__)
         test = rises.Test(in_matches.size, in_background.size, shared, rises.KINDS_OF_LINE)
         ranked = sorted(test.rises(scores, in_matches, in_background), key=lambda one: -one.evidence)
         return self._outcome([one.key for one in ranked if one.is_real or in_parts], in_background)
 
-    def _rising_phrases(self, comparison: Comparison, sample: Fetched, others: Given) -> Outcome:
+    def _rising_phrases(self, comparison: Comparison, sample: Fetched, others: Background) -> Outcome:
         texts = SampleTexts(sample.texts)
         read = _only(sample, sorted(set(texts.originals)))
         share_in_time = min(1, (self._job.deadline - time.monotonic()) / _SECONDS_FOR_ALL_CANDIDATES)
-        found = self._telling_phrases(comparison.matches, read, others, share_in_time)
+        found = self._telling_phrases(comparison.matches, read, others, self._candidates(sample, share_in_time))
         if found.status == "skipped":
             return found
         usable = self._usable(comparison.matches, list(found.significance.scores))
         keys = [key for key in _wanted(usable, comparison.contrast) if not texts.is_signature(key)]
         scores = {key: found.significance.scores[key] for key in keys}
-        holders = {
-            key: texts.holders(self._settings.vocabulary.get(key) or abbreviations.phrases_of(key)) for key in keys
-        }
 
-        estimate = Counts(len(sample.ids), {key: len(holders[key]) for key in keys})
-        in_matches, in_background, shared = self._count(comparison, scores, estimate)
+        @cache
+        def holders(key: str) -> frozenset[int]:
+            return texts.holders(self._settings.vocabulary.get(key) or abbreviations.phrases_of(key))
+
+        in_matches, in_background, shared = self._count(comparison, scores, sample, lambda key: len(holders(key)))
         if keys and not any(in_matches.counts.values()):
             return Outcome("skipped", self._settings.algorithm, NO_KEY_IS_FOUND)
         # A small sample finds the luckiest phrase less often, but what it finds is tested on all the matches.
@@ -156,14 +160,16 @@ class _Work:
         def as_sampled(rise: Rise, its_holders: frozenset[int]) -> Rise:
             return replace(rise.without(texts.share_of_copies(its_holders)), holders=its_holders)
 
-        counted = [as_sampled(one, holders[one.key]) for one in test.rises(scores, in_matches, in_background)]
+        in_parts = comparison.contrast.in_many_buckets
+        risen = [one for one in test.rises(scores, in_matches, in_background) if one.is_steep or in_parts]
+        counted = [as_sampled(one, holders(one.key)) for one in risen]
         has_time = share_in_time == 1 and not sample.gap
         for group, count, bg_count in self._count_groups(comparison, rises.groups_to_test(counted) if has_time else ()):
             together = as_sampled(test.rise("", 0, count, bg_count), group[0].holders)
             if rises.rose_together(together):
                 counted = [replace(one, group_ratio=together.ratio) if one in group else one for one in counted]
         chosen = events.names(counted)
-        if comparison.contrast.in_many_buckets:
+        if in_parts:
             chosen = events.with_the_rest(chosen, counted)
         outcome = self._outcome(chosen, in_background)
         return outcome if share_in_time == 1 else replace(outcome, status="capped", reason=_HURRIED)
@@ -176,7 +182,7 @@ class _Work:
     def _kinds(self, window: Window, sample: Given, others: Given) -> dict[str, int]:
         """The keys of the sample's kinds of line, and the vocabulary's names, each with its count in the sample."""
         vocabulary, is_allowed = self._settings.vocabulary, kinds.allowed_by(self._settings)
-        phrases = self._telling_phrases(window, sample, _NO_HITS).significance.scores if vocabulary else {}
+        phrases = self._telling_phrases(window, sample).significance.scores if vocabulary else {}
         names = self._usable(window, [key for key in phrases if key in vocabulary])
         renamed = [f" {phrase.casefold()} " for name in names for phrase in vocabulary[name]]
         needs_words = self._needs_words(window)
@@ -196,9 +202,16 @@ class _Work:
         keys = {key.casefold(): key for kind in found if (key := kind.key_by(counts))}
         return {key: counts[key] for key in (*names, *keys.values())}
 
-    def _telling_phrases(self, window: Window, hits: Given, others: Given, share: float = 1) -> Outcome:
+    def _candidates(self, sample: Fetched, share_in_time: float) -> int:
+        """How many phrases to try. A small sample has fewer that stand out, and all panels share the cluster."""
+        wanted = _MOST_CANDIDATES * min(share_in_time, math.sqrt(self._sampler.size / FULL_SIZE))
+        affordable = _COUNTS_IN_A_SECOND * self._settings.budget / (self._sampler.panel.at_once * sample.shards)
+        return max(_FEWEST_CANDIDATES, round(min(wanted, affordable)))
+
+    def _telling_phrases(
+        self, window: Window, hits: Given, others: Background | tuple[()] = (), count: int = _MOST_CANDIDATES
+    ) -> Outcome:
         words = window.text.words if window.options.query is None else window.options.query
-        count = max(_FEWEST_CANDIDATES, round(_MOST_CANDIDATES * min(share, self._settings.window / FULL_SIZE)))
         return self._steps.clusterer.telling_phrases(hits, others, words, self._settings, self._job.deadline, count)
 
     def _usable(self, window: Window, keys: Sequence[str]) -> list[str]:
@@ -212,7 +225,7 @@ class _Work:
         return bool(positions.only_for_words(types, self._scope.phrases.fields))
 
     def _count(
-        self, comparison: Comparison, scores: Mapping[str, float], in_sample: Counts
+        self, comparison: Comparison, scores: Mapping[str, float], sample: Given, count_in_sample: Callable[[str], int]
     ) -> tuple[Counts, Counts, int]:
         """Exact counts in the matches and the background, and how many matches the background has.
 
@@ -222,6 +235,7 @@ class _Work:
         with in_the_cluster():
             in_background = self._counter.count_first(background, keys)
             if in_background.size >= MANY:
+                in_sample = Counts(len(sample.ids), {key: count_in_sample(key) for key in keys})
                 test = rises.Test(in_sample.size, in_background.size, 0, rises.KINDS_OF_LINE)
                 keys = rises.likeliest(test.rises(scores, in_sample, in_background), _COUNTED_AMONG_MANY)
                 in_background = self._counter.count_all(background, keys)
@@ -245,6 +259,17 @@ class _Work:
 
 def _wanted(keys: Sequence[str], contrast: Contrast) -> list[str]:
     return list(keys if contrast.pattern is None else filter(lucene.matcher(contrast.pattern), keys))
+
+
+def _no_matches(usual: Given, sample: Fetched) -> list[int]:
+    """The positions of those hits in a sample of the background that are known to be no matches.
+
+    Both samples are drawn in the same random order. So up to the last match that was drawn, every match is known.
+    """
+    drawn = set(sample.ids)
+    runs_out = sample.ids and not sample.is_every_match and sample.ids[-1] in usual.ids
+    known = usual.ids[: usual.ids.index(sample.ids[-1])] if runs_out else usual.ids
+    return [at for at, hit in enumerate(known) if hit not in drawn]
 
 
 def _only(hits: Given, kept: Sequence[int]) -> Given:

@@ -41,7 +41,8 @@ class SampleTexts:
         """About how many phrases could rise in so many texts like these."""
         read = self._joined[:_CHARS_TO_COUNT_WORDS]
         chars = len(self._joined) * texts / max(1, len(self._texts))
-        words = len(set(_WORD.findall(read))) * math.pow(chars / max(1, len(read)), _HEAPS_EXPONENT)
+        distinct = set(_WORD.findall(" ".join(set(read.split()))))
+        words = len(distinct) * math.pow(chars / max(1, len(read)), _HEAPS_EXPONENT)
         return max(_FEWEST_PHRASES, math.pow(words, _PHRASES_EXPONENT))
 
     def holders(self, phrases: Iterable[str]) -> frozenset[int]:

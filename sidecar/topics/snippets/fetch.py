@@ -92,6 +92,7 @@ class Fetcher:
             why=snippets.why,
             read_whole=frozenset(hit for hit, one in snippets.passages.items() if is_whole(one)),
             is_every_match=query.found_every_match,
+            shards=query.shards,
             least_good_score=least,
         )
 

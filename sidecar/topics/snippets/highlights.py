@@ -13,8 +13,8 @@ _LONGEST_WORD = 2000
 _UNBROKEN = re.compile(rf"(?<![!-~])[!-~]{{{_LONGEST_WORD}}}")
 
 
-def request(names: Iterable[str], clauses: Sequence[Clause], *, plain: bool) -> Object:
-    """Ask for the text around the clauses' matches, or for the start of a field that has none.
+def request(names: Iterable[str], clauses: Sequence[Clause], *, plain: bool, opening: int = PASSAGE_CHARS) -> Object:
+    """Ask for the text around the clauses' matches, or for the `opening` characters of a field that has none.
 
     The default highlighter keeps sentences whole, and words however long. The `plain` one stops at a length.
     """
@@ -28,7 +28,7 @@ def request(names: Iterable[str], clauses: Sequence[Clause], *, plain: bool) -> 
         "highlight_query": {"bool": {"should": queries}},
         "number_of_fragments": PASSAGES,
         "fragment_size": PASSAGE_CHARS,
-        "no_match_size": PASSAGE_CHARS,
+        "no_match_size": opening,
         "fields": {name: {} for name in names},
     }
 

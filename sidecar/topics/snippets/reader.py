@@ -21,6 +21,7 @@ from sidecar.wire.jsontext import Object
 
 _FEW = 0.1  # of the hits. More than this with no match found are worth another search
 _HIGHLIGHT_BYTES = 40_000  # for a hit
+_SHORT_CHARS = 2000  # for a hit. With no words to find, to cut so few costs less than to send them to another process
 
 ByHit = Mapping[HitId, Mapping[str, Passages]]
 
@@ -106,7 +107,9 @@ class SnippetReader:
         by_source = [
             {source_of[name]: values for name, values in documents.values[hit].items()} for hit in documents.ids
         ]
-        cut = process.run(partial(_cut, cutter_for, self.text.words, by_source), start_by=self.query.deadline)
+        task = partial(_cut, cutter_for, self.text.words, by_source)
+        is_trivial = not self.text.words and documents.chars <= _SHORT_CHARS * len(documents.ids)
+        cut = task() if is_trivial else process.run(task, start_by=self.query.deadline)
         passages = dict(zip(documents.ids, cut, strict=True))
         return Snippets(names, passages, documents.gap, self._lacks_a_field(names, passages))
 
@@ -168,7 +171,7 @@ class SnippetReader:
             for name in (*names, *searched[: 2 * fields.MAX_FIELDS])
             if (source := fields.source_of(name, self.types)) in sources
         }
-        request = {"highlight": highlights.request(asked, self.text.clauses, plain=plain)}
+        request = {"highlight": highlights.request(asked, self.text.clauses, plain=plain, opening=self.opening)}
         inner = joins.with_inner_hits(joins.around(self.text.clauses, partial(fields.nested_path, self.types)), request)
         gap = None
         if inner and ids is None:
@@ -210,7 +213,7 @@ class SnippetReader:
 
 
 def _cut(cutter_for: Callable[[Matcher], Cutter], words: str, hits: Sequence[Values]) -> list[dict[str, Passages]]:
-    """Each hit's passages. This runs in the clustering process, and makes its matcher there, as that has a stemmer."""
+    """Each hit's passages. It makes its own matcher, whose stemmer cannot be sent to the clustering process."""
     return list(map(cutter_for(Matcher(words)).cut, hits))
 
 

@@ -36,6 +36,7 @@ class Documents:
     values: dict[HitId, Values]  # of a long window, only some hits'
     gap: str | None
     is_long: bool = False
+    chars: int = 0  # of the values
 
 
 class Sizes:
@@ -123,7 +124,7 @@ class SourceReader:
             chars += sum(len(value) for hit in step for field in values[hit].values() for value in field)
             if chars > self._max_chars or (is_sample and not self._forced and chars > len(step) * LONG_CHARS):
                 return Documents(ids, values, gap, is_long=True)
-        return Documents(ids, values, gap)
+        return Documents(ids, values, gap, chars=chars)
 
     def _some(self, ids: Sequence[HitId], names: Sequence[str]) -> Page:
         inner = joins.with_inner_hits(self._inner, {"fields": list(names)})
