@@ -6,8 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from clustering import pipeline
+from clustering import contrast, pipeline
 from clustering.algorithms.registry import ALGORITHMS, REGISTRY
+from clustering.background import Background
 from clustering.budget import Budget
 from clustering.labels.candidates import Spans
 from clustering.text import languages, terms, usage
@@ -36,15 +37,13 @@ def prepare(algorithm: str, model: str | None) -> embeddings.Model:
         Hit("TEX", f"{subject}, {n}. {'ab'[n % 2] * 3}", language) for subject, language in subjects for n in range(10)
     ]
     request = pipeline.Request("", algorithm, None, loaded)
-    pipeline.cluster(sample, request, Budget(2.0, math.inf, time.monotonic))
+    unhurried = Budget(2.0, math.inf, time.monotonic)
+    pipeline.cluster(sample, request, unhurried)
     if not REGISTRY[algorithm].as_in_2007:  # whose English would import nltk
-        pipeline.cluster([Hit("", hit.snippet, "en") for hit in sample], request, Budget(2.0, math.inf, time.monotonic))
+        pipeline.cluster([Hit("", hit.snippet, "en") for hit in sample], request, unhurried)
+        contrast.telling_apart(sample, Background.read(sample[:10], None, loaded, unhurried), request, unhurried, 1)
     # A footer, which only a few texts have.
-    pipeline.cluster(
-        [*sample[:20], *(f"Vin {n * 4}. Vente en ligne" for n in "abcde")],
-        request,
-        Budget(2.0, math.inf, time.monotonic),
-    )
+    pipeline.cluster([*sample[:20], *(f"Vin {n * 4}. Vente en ligne" for n in "abcde")], request, unhurried)
     corpus, token = pipeline.analyse(sample, request, (), None)[1], np.zeros(1, np.int32)
     members.with_rival_names(corpus, Spans(token, token), *np.ones((2, corpus.size), bool))
     return loaded
