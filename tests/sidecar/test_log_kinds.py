@@ -36,10 +36,28 @@ def written(*templates):
         {"Unknown command {text}": "Unknown command"},
         {"Stored {n} KB in the cache": "Stored", "Verbindung abgelehnt zu 10.0.0.{n}": "Verbindung abgelehnt"},
         {"连接超时，重试{n}次": "连接超时"},
+        {
+            f'10.0.0.{{n}} - - [04/Mar/2025:10:00:07] "GET /{{user}} HTTP/1.1" {status} {{n}} "-" "{{text}}"': key
+            for status, key in ((200, "HTTP/1.1 200"), (404, "HTTP/1.1 404"), (502, "HTTP/1.1 502"))
+        },
+        {f"GET /{{n}} status: {status} bytes: {{n}}": f"status {status}" for status in (200, 503)},
+        {
+            "10:00:07 WARN [pool worker {n}] org.shop.Jobs : Job {n} finished": "finished",
+            "10:00:07 WARN [event handler thread] org.shop.Jobs : Job {n} stalled": "stalled",
+        },
+        {"03-04 10:00:07.1 {n} {n} I Radio: signal lost": "signal lost"},
+        {"node-{n} 10:00:07 SYS KERNEL INFO tick {n}": "tick", "cache.warmUp() ok {n}": "cache.warmUp ok"},
+        {"connection from 10.0.0.{n}": "connection from", "connection closed": "connection closed"},
+        {"10:00:07 Backup ended with ERROR {n}": "Backup ended"},
     ],
 )
 def test_each_pattern_has_one_key(keys):
     assert {kind.best_key for kind in kinds.find(written(*keys), [], 20)} == set(keys.values())
+
+
+def test_a_word_that_mostly_selects_other_messages_is_no_key():
+    lines = written("Server {n}", "Lost the server at {n}", "Cannot reach server {n}")
+    assert {kind.best_key for kind in kinds.find(lines, [], 20)} == {"Lost the server", "Cannot reach server"}
 
 
 def test_the_settings_hide_keys_in_any_inflection():
@@ -62,11 +80,15 @@ def test_a_key_that_the_cluster_counts_otherwise_gives_way_to_the_next():
     [
         ([Hit((), (line,)) for line in written("Lease {n} was lost again", "Cache miss for {n}")], True),
         ([Hit((), (line,)) for line in written("Worker is leaving", "Cache is full")], True),
+        ([Hit((), (line,)) for line in written("Lease {n} was lost. Will retry shortly.")], True),
+        ([Hit((), (line,)) for line in written("onStep {n}", "onPause {n}")], True),
+        ([Hit((), (line,)) for line in written("app.log 2025-03-04 host-{n} 10:00:07 INFO {text}")], True),
+        ([Hit((), (line,)) for line in written("[10:00:07] {user}: {text}")], False),
         ([Hit(("Lost parcel",), (line,)) for line in written("Order {n} never came")], False),
         ([Hit((), (line,)) for line in written("We met {text} on day {n}")], False),
         ([Hit((), (line,)) for line in written("Write to us at Elm Street") + written("{text} complain")[:16]], False),
     ],
-    ids=["values", "copies", "titles", "prose", "one repeated mail"],
+    ids=["values", "copies", "sentences", "one word", "time and level", "chat", "titles", "prose", "one repeated mail"],
 )
 def test_log_lines_are_told_from_other_text(hits, expected):
     assert patterns.are_log_lines(hits) == expected

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -44,31 +44,60 @@ def find(
 ) -> list[Kind]:
     """Up to `count` kinds of the `lines`: the commonest, or those that the `others` have least of."""
     found = patterns.find([*lines, *others])
-    own, usual, both = Counter(found[: len(lines)]), Counter(found[len(lines) :]), Counter(found)
-    texts = {pattern: _searchable(pattern) for pattern in both}
-
-    @cache
-    def holders(phrase: Pattern) -> list[Pattern]:
-        wanted = _searchable(phrase)
-        return [pattern for pattern, text in texts.items() if wanted in text]
+    own, usual = Counter(found[: len(lines)]), Counter(found[len(lines) :])
+    sample = _Sample(found)
 
     def surprise(pattern: Pattern) -> float:
         expected = (usual[pattern] + 0.5) * len(lines) / len(others) if others else 0.0
         return float((own[pattern] - expected) / (expected + 1) ** 0.5)
 
-    def keys_of(pattern: Pattern) -> dict[str, int]:
-        def score(phrase: Pattern) -> float:
-            own_share = both[pattern] / sum(both[one] for one in holders(phrase))
-            return _score(phrase, own_share, comes_first=phrase == pattern[: len(phrase)])
-
-        allowed = [phrase for phrase in _phrases(pattern) if is_allowed(_spelt(phrase))]
-        words = [(word,) for word in pattern if patterns.is_word(word) and not log_words.is_link(word)]
-        ranked = sorted(allowed or [word for word in words if is_allowed(*word)], key=score, reverse=True)
-        return {_spelt(phrase): sum(own[one] for one in holders(phrase)) for phrase in ranked[:_KEYS_TO_TRY]}
-
     recurring = [pattern for pattern in own if own[pattern] > 1 and surprise(pattern) > 0]
-    kinds = [Kind(keys_of(one)) for one in sorted(recurring, key=surprise, reverse=True)[:count]]
-    return [kind for kind in kinds if kind.keys]
+    kinds: list[Kind] = []
+    selected: set[Pattern] = set()  # by the keys so far
+    for pattern in sorted(recurring, key=surprise, reverse=True)[:count]:
+        phrases = sample.ranked_phrases(pattern, is_allowed)[:_KEYS_TO_TRY]
+        if phrases and (pattern not in selected or sample.own_share(pattern, phrases[0]) >= _OWN):
+            selected.update(sample.holders(phrases[0]))
+            kinds.append(Kind({_spelt(phrase): sum(own[one] for one in sample.holders(phrase)) for phrase in phrases}))
+    return kinds
+
+
+class _Sample:
+    """The patterns of a sample's lines, searchable by phrase."""
+
+    def __init__(self, found: Sequence[Pattern]) -> None:
+        self._counts = Counter(found)
+        self._texts = {pattern: _searchable(pattern) for pattern in self._counts}
+        self.holders = cache(self._holders)
+
+    def ranked_phrases(self, pattern: Pattern, is_allowed: Callable[[str], bool]) -> list[Pattern]:
+        """The phrases that could be a pattern's key, best first."""
+
+        def score(phrase: Pattern) -> float:
+            return _score(phrase, self.own_share(pattern, phrase), comes_first=phrase == pattern[: len(phrase)])
+
+        phrases = [phrase for phrase in _phrases(pattern) if is_allowed(_spelt(phrase))]
+        words = [(word,) for word in pattern if patterns.is_word(word) and not log_words.is_link(word)]
+        allowed = phrases or [word for word in words if is_allowed(*word)]
+        return sorted((phrase for phrase in allowed if not self._is_vague(pattern, phrase)), key=score, reverse=True)
+
+    def own_share(self, pattern: Pattern, phrase: Pattern) -> float:
+        """Of the lines that hold the phrase, the share that have the pattern."""
+        return self._counts[pattern] / self._lines(self.holders(phrase))
+
+    def _is_vague(self, pattern: Pattern, phrase: Pattern) -> bool:
+        """Whether the phrase is one word that is mostly found in lines that begin otherwise, such as "server"."""
+        if len(phrase) > 1 or _COMPOUND.search(phrase[0]):
+            return False
+        holders = self.holders(phrase)
+        return 2 * self._lines(one for one in holders if one[0] == pattern[0]) < self._lines(holders)
+
+    def _lines(self, some: Iterable[Pattern]) -> int:
+        return sum(self._counts[pattern] for pattern in some)
+
+    def _holders(self, phrase: Pattern) -> list[Pattern]:
+        wanted = _searchable(phrase)
+        return [pattern for pattern, text in self._texts.items() if wanted in text]
 
 
 def allowed_by(settings: Settings) -> Callable[[str], bool]:
@@ -90,7 +119,10 @@ def allowed_by(settings: Settings) -> Callable[[str], bool]:
 
 
 def _phrases(pattern: Pattern) -> Iterator[Pattern]:
-    """The parts of a pattern that could be its key. Each starts and ends at a mark or a link, if it can."""
+    """The parts of a pattern that could be its key. Each starts and ends at a mark or a link, if it can.
+
+    A word that stands alone between values may keep its link, as in "connection from".
+    """
     seen: set[Pattern] = set()
     for is_break, tokens in groupby(pattern, lambda token: token in (VALUE, STOP)):
         run = () if is_break else tuple(tokens)
@@ -98,6 +130,8 @@ def _phrases(pattern: Pattern) -> Iterator[Pattern]:
         words = [at for at in range(len(run)) if not is_joint[at]]
         starts = [at for at in words if at == 0 or is_joint[at - 1]]
         ends = [at + 1 for at in words if at + 1 == len(run) or is_joint[at + 1]]
+        if len(words) == 1 and len(with_link := run[words[0] :][:2]) == 2 and patterns.is_word(with_link[1]):
+            yield with_link
         for start in starts:
             within_reach = [end for end in ends if start < end <= start + _MOST_WORDS]
             for end in within_reach or [start + _BEST_WORDS]:
@@ -109,7 +143,7 @@ def _phrases(pattern: Pattern) -> Iterator[Pattern]:
 def _score(phrase: Pattern, own_share: float, *, comes_first: bool) -> float:
     """How good a key the phrase is. `own_share` of the lines that hold it have the pattern that it is to name."""
     words = [token for token in phrase if token not in PAUSES]
-    is_several_words = len(words) > 1 or bool(_COMPOUND.search(words[0]))
+    is_several_words = sum(not log_words.is_link(word) for word in words) > 1 or bool(_COMPOUND.search(words[0]))
     clauses = 1 + len(phrase) - len(words) + sum(map(log_words.starts_a_clause, words))
     length = min(len(words), _BEST_WORDS) - 2 * max(0, len(words) - _BEST_WORDS - 1)
     tells_apart = 3 if own_share >= _OWN else 1.5 * own_share

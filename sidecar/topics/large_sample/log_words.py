@@ -12,7 +12,7 @@ _CAUSE = re.compile(
 )
 _FAILURE = re.compile(
     r"\b(?:fail\w*|\w*errors?|err_\w+|\w*exceptions?|cannot|\w+n't|unable|unexpected\w*|fatal|panic|\w*fault"
-    r"|abort\w*|abnormal\w*|crash\w*|killed|interrupted|slow|timeout)\b(?<!default)"
+    r"|abort\w*|abnormal\w*|crash\w*|killed|interrupted|slow|timeout|[45]\d\d)\b(?<!default)"
 )
 _CLAUSE_STARTS = {"while", "when", "because", "after", "before", "since", "but", "if", "until", "due", "during"}
 _LINKS = {
@@ -22,8 +22,12 @@ _LINKS = {
     *("is", "are", "was", "were", "be", "been", "has", "have", "had", "will"),
 }
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Mm]y|me|[Oo]ur|[Yy]our?|[Pp]lease)\b(?!/)")
-# "ERROR IN SETUP" is a message, and has no level.
-_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL)\b(?! (?:IN|ON|AT|WHILE) )")
+_LEVEL = re.compile(
+    r"\b(?:TRACE|DEBUG|INFO|NOTICE|LOG|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL|DBG|INF|WRN|ERR)\b"
+    r"(?! (?:IN|ON|AT|WHILE) )"  # "ERROR IN SETUP" is a message
+    r"|(?<=\d )[VDIWEF](?= \S+:| \|)"  # a letter between a number and a logger's name
+)
+_TWO_WORDS = re.compile(r"[a-z] [a-z]{2}")
 
 
 def severity(words: Sequence[str]) -> int:
@@ -43,8 +47,8 @@ def starts_a_clause(word: str) -> bool:
 
 
 def may_be_a_value(word: str) -> bool:
-    """False for a word that tells what happened, such as "closed" or "invalid"."""
-    return not (word.endswith("ed") or word.lower() in _LINKS or severity([word]))
+    """False for a word that tells what happened, such as "closed", "invalid" or a status."""
+    return not (word.endswith("ed") or word.isdigit() or word.lower() in _LINKS or severity([word]))
 
 
 def is_personal(line: str) -> bool:
@@ -55,6 +59,11 @@ def has_level(line: str) -> bool:
     return bool(_LEVEL.search(line))
 
 
-def without_levels(line: str) -> str:
-    """The line with a break in place of its level, or "ERROR Connection refused" would be one phrase."""
-    return _LEVEL.sub("|", line)
+def after_the_level(line: str) -> str:
+    """The line from its level on, unless the message comes before it.
+
+    Any other level becomes a break, or "ERROR Connection refused" would be one phrase.
+    """
+    parts = _LEVEL.split(line)
+    has_header = len(parts) > 1 and any(map(str.isdigit, parts[0])) and not _TWO_WORDS.search(parts[0])
+    return "|".join(parts[1:] if has_header and any(map(str.isalpha, parts[1])) else parts)

@@ -5,7 +5,7 @@ A pattern is a tuple of words and marks. `Lease 7 lost, retrying` has `("Lease",
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from clustering import Hit
@@ -24,16 +24,26 @@ _FEW_VALUES, _MANY_VALUES = 3, 8  # different words in one place, which make it 
 
 _JUDGED_LINES = 100
 _FEWEST_LINES = 12
-_FROM_A_PATTERN = 0.4  # of the distinct lines must share their pattern with another
-_COPIED, _FEWEST_COPIED_LINES = 0.85, 30  # or this share of all the lines, as a message may have no values
-_MOST_PROSE = 0.6  # of the lines
-_MOST_WORDS = 30  # in the median line
+_MOST = 0.55  # of the lines
+_FROM_A_PATTERN = 0.4  # of the distinct lines share their pattern with another
+_NEARLY_ALL_COPIED, _MANY_COPIED = 0.85, 0.55  # of all the lines do
+_FEWEST_COPIED_LINES = 30
+_SEVERAL_MESSAGES = 3  # one mail that was sent many times is no log
+_HEADER_CHARS = 120  # in which a line has its time and its level
+_MOST_WORDS = 30
 
 _DIGITS = re.compile(r"\d+")
+# A status is the one number that is part of the message. Of a line in an access log, it is all of the message.
+_STATUS = re.compile(r"((?:[Ss]tatus(?:[_ ]?[Cc]ode)?|HTTP))[:= ] ?([1-5]\d\d)(?![\w.])")
+_ACCESS = re.compile(r' (HTTP/[\d.]++)" ([1-5]\d\d) ')
+_PART_OF_A_STATUS = re.compile(r"[1-5]\d\d|HTTP/[1-9][\d.]*")
+_BRACKETS = re.compile(r'\[[^]\n"]{0,160}+]')
+_BEFORE_A_FIELD = re.compile(r"(?:,|(?<=[1-5]\d\d))(?= [\w.]++(?:=|: 0))")  # as in "refused, client: 0"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(
     rf"""
-      (?P<value>  \w++\[0\] | \[[^\s\]]*+\] | (?<!\w)'[^'\n]{{0,80}}'(?!\w) )  # sshd[7], [main], 'name'
+      (?P<value>  \w++\[0\] | \[[^\s\]]*+\] | <\w++> | (?<!\w)'[^'\n]{{0,80}}'(?!\w) )  # sshd[7], [main], 'name'
+    | (?P<call>   [a-zA-Z_][a-zA-Z_.]*+ ) \(\)
     | (?P<chunk>  [{_UNSPACED}]++ | (?:[^\s{_UNSPACED}=,;:()\[\]{{}}<>|"，。：] | :(?=[^\s0]))++ )
     | (?P<pause>  [:,](?=\ ) )
     | (?P<stop>   [^\ ] )
@@ -45,7 +55,7 @@ _LETTERS = r"(?:[^\W\d]|[^\x00-\x7f])++"
 _CLASS_NAME = r"[a-zA-Z.]+[A-Z][a-zA-Z]++"  # analyzers keep `java.io.IOException` as one word
 _WORD_AND_END = re.compile(rf"({_LETTERS}(?:['/]{_LETTERS})?+(?:-{_LETTERS})*+|{_CLASS_NAME})([.!?]++0?)?")
 _UNIT = re.compile(r"(?<=0) (?:[KMGT]i?B|B|ms)\b")
-_CLOCK = re.compile(r".{0,24}\d\d:\d\d:\d\d")
+_STAMP = re.compile(r"\d:\d\d?:\d|^\W{0,2}\d{6}")  # a time of day, or a date or seconds in digits alone
 _TIME = re.compile(r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:0 )?[A-Z][a-z]{2} +0(?= 0:0)")
 _SYSLOG_HEADER = re.compile(r"^(?:<0>)?[A-Z][a-z]{2} +0 0:0:0 \S+ \S+: ")  # the time, the host and the program
 
@@ -57,28 +67,29 @@ def line_of(hit: Hit) -> str:
 
 
 def are_log_lines(hits: Sequence[Hit]) -> bool:
-    """Whether the texts are short and untitled, and have a time and a level or come from a few patterns."""
+    """Whether the texts are untitled, and have a time and a level or come from a few patterns."""
     hits = hits[:_JUDGED_LINES]
     titled = sum(any(" " in title for title in hit.title) for hit in hits)
     if len(hits) < _FEWEST_LINES or 2 * titled > len(hits):
         return False
     lines = [line for line in map(line_of, hits) if line]
-    lengths = sorted(line.count(" ") + 1 for line in lines)
-    if len(lines) < _FEWEST_LINES or lengths[len(lines) // 2] > _MOST_WORDS:
+    if len(lines) < _FEWEST_LINES:
         return False
-    if 2 * sum(bool(_CLOCK.match(line)) and log_words.has_level(line) for line in lines) > len(lines):
+
+    def are_most(test: Callable[[str], object]) -> bool:
+        return sum(bool(test(line)) for line in lines) > _MOST * len(lines)
+
+    if are_most(_has_time_and_level):
         return True
-    if sum(map(_is_prose, lines)) > _MOST_PROSE * len(lines):
+    seem_written_by_people = are_most(_is_long) or are_most(log_words.is_personal)
+    if seem_written_by_people and not are_most(_has_time):
         return False
-    tokens_of = {line: _tokens(line) for line in set(lines)}
-    if _share_that_recurs(tokens_of.values()) >= _FROM_A_PATTERN:
-        return True
-    return len(lines) >= _FEWEST_COPIED_LINES and _share_that_recurs(map(tokens_of.__getitem__, lines)) >= _COPIED
+    return _come_from_patterns(lines, strictly=are_most(_has_sentences))
 
 
 def find(lines: Sequence[str]) -> list[Pattern]:
     """The pattern of each line."""
-    masked = [_DIGITS.sub("0", line) for line in lines]
+    masked = list(map(_masked, lines))
     tokens_of = {line: _tokens(line) for line in set(masked)}
     counts = Counter(tokens_of[line] for line in masked)
     pattern_of = dict(_generalised((), sorted(counts), 0, counts))
@@ -95,26 +106,65 @@ def has_phrase(tokens: Pattern) -> bool:
     return any(sum(not log_words.is_link(word) for word in run) >= 2 for run in runs)
 
 
-def _is_prose(line: str) -> bool:
-    """Whether a person seems to have written it: it has several whole sentences, or a word such as "we"."""
-    return (line.endswith((".", "?", "!")) and ". " in line.rstrip(". ")) or log_words.is_personal(line)
+def _has_time(line: str) -> bool:
+    return bool(_STAMP.search(line[:_HEADER_CHARS]))
 
 
-def _share_that_recurs(lines: Iterable[Pattern]) -> float:
-    counts = Counter(lines)
-    return sum(count for tokens, count in counts.items() if count > 1 and has_phrase(tokens)) / counts.total()
+def _has_time_and_level(line: str) -> bool:
+    return _has_time(line) and log_words.has_level(line[:_HEADER_CHARS])
 
 
-def _tokens(line: str) -> Pattern:
-    """A line's words and marks, from the start of its message. Anything with a digit, and any path, is a value."""
+def _is_long(line: str) -> bool:
+    return line.count(" ") >= _MOST_WORDS
+
+
+def _has_sentences(line: str) -> bool:
+    return line.endswith((".", "?", "!")) and ". " in line.rstrip(". ")
+
+
+def _come_from_patterns(lines: Sequence[str], *, strictly: bool) -> bool:
+    """Whether many lines differ from another only in their values, or are copies, as a message may have no values."""
+    tokens_of = {line: _tokens(_masked(line)) for line in set(lines)}
+    variants = _recurring(Counter(tokens_of.values()))
+    copies = _recurring(Counter(tokens_of[line] for line in lines))
+    share_copied = sum(copies) / len(lines) if len(lines) >= _FEWEST_COPIED_LINES else 0
+    if share_copied >= _NEARLY_ALL_COPIED:
+        return True
+    are_copies_of_several = share_copied >= _MANY_COPIED and len(copies) >= _SEVERAL_MESSAGES
+    return not strictly and (are_copies_of_several or sum(variants) >= _FROM_A_PATTERN * len(tokens_of))
+
+
+def _recurring(counts: Counter[Pattern]) -> list[int]:
+    return [count for tokens, count in counts.items() if count > 1 and any(map(is_word, tokens))]
+
+
+def _masked(line: str) -> str:
+    """The start of a line, with 0 for each number but a status."""
+    line = line[:_MOST_CHARS]
+    if access := _ACCESS.search(line):
+        return f"{access[1]} {access[2]}"
+    if status := _STATUS.search(line):
+        before, after = (_DIGITS.sub("0", part) for part in (line[: status.start()], line[status.end() :]))
+        return f"{before}{status[1]} {status[2]}{after}"
+    return _DIGITS.sub("0", line)
+
+
+def _plain(masked: str) -> str:
+    """A masked line without what is no part of its message: the level, dates, units, and names in brackets."""
+    line = log_words.after_the_level(_SYSLOG_HEADER.sub("", masked))
+    line = _UNIT.sub("", _TIME.sub("0", line))
+    line = _BRACKETS.sub(lambda found: found[0] if log_words.severity([found[0]]) else "0", line)
+    return _BEFORE_A_FIELD.sub(";", line)
+
+
+def _tokens(masked: str) -> Pattern:
+    """A line's words and marks, from the start of its message. Anything with a 0, and any path, is a value."""
     tokens: list[str] = []
-    masked = _SYSLOG_HEADER.sub("", _DIGITS.sub("0", line[:_MOST_CHARS]))
-    masked = _UNIT.sub("", _TIME.sub("0", masked))
-    for found in _TOKEN.finditer(log_words.without_levels(masked)):
+    for found in _TOKEN.finditer(_plain(masked)):
         if found.lastgroup == "chunk":
             new = _read_chunk(found[0])
         else:
-            new = [{"value": VALUE, "pause": found[0], "stop": STOP}[str(found.lastgroup)]]
+            new = [found["call"] or found["pause"] or (VALUE if found["value"] else STOP)]
         for token in new:
             if is_word(token) or (tokens and is_word(tokens[-1])):
                 tokens.append(token)
@@ -125,8 +175,11 @@ def _tokens(line: str) -> Pattern:
 
 
 def _read_chunk(chunk: str) -> list[str]:
+    if _PART_OF_A_STATUS.fullmatch(chunk):
+        return [chunk]
     if word := _WORD_AND_END.fullmatch(chunk):
-        return [word[1], STOP] if word[2] else [word[1]]
+        is_logger = "." in word[1] and not log_words.severity([word[1]])
+        return [word[1], STOP] if word[2] or is_logger else [word[1]]
     return [VALUE if any(map(str.isalnum, chunk)) else STOP]
 
 

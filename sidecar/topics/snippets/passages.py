@@ -102,7 +102,8 @@ def start_of(text: str, chars: int = PASSAGE_CHARS) -> str:
 
 def _without_syntax(value: str) -> str:
     """The value without HTML, or a log record's message alone. Tags and other fields would use up a passage."""
-    if "<" not in value and "=" not in value and "{" not in value:  # one character is far quicker to find than two
+    # One character is far quicker to find than two.
+    if "<" not in value and "=" not in value and "{" not in value and "\n" not in value:
         return value
     return markup.strip(value) if "</" in value and _HTML.search(value) else log_lines.message_of(value)
 
