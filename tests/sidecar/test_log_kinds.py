@@ -48,6 +48,7 @@ def written(*templates):
         {"03-04 10:00:07.1 {n} {n} I Radio: signal lost": "signal lost"},
         {"node-{n} 10:00:07 SYS KERNEL INFO tick {n}": "tick", "cache.warmUp() ok {n}": "cache.warmUp ok"},
         {"connection from 10.0.0.{n}": "connection from", "connection closed": "connection closed"},
+        {"10:00:07, Info      SETUP    Package was staged {n}": "Package was staged"},
         {"10:00:07 Backup ended with ERROR {n}": "Backup ended"},
     ],
 )
@@ -58,6 +59,11 @@ def test_each_pattern_has_one_key(keys):
 def test_a_word_that_mostly_selects_other_messages_is_no_key():
     lines = written("Server {n}", "Lost the server at {n}", "Cannot reach server {n}")
     assert {kind.best_key for kind in kinds.find(lines, [], 20)} == {"Lost the server", "Cannot reach server"}
+
+
+def test_lines_that_occur_once_get_the_key_that_they_share():
+    lines = ["Login for ann failed: bad password", "Sync with bob stopped: bad password", "Cache is warm"]
+    assert [kind.best_key for kind in kinds.find(lines, [], 20)] == ["bad password"]
 
 
 def test_the_settings_hide_keys_in_any_inflection():
@@ -83,12 +89,24 @@ def test_a_key_that_the_cluster_counts_otherwise_gives_way_to_the_next():
         ([Hit((), (line,)) for line in written("Lease {n} was lost. Will retry shortly.")], True),
         ([Hit((), (line,)) for line in written("onStep {n}", "onPause {n}")], True),
         ([Hit((), (line,)) for line in written("app.log 2025-03-04 host-{n} 10:00:07 INFO {text}")], True),
+        ([Hit((), (line,)) for line in written("2025-03-04T10:00:07Z gate mailer[{n}]: {text}")], True),
         ([Hit((), (line,)) for line in written("[10:00:07] {user}: {text}")], False),
         ([Hit(("Lost parcel",), (line,)) for line in written("Order {n} never came")], False),
         ([Hit((), (line,)) for line in written("We met {text} on day {n}")], False),
         ([Hit((), (line,)) for line in written("Write to us at Elm Street") + written("{text} complain")[:16]], False),
     ],
-    ids=["values", "copies", "sentences", "one word", "time and level", "chat", "titles", "prose", "one repeated mail"],
+    ids=[
+        "values",
+        "copies",
+        "sentences",
+        "one word",
+        "level",
+        "program",
+        "chat",
+        "titles",
+        "prose",
+        "one repeated mail",
+    ],
 )
 def test_log_lines_are_told_from_other_text(hits, expected):
     assert patterns.are_log_lines(hits) == expected

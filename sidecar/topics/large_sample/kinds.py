@@ -17,6 +17,7 @@ _MOST_WORDS = 7
 _BEST_WORDS = 5
 _KEYS_TO_TRY = 2  # for a kind
 _OWN = 0.9  # a phrase is a kind's own if this share of the lines that hold it are of that kind
+_ALIKE = 2 / 3
 
 _WORD = re.compile(r"\w+")
 _COMPOUND = re.compile(r"[a-z][A-Z]\w*(?:Error|Exception)$|^[A-Z]+_[A-Z_]+$")  # one word that says as much as several
@@ -51,12 +52,18 @@ def find(
         expected = (usual[pattern] + 0.5) * len(lines) / len(others) if others else 0.0
         return float((own[pattern] - expected) / (expected + 1) ** 0.5)
 
-    recurring = [pattern for pattern in own if own[pattern] > 1 and surprise(pattern) > 0]
+    risen = [pattern for pattern in own if surprise(pattern) > 0]
     kinds: list[Kind] = []
     selected: set[Pattern] = set()  # by the keys so far
-    for pattern in sorted(recurring, key=surprise, reverse=True)[:count]:
+
+    def is_worth_a_row(pattern: Pattern, key: Pattern) -> bool:
+        if own[pattern] == 1:  # lines that occur once may still report the same fault
+            return bool(log_words.severity(key)) and selected.isdisjoint(sample.holders(key))
+        return pattern not in selected or sample.own_share(pattern, key) >= _OWN
+
+    for pattern in sorted(risen, key=surprise, reverse=True)[:count]:
         phrases = sample.ranked_phrases(pattern, is_allowed)[:_KEYS_TO_TRY]
-        if phrases and (pattern not in selected or sample.own_share(pattern, phrases[0]) >= _OWN):
+        if phrases and is_worth_a_row(pattern, phrases[0]):
             selected.update(sample.holders(phrases[0]))
             kinds.append(Kind({_spelt(phrase): sum(own[one] for one in sample.holders(phrase)) for phrase in phrases}))
     return kinds
@@ -79,18 +86,18 @@ class _Sample:
         phrases = [phrase for phrase in _phrases(pattern) if is_allowed(_spelt(phrase))]
         words = [(word,) for word in pattern if patterns.is_word(word) and not log_words.is_link(word)]
         allowed = phrases or [word for word in words if is_allowed(*word)]
-        return sorted((phrase for phrase in allowed if not self._is_vague(pattern, phrase)), key=score, reverse=True)
+        return sorted((phrase for phrase in allowed if self._can_name(pattern, phrase)), key=score, reverse=True)
 
     def own_share(self, pattern: Pattern, phrase: Pattern) -> float:
         """Of the lines that hold the phrase, the share that have the pattern."""
         return self._counts[pattern] / self._lines(self.holders(phrase))
 
-    def _is_vague(self, pattern: Pattern, phrase: Pattern) -> bool:
-        """Whether the phrase is one word that is mostly found in lines that begin otherwise, such as "server"."""
-        if len(phrase) > 1 or _COMPOUND.search(phrase[0]):
-            return False
+    def _can_name(self, pattern: Pattern, phrase: Pattern) -> bool:
+        """Whether a phrase recurs. A plain word, such as "server", must do so mostly in lines that begin alike."""
         holders = self.holders(phrase)
-        return 2 * self._lines(one for one in holders if one[0] == pattern[0]) < self._lines(holders)
+        is_plain_word = len(phrase) == 1 and not _COMPOUND.search(phrase[0])
+        alike = [one for one in holders if one[0] == pattern[0] or not is_plain_word]
+        return self._lines(alike) >= max(2, _ALIKE * self._lines(holders))
 
     def _lines(self, some: Iterable[Pattern]) -> int:
         return sum(self._counts[pattern] for pattern in some)

@@ -46,7 +46,7 @@ _TOKEN = re.compile(
     | (?P<call>   [a-zA-Z_][a-zA-Z_.]*+ ) \(\)
     | (?P<chunk>  [{_UNSPACED}]++ | (?:[^\s{_UNSPACED}=,;:()\[\]{{}}<>|"，。：] | :(?=[^\s0]))++ )
     | (?P<pause>  [:,](?=\ ) )
-    | (?P<stop>   [^\ ] )
+    | (?P<stop>   [^\ ] | \ {{3,}}+ )  # spaces may part columns
     """,
     re.VERBOSE,
 )
@@ -58,6 +58,7 @@ _UNIT = re.compile(r"(?<=0) (?:[KMGT]i?B|B|ms)\b")
 _STAMP = re.compile(r"\d:\d\d?:\d|^\W{0,2}\d{6}")  # a time of day, or a date or seconds in digits alone
 _TIME = re.compile(r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:0 )?[A-Z][a-z]{2} +0(?= 0:0)")
 _SYSLOG_HEADER = re.compile(r"^(?:<0>)?[A-Z][a-z]{2} +0 0:0:0 \S+ \S+: ")  # the time, the host and the program
+_PROGRAM = re.compile(rf"\w\)?\[0\]: |{_SYSLOG_HEADER.pattern}")
 
 
 def line_of(hit: Hit) -> str:
@@ -67,7 +68,7 @@ def line_of(hit: Hit) -> str:
 
 
 def are_log_lines(hits: Sequence[Hit]) -> bool:
-    """Whether the texts are untitled, and have a time and a level or come from a few patterns."""
+    """Whether the texts are untitled, and have a log's header or come from a few patterns."""
     hits = hits[:_JUDGED_LINES]
     titled = sum(any(" " in title for title in hit.title) for hit in hits)
     if len(hits) < _FEWEST_LINES or 2 * titled > len(hits):
@@ -79,7 +80,7 @@ def are_log_lines(hits: Sequence[Hit]) -> bool:
     def are_most(test: Callable[[str], object]) -> bool:
         return sum(bool(test(line)) for line in lines) > _MOST * len(lines)
 
-    if are_most(_has_time_and_level):
+    if are_most(_has_header):
         return True
     seem_written_by_people = are_most(_is_long) or are_most(log_words.is_personal)
     if seem_written_by_people and not are_most(_has_time):
@@ -110,8 +111,10 @@ def _has_time(line: str) -> bool:
     return bool(_STAMP.search(line[:_HEADER_CHARS]))
 
 
-def _has_time_and_level(line: str) -> bool:
-    return _has_time(line) and log_words.has_level(line[:_HEADER_CHARS])
+def _has_header(line: str) -> bool:
+    """Whether a line starts with a time, and with a level or a program's name."""
+    start = line[:_HEADER_CHARS]
+    return _has_time(start) and (log_words.has_level(start) or bool(_PROGRAM.search(_DIGITS.sub("0", start))))
 
 
 def _is_long(line: str) -> bool:
