@@ -11,13 +11,14 @@ import Stemmer
 
 from sidecar.config.settings import Settings
 from sidecar.topics.large_sample import log_words, patterns
-from sidecar.topics.large_sample.patterns import PAUSES, STOP, VALUE, Pattern
+from sidecar.topics.large_sample.log_tokens import PAUSES, STOP, VALUE, is_word
+from sidecar.topics.large_sample.patterns import Pattern
 
 _MOST_WORDS = 7
 _BEST_WORDS = 5
 _KEYS_TO_TRY = 2  # for a kind
 _OWN = 0.9  # a phrase is a kind's own if this share of the lines that hold it are of that kind
-_ALIKE = 2 / 3
+_ALIKE = 2 / 3  # of the lines that hold a key of one word must begin as its kind does
 
 _WORD = re.compile(r"\w+")
 _COMPOUND = re.compile(r"[a-z][A-Z]\w*(?:Error|Exception)$|^[A-Z]+_[A-Z_]+$")  # one word that says as much as several
@@ -84,7 +85,7 @@ class _Sample:
             return _score(phrase, self.own_share(pattern, phrase), comes_first=phrase == pattern[: len(phrase)])
 
         phrases = [phrase for phrase in _phrases(pattern) if is_allowed(_spelt(phrase))]
-        words = [(word,) for word in pattern if patterns.is_word(word) and not log_words.is_link(word)]
+        words = [(word,) for word in pattern if is_word(word) and not log_words.is_link(word)]
         allowed = phrases or [word for word in words if is_allowed(*word)]
         return sorted((phrase for phrase in allowed if self._can_name(pattern, phrase)), key=score, reverse=True)
 
@@ -137,8 +138,10 @@ def _phrases(pattern: Pattern) -> Iterator[Pattern]:
         words = [at for at in range(len(run)) if not is_joint[at]]
         starts = [at for at in words if at == 0 or is_joint[at - 1]]
         ends = [at + 1 for at in words if at + 1 == len(run) or is_joint[at + 1]]
-        if len(words) == 1 and len(with_link := run[words[0] :][:2]) == 2 and patterns.is_word(with_link[1]):
-            yield with_link
+        if len(words) == 1:
+            word, *after = run[words[0] :]
+            if after and is_word(after[0]):
+                yield word, after[0]
         for start in starts:
             within_reach = [end for end in ends if start < end <= start + _MOST_WORDS]
             for end in within_reach or [start + _BEST_WORDS]:

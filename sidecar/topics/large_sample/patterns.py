@@ -3,23 +3,17 @@
 A pattern is a tuple of words and marks. `Lease 7 lost, retrying` has `("Lease", VALUE, "lost", ",", "retrying")`.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from clustering import Hit
 from clustering.text.log_lines import message_of
-from sidecar.topics.large_sample import log_words
+from sidecar.topics.large_sample import log_tokens, log_words
+from sidecar.topics.large_sample.log_tokens import VALUE, Tokens, is_word
 
-Pattern = tuple[str, ...]
+Pattern = Tokens
 
-VALUE = "*"
-PAUSES = (":", ",")  # a phrase can run across these, but not across a value or a `STOP`
-STOP = "."
-_MARKS = {VALUE, STOP, *PAUSES}
-
-_MOST_CHARS, _MOST_TOKENS = 600, 60  # that are read of a line
 _FEW_VALUES, _MANY_VALUES = 3, 8  # different words in one place, which make it a value's place
 
 _JUDGED_LINES = 100
@@ -29,36 +23,7 @@ _FROM_A_PATTERN = 0.4  # of the distinct lines share their pattern with another
 _NEARLY_ALL_COPIED, _MANY_COPIED = 0.85, 0.55  # of all the lines do
 _FEWEST_COPIED_LINES = 30
 _SEVERAL_MESSAGES = 3  # one mail that was sent many times is no log
-_HEADER_CHARS = 120  # in which a line has its time and its level
 _MOST_WORDS = 30
-
-_DIGITS = re.compile(r"\d+")
-# A status is the one number that is part of the message. Of a line in an access log, it is all of the message.
-_STATUS = re.compile(r"((?:[Ss]tatus(?:[_ ]?[Cc]ode)?|HTTP))[:= ] ?([1-5]\d\d)(?![\w.])")
-_ACCESS = re.compile(r' (HTTP/[\d.]++)" ([1-5]\d\d) ')
-_PART_OF_A_STATUS = re.compile(r"[1-5]\d\d|HTTP/[1-9][\d.]*")
-_BRACKETS = re.compile(r'\[[^]\n"]{0,160}+]')
-_BEFORE_A_FIELD = re.compile(r"(?:,|(?<=[1-5]\d\d))(?= [\w.]++(?:=|: 0))")  # as in "refused, client: 0"
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = re.compile(
-    rf"""
-      (?P<value>  \w++\[0\] | \[[^\s\]]*+\] | <\w++> | (?<!\w)'[^'\n]{{0,80}}'(?!\w) )  # sshd[7], [main], 'name'
-    | (?P<call>   [a-zA-Z_][a-zA-Z_.]*+ ) \(\)
-    | (?P<chunk>  [{_UNSPACED}]++ | (?:[^\s{_UNSPACED}=,;:()\[\]{{}}<>|"，。：] | :(?=[^\s0]))++ )
-    | (?P<pause>  [:,](?=\ ) )
-    | (?P<stop>   [^\ ] | \ {{3,}}+ )  # spaces may part columns
-    """,
-    re.VERBOSE,
-)
-# A word may end in a sentence's full stop, or in a number that analyzers part from it, as in `core.7`.
-_LETTERS = r"(?:[^\W\d]|[^\x00-\x7f])++"
-_CLASS_NAME = r"[a-zA-Z.]+[A-Z][a-zA-Z]++"  # analyzers keep `java.io.IOException` as one word
-_WORD_AND_END = re.compile(rf"({_LETTERS}(?:['/]{_LETTERS})?+(?:-{_LETTERS})*+|{_CLASS_NAME})([.!?]++0?)?")
-_UNIT = re.compile(r"(?<=0) (?:[KMGT]i?B|B|ms)\b")
-_STAMP = re.compile(r"\d:\d\d?:\d|^\W{0,2}\d{6}")  # a time of day, or a date or seconds in digits alone
-_TIME = re.compile(r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:0 )?[A-Z][a-z]{2} +0(?= 0:0)")
-_SYSLOG_HEADER = re.compile(r"^(?:<0>)?[A-Z][a-z]{2} +0 0:0:0 \S+ \S+: ")  # the time, the host and the program
-_PROGRAM = re.compile(rf"\w\)?\[0\]: |{_SYSLOG_HEADER.pattern}")
 
 
 def line_of(hit: Hit) -> str:
@@ -80,41 +45,27 @@ def are_log_lines(hits: Sequence[Hit]) -> bool:
     def are_most(test: Callable[[str], object]) -> bool:
         return sum(bool(test(line)) for line in lines) > _MOST * len(lines)
 
-    if are_most(_has_header):
+    if are_most(log_tokens.has_header):
         return True
     seem_written_by_people = are_most(_is_long) or are_most(log_words.is_personal)
-    if seem_written_by_people and not are_most(_has_time):
+    if seem_written_by_people and not are_most(log_tokens.has_time):
         return False
     return _come_from_patterns(lines, strictly=are_most(_has_sentences))
 
 
 def find(lines: Sequence[str]) -> list[Pattern]:
     """The pattern of each line."""
-    masked = list(map(_masked, lines))
-    tokens_of = {line: _tokens(line) for line in set(masked)}
+    masked = list(map(log_tokens.mask, lines))
+    tokens_of = {line: log_tokens.split(line) for line in set(masked)}
     counts = Counter(tokens_of[line] for line in masked)
     pattern_of = dict(_generalised((), sorted(counts), 0, counts))
     return [pattern_of[tokens_of[line]] for line in masked]
-
-
-def is_word(token: str) -> bool:
-    return token not in _MARKS
 
 
 def has_phrase(tokens: Pattern) -> bool:
     """Whether some run of constant words has two that say something."""
     runs = (run for are_words, run in groupby(tokens, is_word) if are_words)
     return any(sum(not log_words.is_link(word) for word in run) >= 2 for run in runs)
-
-
-def _has_time(line: str) -> bool:
-    return bool(_STAMP.search(line[:_HEADER_CHARS]))
-
-
-def _has_header(line: str) -> bool:
-    """Whether a line starts with a time, and with a level or a program's name."""
-    start = line[:_HEADER_CHARS]
-    return _has_time(start) and (log_words.has_level(start) or bool(_PROGRAM.search(_DIGITS.sub("0", start))))
 
 
 def _is_long(line: str) -> bool:
@@ -127,7 +78,7 @@ def _has_sentences(line: str) -> bool:
 
 def _come_from_patterns(lines: Sequence[str], *, strictly: bool) -> bool:
     """Whether many lines differ from another only in their values, or are copies, as a message may have no values."""
-    tokens_of = {line: _tokens(_masked(line)) for line in set(lines)}
+    tokens_of = {line: log_tokens.split(log_tokens.mask(line)) for line in set(lines)}
     variants = _recurring(Counter(tokens_of.values()))
     copies = _recurring(Counter(tokens_of[line] for line in lines))
     share_copied = sum(copies) / len(lines) if len(lines) >= _FEWEST_COPIED_LINES else 0
@@ -139,62 +90,6 @@ def _come_from_patterns(lines: Sequence[str], *, strictly: bool) -> bool:
 
 def _recurring(counts: Counter[Pattern]) -> list[int]:
     return [count for tokens, count in counts.items() if count > 1 and any(map(is_word, tokens))]
-
-
-def _masked(line: str) -> str:
-    """The start of a line, with 0 for each number but a status."""
-    line = line[:_MOST_CHARS]
-    if access := _ACCESS.search(line):
-        return f"{access[1]} {access[2]}"
-    if status := _STATUS.search(line):
-        before, after = (_DIGITS.sub("0", part) for part in (line[: status.start()], line[status.end() :]))
-        return f"{before}{status[1]} {status[2]}{after}"
-    return _DIGITS.sub("0", line)
-
-
-def _plain(masked: str) -> str:
-    """A masked line without what is no part of its message: the level, dates, units, and names in brackets."""
-    line = log_words.after_the_level(_SYSLOG_HEADER.sub("", masked))
-    line = _UNIT.sub("", _TIME.sub("0", line))
-    line = _BRACKETS.sub(lambda found: found[0] if log_words.severity([found[0]]) else "0", line)
-    return _BEFORE_A_FIELD.sub(";", line)
-
-
-def _tokens(masked: str) -> Pattern:
-    """A line's words and marks, from the start of its message. Anything with a 0, and any path, is a value."""
-    tokens: list[str] = []
-    for found in _TOKEN.finditer(_plain(masked)):
-        if found.lastgroup == "chunk":
-            new = _read_chunk(found[0])
-        else:
-            new = [found["call"] or found["pause"] or (VALUE if found["value"] else STOP)]
-        for token in new:
-            if is_word(token) or (tokens and is_word(tokens[-1])):
-                tokens.append(token)
-            elif tokens:  # of several marks in a row, one is kept
-                tokens[-1] = VALUE if token == VALUE else STOP
-    message = _without_header(tokens)[:_MOST_TOKENS]
-    return tuple(message if not message or is_word(message[-1]) else message[:-1])
-
-
-def _read_chunk(chunk: str) -> list[str]:
-    if _PART_OF_A_STATUS.fullmatch(chunk):
-        return [chunk]
-    if word := _WORD_AND_END.fullmatch(chunk):
-        is_logger = "." in word[1] and not log_words.severity([word[1]])
-        return [word[1], STOP] if word[2] or is_logger else [word[1]]
-    return [VALUE if any(map(str.isalnum, chunk)) else STOP]
-
-
-def _without_header(tokens: list[str]) -> list[str]:
-    """The tokens from the first clause that has two words in a row, or a word for a fault. Hosts and loggers go."""
-    clause_start = 0
-    for at, token in enumerate(tokens[:-1]):
-        if token == STOP or token in PAUSES:
-            clause_start = at + 1
-        elif is_word(token) and (is_word(tokens[at + 1]) or log_words.severity([token])):
-            return tokens[clause_start:]
-    return tokens
 
 
 def _generalised(
