@@ -25,6 +25,7 @@ _SAME_THING = 0.6  # a phrase names the same thing as another that this share of
 _BROADER = 4  # unless the other has more than this many times as many
 _SAME_HITS = 0.8  # with nothing to compare with, the parts of a thing are wanted too
 _LEAST_SCORE = 0.02  # a poor name is still evidence that something rose
+_GOOD_NAME = 0.3
 _CONSTANT = re.compile(r"\b[A-Z][A-Z\d]*+_[A-Z\d_]++\b")
 
 
@@ -42,13 +43,14 @@ def telling_apart(
     found = pipeline.find_candidates(reading, alone=copies > 1)
     held = found.over_holders(copies) if found.size else np.zeros(0)
     excess = _excess(held, len(hits), others.count(corpus, found.examples), len(others)) if others else np.sqrt(held)
-    # A month's name rises when its month comes.
-    excess[(held < _FEWEST_HITS) | _are_dates(found.examples, corpus)] = 0
+    excess[held < _FEWEST_HITS] = 0
     kept = np.argsort(-excess, kind="stable")[: min(_RANKED * max(count, _FEWEST_WANTED), np.count_nonzero(excess > 0))]
     ranking = pipeline.rank(reading, request, pipeline.tuning_for(corpus, request.model), found.only(kept))
     scores, held = np.maximum(ranking.scores, _LEAST_SCORE), held[kept]
     # With nothing to compare with, the commonest phrases would win, and they are the dullest.
     worth = excess[kept] * (np.sqrt(scores) if others else scores) * ranking.is_allowed
+    # A month's name rises when its month comes.
+    worth[_are_dates(ranking.evidence.candidates.examples, scores, corpus)] = 0
 
     labels = dict.fromkeys(list(ranking.names.offered(copies))[:count], 1.0)
     speller, found = Speller(corpus, ranking.names.labels), ranking.evidence.candidates
@@ -69,11 +71,12 @@ def telling_apart(
     return labels
 
 
-def _are_dates(phrases: Spans, corpus: Corpus) -> Flags:
-    """Whether each holds the name of a month or a day, and is not all in capitals as "Black Friday" is."""
+def _are_dates(phrases: Spans, scores: Floats, corpus: Corpus) -> Flags:
+    """Whether each holds the name of a month or a day, and is no good name in capitals as "Black Friday" is."""
     is_calendar = corpus.words.traits.take(corpus.word) & CALENDAR > 0
     dates, plain = (np.append(0, flags.cumsum()) for flags in (is_calendar, corpus.tokens.capital == 0))
     is_name = (plain[phrases.last + 1] == plain[phrases.first]) & (phrases.last > phrases.first)
+    is_name &= scores >= _GOOD_NAME
     are_dates: Flags = (dates[phrases.last + 1] > dates[phrases.first]) & ~is_name
     return are_dates
 

@@ -43,6 +43,7 @@ _SYLLABIC = "\u0900"  # from here on, one character can be a syllable or a word
 _DOTTED = re.compile(r"\w\.[a-z]{2}")
 _DOTTED_NAME = re.compile(r"(?!www\.)\w+\.(?:js|net|io|ai|com|org)|[\w.]+(?:exception|error)")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|er|e|ème)")
+_AROUND_A_MONTH = re.compile(r"\d+-?([^\W\d]+)-?\d+")
 _WORDS_PER_SLICE = 2000
 _TRIES = 6  # with fewer, some words of every list keep pushing each other out, and each costs a new analysis
 _ENTRY = np.dtype(
@@ -185,10 +186,16 @@ def _roles(words: list[str], language: Language) -> list[int]:
     verbs = language.pattern("verb")
     for at, word in compress(enumerate(words), [role == WORD for role in roles]):
         if not (1 < len(word) <= LONGEST_WORD and word < _SYLLABIC and word.isalpha()):
-            roles[at] = _unusual_role(word)
+            roles[at] = STOP if _is_date(word, language) else _unusual_role(word)
         elif verbs.search(word):
             roles[at] = VAGUE
     return roles
+
+
+def _is_date(word: str, language: Language) -> bool:
+    """Whether the word is a whole date, such as "7-apr-1987" or "12mar24"."""
+    found = _AROUND_A_MONTH.fullmatch(word)
+    return bool(found and _listed_traits(language).get(found[1], 0) & IN_DATE)
 
 
 def _unusual_role(word: str) -> int:

@@ -44,6 +44,12 @@ def test_a_date_is_no_phrase_but_a_name_with_a_day_in_it_is(date):
     assert date not in found
 
 
+def test_a_date_in_one_word_is_no_key():
+    found = telling_phrases([f"{town}: grain report 7-APR-1987, as of 12Mar2024" for town in TOWNS], USUAL, count=100)
+    assert "grain report" in found
+    assert not [label for label in found if "1987" in label or "2024" in label]
+
+
 def test_a_background_that_was_read_once_serves_as_its_hits_do():
     read = read_background(USUAL + NEW, budget=2, deadline=math.inf, language=None, model=None)
     assert telling_phrases(USUAL + NEW, read.only(range(len(USUAL)))) == telling_phrases(USUAL + NEW, USUAL)

@@ -1,6 +1,7 @@
 """Which keys rose by more than luck, and which of them are offered where they hold the same documents."""
 
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -70,6 +71,40 @@ def test_a_key_holds_its_words_with_other_endings():
 
 def test_a_dull_word_is_offered_only_if_it_is_new():
     assert offered(steady=(0.1, range(40), 120), curl=(0.1, range(50, 70), 1)) == ["curl"]
+
+
+def test_routine_reports_are_news_only_by_a_proper_name_or_by_something_new():
+    keys = {"quarterly dividend": (0.7, range(40), 120), "Acme Bank": (0.6, range(50, 70), 40)}
+    keys |= {"ERR_FULL": (0.1, range(80, 90), 0), "March Two": (0.1, range(100, 110), 0)}
+    routine = [replace(rise(key, *numbers), is_routine=True) for key, numbers in keys.items()]
+    assert set(events.names(routine)) == {"Acme Bank", "ERR_FULL"}
+    assert set(offered(**keys)) == set(keys)
+
+
+def test_reports_are_routine_if_most_of_them_are_lists_of_figures():
+    texts = [
+        "Net 1,204,000 vs 980,000",
+        "Hogs 50 cts up at 47.25",
+        "The bank has named 2 new members of its board",
+    ]
+    sample = SampleTexts([Hit((), (text,)) for text in texts])
+    assert [sample.are_mostly_figures(frozenset(some)) for some in ((0, 1, 2), (1, 2))] == [True, False]
+
+
+def test_a_detail_does_not_name_a_large_event_that_has_no_name():
+    assert offered(acquiring=(0.15, range(40), 200), Boeing=(0.8, range(4), 0)) == []
+
+
+def test_a_broad_event_does_not_hide_a_sharper_one_that_it_touches():
+    assert set(offered(profits=(0.6, range(30), 100), Dome=(0.6, range(22, 40), 45))) == {"profits", "Dome"}
+
+
+def test_the_larger_a_share_of_the_background_the_matches_are_the_less_evidence_is_needed():
+    def is_real(count, others):
+        return rises.Test(1000, others, 0, rises.testable(10_000, 1000, others)).rise("key", 1, count, 0).is_real
+
+    assert is_real(11, others=2000)  # by a chance of 1 in 180,000
+    assert not is_real(3, others=75_000)  # though its chance is 1 in 440,000
 
 
 def test_copies_of_a_text_are_one_though_they_greet_different_people():

@@ -33,7 +33,8 @@ class _Event:
         if first.count > _GENERAL * first.size and rise.ratio >= _SHARPER * first.ratio:
             return False  # "error" may double while a new kind of error is the news
         by_chance = max(0.1 + 2 * first.count / first.size, _DIGESTS / max(1, len(rise.holders)))
-        return share >= _INSIDE or (share > by_chance and not rise.without(share).is_real)
+        is_lifted = share > by_chance and rise.ratio <= first.ratio and not rise.without(share).is_real
+        return share >= _INSIDE or is_lifted
 
     def is_part_of(self, rise: Rise) -> bool:
         """Whether the key stands for more of the same event, as "strike" does beside "pickets"."""
@@ -50,7 +51,8 @@ class _Event:
         def worth(rise: Rise) -> float:
             return rise.score * math.sqrt(rise.evidence * max(1, len(rise.holders)))
 
-        usable = [one for one in self.rises if _can_name(one)]
+        fewest = self.rises[0].count / _MOST_TIMES_LARGER
+        usable = [one for one in self.rises if one.count >= fewest and _can_name(one)]
         surest = max((one.evidence for one in usable), default=0)
         if surest < _NEARLY_AS_SURE**2 * self.rises[0].evidence:
             return None
@@ -100,6 +102,14 @@ def _hold_the_same(rise: Rise, other: Rise) -> bool:
 
 
 def _can_name(rise: Rise) -> bool:
-    """A word that is all but new is itself the news, however poor a name."""
+    """A word that is all but new is itself the news, however poor a name.
+
+    Routine reports repeat their formulas, such as "quarterly dividend". They need a proper name, or something new.
+    """
     ratio = max(rise.ratio, rise.group_ratio)
-    return ratio >= _NEW or rise.score >= (_LEAST_SCORE_IF_STEEP if ratio >= _STEEP else _LEAST_SCORE)
+    is_new = ratio >= _NEW
+    reads_well = rise.score >= (_LEAST_SCORE_IF_STEEP if ratio >= _STEEP else _LEAST_SCORE)
+    if not rise.is_routine:
+        return is_new or reads_well
+    is_one_word = " " not in rise.key
+    return (reads_well and rise.key.istitle()) or (is_new and rise.is_real and (reads_well or is_one_word))

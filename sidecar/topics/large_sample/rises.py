@@ -15,7 +15,9 @@ _HINT = math.log(300)  # evidence that counts only beside other keys'
 _SHARED = 0.5  # keys go together if they share this much of the smaller's documents,
 _SHARED_OF_LARGER, _FEWEST_SHARED = 0.3, 4  # this much of the larger's, and so many
 _MOST_GROUPS, _MOST_IN_A_GROUP = 6, 5
-_GROUP_PENALTY = math.log(2)  # groups are a second chance for luck
+_PHRASES_FOR_A_GROUP = 4  # far fewer groups than phrases have the chance to rise
+# How many times larger than the matches the background is. Both were fitted to the luckiest phrase of random weeks.
+_EVEN_TIMES, _MOST_TIMES = 26, 200
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Rise:
     other_size: float
     least_evidence: float
     holders: frozenset[int] = frozenset()  # in the sample
+    is_routine: bool = False  # its documents are mostly figures, as prices and results are
     group_ratio: float = 0.0  # if it rose beyond luck only in a group of keys, the `ratio` of that group
 
     @cached_property
@@ -82,6 +85,16 @@ class Test:
         return [self.rise(key, scores[key], count, background.counts[key]) for key, count in held]
 
 
+def testable(phrases: float, matches: int, others: int) -> float:
+    """The number of phrases to allow for, if the matches' vocabulary is that of so many `phrases`.
+
+    A phrase that even at its luckiest could not pass the test adds no risk (Tarone, 1990). Where the matches are a
+    third of all documents, a phrase needs ten of them to pass, and few have so many. Among a fiftieth, it needs three.
+    """
+    times = (matches + others) / max(1, matches)
+    return phrases * min(max(1, times), _MOST_TIMES) / _EVEN_TIMES
+
+
 def likeliest(rises: Sequence[Rise], count: int) -> list[str]:
     """Some keys that are worth counting exactly: the steepest of those that seem real, and the surest."""
     steepest = sorted((one for one in rises if one.is_real), key=lambda one: -one.ratio)[: count // 2]
@@ -113,7 +126,7 @@ def groups_to_test(rises: Sequence[Rise]) -> list[list[Rise]]:
 
 def rose_together(together: Rise) -> bool:
     """Whether a group rose, by the counts of the documents that hold two of its keys."""
-    return together.evidence >= together.least_evidence + _GROUP_PENALTY
+    return together.evidence >= together.least_evidence - math.log(_PHRASES_FOR_A_GROUP)
 
 
 def _go_together(rise: Rise, other: Rise) -> bool:

@@ -154,11 +154,13 @@ class _Work:
         if keys and not any(in_matches.counts.values()):
             return Outcome("skipped", self._settings.algorithm, NO_KEY_IS_FOUND)
         # A small sample finds the luckiest phrase less often, but what it finds is tested on all the matches.
-        tried = texts.phrases_in(min(in_matches.size, FULL_SIZE))
+        phrases = texts.phrases_in(min(in_matches.size, FULL_SIZE))
+        tried = rises.testable(phrases, in_matches.size, in_background.size - shared or in_background.size)
         test = rises.Test(in_matches.size, in_background.size, shared, tried)
 
         def as_sampled(rise: Rise, its_holders: frozenset[int]) -> Rise:
-            return replace(rise.without(texts.share_of_copies(its_holders)), holders=its_holders)
+            originals = rise.without(texts.share_of_copies(its_holders))
+            return replace(originals, holders=its_holders, is_routine=texts.are_mostly_figures(its_holders))
 
         in_parts = comparison.contrast.in_many_buckets
         risen = [one for one in test.rises(scores, in_matches, in_background) if one.is_steep or in_parts]

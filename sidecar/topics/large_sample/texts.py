@@ -2,6 +2,7 @@
 
 import math
 import re
+import string
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,7 @@ _WORDS_AND_NUMBERS = re.compile(r"[^\s.,:;/'’()-]+")
 _INITIALS = re.compile(r"[^\W\d]{1,4}(?:[/-][^\W\d]{1,4})*")
 _SIGNATURE_CHARS = 40  # at the end of a text
 _NEARLY_ALWAYS = 0.8
+_FIGURES = 0.05  # of a text's characters are digits. Fewer than one in ten news stories, abstracts or tickets have more
 
 # Heaps' law says how a text's vocabulary grows. The second exponent was fitted to the luckiest phrase of random weeks.
 _HEAPS_EXPONENT, _PHRASES_EXPONENT = 0.6, 1.05
@@ -52,6 +54,11 @@ class SampleTexts:
     def share_of_copies(self, holders: frozenset[int]) -> float:
         """The share of the texts that only repeat another of them."""
         return 1 - len({self.originals[at] for at in holders}) / len(holders) if holders else 0.0
+
+    def are_mostly_figures(self, holders: frozenset[int]) -> bool:
+        """Whether most of the texts are lists of figures."""
+        texts = [self._texts[at] for at in holders]
+        return 2 * sum(sum(map(text.count, string.digits)) > _FIGURES * len(text) for text in texts) > len(texts)
 
     def is_signature(self, key: str) -> bool:
         """Whether the key is a few letters that stand at the end of texts and hardly anywhere else, as initials do."""
