@@ -49,6 +49,14 @@ def test_a_missing_shard_is_told_with_hits_and_without(visit, cluster):
         cluster.request("DELETE", f"/{name}")
 
 
+def test_a_shard_that_fails_while_the_words_are_counted_is_told(visit, gate, web):
+    partial = {"count": 0, "_shards": {"total": 2, "successful": 1, "failed": 1}}
+    gate.fault = lambda seen: "_count" in seen.path and seen.body and seen.answer(200, partial)
+    remarks = visit(f"?q=jaguar cubs&index={web}&mode=top").locator("#remarks")
+    expect(remarks).to_contain_text("Results are missing")
+    expect(remarks).not_to_contain_text("No document has every word")
+
+
 def test_a_cluster_that_is_down_is_told_in_a_visitors_words_and_can_be_tried_again(visit, gate, web):
     gate.fault = lambda seen: seen.reset()
     page = visit(f"?q=jaguar&index={web}")

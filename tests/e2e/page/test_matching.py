@@ -132,12 +132,13 @@ def test_a_tickets_number_or_key_finds_it_first(visit, tickets):
     assert shown_ids(search_for(page, "web-7")) == ["WEB-7", "c"]
 
 
-def test_a_key_among_other_words_finds_its_ticket_first(visit, cluster):
-    docs = {n: {"key": f"OPS-{n}", "title": f"Status of OPS-123: status {n}"} for n in range(30)}
-    docs["it"] = {"key": "OPS-123", "title": "Printer jams"}
+@pytest.mark.parametrize("field", ["key", "vorgang"])  # the second is mapped dynamically, and its name tells nothing
+def test_a_key_among_other_words_finds_its_ticket_first(visit, cluster, field):
+    docs = {n: {field: f"OPS-{n}", "title": f"Status of OPS-123: status {n}"} for n in range(30)}
+    docs["it"] = {field: "OPS-123", "title": "Printer jams"}
     with corpus.indexed(cluster, docs, {"properties": {"key": KEYWORD, "title": TEXT}}) as name:
         page = settled(visit(f"?index={name}"))
-        for words in ("OPS-123 status", "what is the status of ops-123?", "OPS-123 printer"):
+        for words in ("OPS-123 status", "the status of (ops-123)?", '"OPS-123" status', "OPS-123's status"):
             assert shown_ids(search_for(page, words))[0] == "it", words
         assert "it" not in shown_ids(search_for(page, "OPS-123 status -printer"))
 
@@ -176,7 +177,7 @@ def test_an_alternative_finds_what_its_word_does_and_a_minus_holds(visit, shop, 
 
 def test_a_sign_that_is_not_offered_is_ignored_and_that_is_said(visit, tickets):
     page = settled(visit(f"?index={tickets}"))
-    for words in ("jams*", "jams~2", '"printer jams"~3'):
+    for words in ("jams*", "jams~2", '"printer jams"~3', "printer NOT jams"):
         assert shown_ids(search_for(page, words)) == ["a"], words
         expect(page.locator("#remarks")).to_contain_text("were ignored")
     expect(search_for(page, "prin*").locator("#notice")).to_contain_text("were ignored")

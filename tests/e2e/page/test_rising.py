@@ -124,6 +124,7 @@ def test_logs_are_read_by_the_hour_on_a_phone(visit, cluster):
         rising(page, "certificate revoked")
         expect(page.locator("#lengths [aria-current]")).to_have_text("Hour")
         expect(row(page, "certificate revoked")).to_be_in_viewport(ratio=1)
+        assert page.locator("#chart b").last.inner_text() == page.inner_text("#heading").split()[0]
         row(page, "certificate revoked").click()
         expect(settled(page).locator("#heading")).to_contain_text("20 hits in")
         for part in ("#chart", "#hits time"):
@@ -168,13 +169,28 @@ def test_hits_and_their_chart_are_shown_when_the_topics_fail(visit, gate, compla
 
 
 def test_charts_that_fail_are_told_and_can_be_asked_for_again(visit, gate, complaints):
-    gate.fault = lambda seen: b"date_range" in seen.body and seen.answer(429, {})
+    gate.fault = lambda seen: b'"bars"' in seen.body and seen.answer(429, {})
     page = visit(f"?index={complaints}&mode=rising&period=week")
     rising(page, "melted handle", "burnt fuse")
     expect(page.locator("#remarks")).to_contain_text("The charts could not be loaded")
     gate.clear()
     page.get_by_role("link", name="Try again for charts").click()
     expect(page.locator("#chart")).to_be_visible()
+
+
+@pytest.mark.parametrize("asked", [b'"min0"', b'"ahead"', b'"significant_terms"'], ids=["dates", "matches", "rises"])
+def test_a_shard_that_fails_in_one_step_is_not_told_as_none(visit, complaints, asked):
+    def without_the_shard(route):
+        if asked not in route.request.post_data_buffer:
+            return route.continue_()
+        reply = route.fetch(post_data={**route.request.post_data_json, "query": {"match_none": {}}}).json()
+        return route.fulfill(json={**reply, "_shards": {"total": 2, "successful": 1, "failed": 1}})
+
+    link = f"?index={complaints}&mode=rising&period=week&topic=late delivery"
+    page = settled(visit(link, prepare=lambda page: page.route(re.compile("/_search"), without_the_shard)))
+    expect(page.locator("main")).to_contain_text("Part of the index could not be searched")
+    expect(page.get_by_role("link", name="Try again", exact=True)).to_be_visible()
+    expect(page.get_by_text(re.compile("There are no|No dates|No topic|Nothing"))).to_have_count(0)
 
 
 def test_words_that_match_nothing_are_told_and_fix_no_period(visit, complaints):
@@ -213,6 +229,12 @@ def test_it_reaches_back_over_empty_weeks_and_a_rise_in_share_is_drawn_rising(vi
     expect(page.locator("#chart small").last).to_have_text("Sep 20 – Oct 19")
 
 
+def test_a_bar_of_another_year_says_so(visit, news):
+    page = visit(f"?index={news}&mode=rising&period=day&until=1988-06-01")
+    expect(page.locator("#chart small").first).to_contain_text(", 1987")
+    expect(page.locator("#chart small").last).to_have_text("May 31")
+
+
 def test_clicks_and_typing_outlast_an_answer_that_is_loading(visit, gate, complaints):
     page = settled(visit(f"?index={complaints}&mode=rising&period=day&until=2019-07-01T00:00Z"))
     released = threading.Event()
@@ -234,6 +256,7 @@ def test_a_date_out_of_range_is_answered_and_the_steps_hold_still_on_a_phone(vis
     page = settled(visit(f"?index={complaints}&mode=rising&period=week", viewport=PHONE))
     earlier = page.get_by_role("link", name="Earlier")
     place = earlier.bounding_box()
+    assert min(page.get_by_label(name).bounding_box()["width"] for name in ("Until", "Date field")) > 100
     page.get_by_label("Until").fill("2024-01-01")
     expect(page.locator("#range")).to_contain_text("Jun 30, 2019")
     for _ in range(4):

@@ -1,5 +1,7 @@
 // Calls the cluster through the sidecar. The browser adds the viewer's credentials, and asks for them after a 401.
 
+import { counted } from "./dom.js";
+
 // The page is at <root>/_antfacets/ui. fetch refuses a URL with a password in it, so only origin and path are used.
 const ROOT = new URL("..", location.origin + location.pathname);
 
@@ -32,6 +34,14 @@ export async function call(target, body, signal) {
     .catch(() => null);
   if (!reply.ok || !content) throw new Failure(reply.status, content?.error);
   return content;
+}
+
+/** Says what a search left out, if anything. A shard that no node holds is not always counted as failed. */
+export function gapIn({ _shards: shards = {}, _clusters: clusters, timed_out: timedOut }) {
+  const missing = Math.max(shards.failed, shards.total - shards.successful);
+  if (missing) return `Part of the index could not be searched (${missing} of ${counted(shards.total, "shard")}).`;
+  if (clusters?.skipped) return "A remote cluster could not be searched.";
+  return timedOut ? "The search ran out of time before it had seen every document." : "";
 }
 
 /** A call that the page can do without: null if it is refused. It still fails with one of the statuses `fatal`. */

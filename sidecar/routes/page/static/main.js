@@ -14,7 +14,7 @@ import { showModes } from "./modes.js";
 import { hideNotice, showError, showNoHits, showSilence, showWait, showWelcome } from "./notice.js";
 import { dateFields } from "./period.js";
 import { arrive, leave } from "./place.js";
-import { gapIn, showRemarks } from "./remarks.js";
+import { showRemarks } from "./remarks.js";
 import { showChart, trendOf } from "./rising.js";
 import { countOutside, countOverTime, search } from "./search.js";
 import { again, current, follow, link, searchFor, settle } from "./state.js";
@@ -96,7 +96,7 @@ async function showResults(answer, asked, signal) {
   const { reply, period } = answer;
   const hasNoHits = period ? !period.hasMatches : !reply.hits.total.value && !asked.topics.length;
   signal.throwIfAborted();
-  if (hasNoHits) return showNoHits(answer, asked, gapIn(reply));
+  if (hasNoHits) return showNoHits(answer, asked);
   const nodes = nodesOf(reply, asked);
   const keys = nodes.map((node) => node.key);
   const overTime = period && (await countOverTime(answer, [...new Set([...keys, ...asked.topics])], asked, signal));
@@ -112,7 +112,7 @@ async function showResults(answer, asked, signal) {
   showPeriod(found, state);
   showStatus(found, nodes);
   showRemarks(found, nodes, state);
-  showTree(nodes, areComplete(reply), pinned, (node) => (period ? trendOf(node, found) : []));
+  showTree(nodes, areComplete(found), pinned, (node) => (period ? trendOf(node, found) : []));
   showMap(period ? [] : nodes, state);
   showChart(found, nodes, state);
   showHeading(found, nodes, state);

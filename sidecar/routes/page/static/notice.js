@@ -53,8 +53,7 @@ export function showSilence(state) {
   show("error", "The search is not answering", lines, [button(again(state), "Try again")]);
 }
 
-/** `gap` says what could not be searched, if anything. */
-export function showNoHits({ leftOut, mappingFailure, hasUnknownSigns }, state, shardGap) {
+export function showNoHits({ leftOut, mappingFailure, hasUnknownSigns, gap: shardGap }, state) {
   const gap = shardGap || (mappingFailure && WITHOUT_FIELDS);
   const advice = "Try fewer or other words. An index may leave out words that are too common, such as “the”.";
   const hints = [leftOutText(leftOut), hasUnknownSigns && UNKNOWN_SIGNS, advice];

@@ -1,6 +1,6 @@
 // The period in which topics rose, and the longer one that it is compared with. Times are in milliseconds.
 
-import { call, Failure, url } from "./api.js";
+import { call, Failure, gapIn, url } from "./api.js";
 import { TOP } from "./fields.js";
 import { wordsOf } from "./title.js";
 
@@ -42,11 +42,18 @@ export function during({ field, start, end }) {
 /**
  * The period that the state names. What it leaves open is chosen to suit the documents. It also says whether the query
  * `hasMatches` at any time, the date of the `lastBefore` the period, and how many are `ahead` of the present.
+ * A `gap` says that part of the index did not answer these questions.
  */
 export async function choosePeriod(state, fields, query, signal) {
-  const ask = (body) => call(url(state.index, "_search"), { size: 0, track_total_hits: false, ...body }, signal);
+  let gap = "";
+  async function ask(body) {
+    const reply = await call(url(state.index, "_search"), { size: 0, track_total_hits: false, ...body }, signal);
+    gap ||= gapIn(reply);
+    return reply;
+  }
   const chosenFirst = dateFields(fields).toSorted((a, b) => (b === state.date) - (a === state.date));
   const dates = await datesOf(chosenFirst, ask);
+  if (!dates) throw gap ? new Failure(503, gap) : new Failure(400, { type: "no_dates" });
   const periods = Object.keys(PERIODS).map((name) => periodOf(name, state.until, dates));
   const period = periods.find(({ name }) => name === state.period) ?? (await shortestUseful(periods, query, ask));
 
@@ -61,18 +68,19 @@ export async function choosePeriod(state, fields, query, signal) {
     ...period,
     bars: barsOf(period, lastBefore),
     hasMatches: hits.total.value > 0,
+    gap,
     lastBefore,
     ahead: period.end >= latest ? aggregations.ahead.doc_count : 0,
   };
 }
 
-/** The first of the fields that has dates, with the `oldest` and the `newest`. */
+/** The first of the fields that has dates, with the `oldest` and the `newest`. Null if none has. */
 async function datesOf(names, ask) {
   const ends = (field, at) => ["min", "max"].map((end) => [`${end}${at}`, { [end]: { field } }]);
   // Asked even of no fields, so that a forbidden or missing index is told as such.
   const found = (await ask({ aggs: Object.fromEntries(names.flatMap(ends)) })).aggregations ?? {};
   const at = names.findIndex((_, one) => Number.isFinite(found[`max${one}`]?.value));
-  if (at < 0) throw new Failure(400, { type: "no_dates" });
+  if (at < 0) return null;
   const [field, oldest, last] = [names[at], found[`min${at}`].value, found[`max${at}`].value];
   const present = Date.now() + CLOCK_SKEW;
   if (last <= present || oldest > present) return { field, oldest, newest: last };

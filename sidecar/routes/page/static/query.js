@@ -10,7 +10,9 @@ const EXCLUDED = /^-[^-]/;
 // Prefixes and near spellings are not offered. An index holds stems, so `empire*` would miss "empire".
 const NOT_OFFERED = /(?<=.)(\*+|~\d*)$/;
 const GROUPING = /(^|\s)-\(|\([^)]*\|/;
+const LUCENE_OPERATOR = /^(AND|OR|NOT)$/;
 const TICKET_KEY = /^(#\d+|\p{L}[\p{L}\p{N}]*[-_]\d+|\p{L}+\d{4,})$/u; // `#815`, `OPS-123`, `INC0012345`
+const AROUND_A_KEY = /^["'‘([]+|(['’]s)?["'’)\],.:;?!]*$/g;
 const SEARCHABLE = /[\p{L}\p{N}\p{Extended_Pictographic}]/u;
 // The `english` analyzer keeps these. They are rare in answers, so they would count most: `do` finds MS-DOS.
 const ASKING = /^([Ww]h(y|at|en|ere|ich|o)|[Hh]ow|[Dd](o|oes|id)|[Cc](an|ould)|[Ss]hould|I|i|my)$/;
@@ -38,7 +40,8 @@ export function parse(typed) {
     else wanted.push([bare]);
   }
   if (text && !wanted.length && !unwanted.length) wanted.push([text]); // only signs, which a keyword may hold
-  return { wanted, unwanted, hasUnknownSigns: GROUPING.test(text) || parts.some((part) => NOT_OFFERED.test(part)) };
+  const isUnknown = (part) => NOT_OFFERED.test(part) || (parts.length > 1 && LUCENE_OPERATOR.test(part));
+  return { wanted, unwanted, hasUnknownSigns: GROUPING.test(text) || parts.some(isUnknown) };
 }
 
 const isPhrase = (part) => /^".*"$/.test(part);
@@ -146,31 +149,47 @@ function inAnyCase(letter) {
   return cases.size > 1 ? `[${[...cases].join("")}]` : letter.replace(/[^\p{L}\p{N}]/u, "\\$&");
 }
 
+/** The parts that may be a document's number or key. Among other words a bare number is none: think of `iphone 12`. */
+function keysAmong({ wanted }) {
+  const parts = wanted.filter((alternatives) => alternatives.length === 1).flat();
+  const bare = parts.map((part) => part.replace(AROUND_A_KEY, ""));
+  const keys = bare.filter((part) => (wanted.length === 1 ? /^\S*\d\S*$/ : TICKET_KEY).test(part));
+  return keys.slice(0, MOST_KEYS).map((key) => key.replace(/^#/, ""));
+}
+
+/**
+ * The query for the documents that have, as a whole value, a key that was typed among other words. If it finds just
+ * one, the scope `hasOneHolder`: that field then names the document, whatever it is called.
+ */
+export function holdersOfKeys(parts, scope) {
+  if (parts.wanted.length < 2) return undefined;
+  return anyOf(keysAmong(parts).flatMap((key) => signsOfIdentity(key, scope).possible));
+}
+
 /** Puts the document whose number or key was typed above those that mention it, even if it lacks the other words. */
 function withNamedFirst(found, parts, scope) {
-  const words = plainWords(parts).map((word) => word.replace(/[,.:;?!]+$/, ""));
-  const isAlone = parts.wanted.length === 1;
-  // Among other words a bare number names no document: think of `iphone 12`.
-  const keys = words.filter((word) => (isAlone ? /\d/ : TICKET_KEY).test(word)).slice(0, MOST_KEYS);
-  if (!keys.length) return found;
-  const signs = keys.map((key) => signsOfIdentity(key.replace(/^#/, ""), scope));
+  const signs = keysAmong(parts).map((key) => signsOfIdentity(key, scope));
+  if (!signs.length) return found;
   const [sure, possible] = [signs.flatMap((one) => one.sure), signs.flatMap((one) => one.possible)];
-  if (isAlone) return anyOf([found, ...sure, ...possible]);
+  if (parts.wanted.length === 1 || scope.hasOneHolder) return anyOf([found, ...sure, ...possible]);
   return { bool: { must: anyOf([found, ...sure]), should: possible } };
 }
 
 /** Queries that give a high score to the document with this key. The surest sign counts most. */
 function signsOfIdentity(query, scope) {
   const own = scope.fields.filter((field) => field.places.includes(TOP) && !field.isDate);
-  const holding = (fields) =>
-    fields.length ? [{ multi_match: { query, fields: names(fields), type: "phrase", lenient: true } }] : [];
+  const spellings = [...new Set([query, query.toUpperCase()])];
+  const phrase = (text, fields) => ({ multi_match: { query: text, fields, type: "phrase", lenient: true } });
+  const holding = (fields) => (fields.length ? spellings.map((text) => phrase(text, names(fields))) : []);
   const scoring = (boost, any) => (any.length ? [{ constant_score: { filter: anyOf(any), boost } }] : []);
   const identifiers = own.filter((field) => isIdentifier(field.name));
   const inAnIdentifier = [...holding(identifiers), ...inKeywords(query, identifiers, scope)];
-  const asTheId = [{ ids: { values: [...new Set([query, query.toUpperCase()])] } }];
+  // Dynamic mapping keeps a text's whole value in `.keyword`. The cluster passes over a field that it does not have.
+  const wholeValues = own.map((field) => (field.isText ? { name: `${field.name}.keyword` } : field));
+  const asTheId = [{ ids: { values: spellings } }];
   return {
     sure: [...scoring(400, inAnIdentifier), ...scoring(200, asTheId)],
-    possible: scoring(100, holding(own.filter((field) => !field.isText))),
+    possible: scoring(100, holding(wholeValues)),
   };
 }
 

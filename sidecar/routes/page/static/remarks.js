@@ -10,24 +10,18 @@ const LOW_CONFIDENCE = 0.65; // the sidecar's `confidence` in a list of topics g
 const FEW_FOR_A_TREND = 30;
 const LASTING = /the setting|no text|cannot be searched/; // reasons for which asking again would not help
 
+const SOME_WORDS = "These are the best hits with some of the words.";
 const BASELINE =
   "These are the labels of the 2007 paper’s algorithm, kept as a baseline. They are often untrue: " +
   "most of a topic’s hits may have nothing to do with its name.";
 
-export const UNKNOWN_SIGNS = 'The signs * ~ ( ) were ignored. You can use "a phrase", -word and a | b.';
+export const UNKNOWN_SIGNS =
+  'The signs * ~ ( ) were ignored, and AND, OR and NOT are only words. You can use "a phrase", -word and a | b.';
 export const WITHOUT_FIELDS = "The list of fields could not be loaded, so nested fields and keywords may be left out.";
 
 export function showRemarks(found, nodes, state) {
   const lines = [...aboutHits(found, state), ...aboutTopics(found, nodes, state), ...aboutPeriod(found, state)];
   byId("remarks").replaceChildren(...lines.filter(Boolean));
-}
-
-/** Says what a search left out, if anything. A shard that no node holds is not always counted as failed. */
-export function gapIn({ _shards: shards, _clusters: clusters, timed_out: timedOut }) {
-  const missing = Math.max(shards.failed, shards.total - shards.successful);
-  if (missing) return `Part of the index could not be searched (${missing} of ${counted(shards.total, "shard")}).`;
-  if (clusters?.skipped) return "A remote cluster could not be searched.";
-  return timedOut ? "The search ran out of time before it had seen every document." : "";
 }
 
 export const leftOutText = (fields) =>
@@ -41,26 +35,26 @@ const warning = (text, action, href) => element("p", {}, text, action && button(
 const note = (...parts) => Object.assign(warning(...parts), { className: "note" });
 const verdict = (text) => Object.assign(note(text), { id: "verdict" }); // on the topics' quality
 
-function aboutHits({ reply, words, takenWhole, leftOut, mappingFailure, hasUnknownSigns }, state) {
-  const gap = gapIn(reply);
+function aboutHits({ gap, words, takenWhole, leftOut, mappingFailure, hasUnknownSigns }, state) {
   const matching = (match) => link(state, { match, topics: [] });
   return [
     gap && warning(`Results are missing. ${gap}`, "Try again", again(state)),
     mappingFailure && warning(`Results may be missing. ${WITHOUT_FIELDS}`, "Try again", again(state)),
     hasUnknownSigns && note(UNKNOWN_SIGNS),
     leftOut.length > 0 && warning(leftOutText(leftOut)),
-    words === "only some" && note("No document has every word. These are the best hits with some of the words."),
-    words === "some" && note("These are the best hits with some of the words.", "Require every word", matching("")),
+    words === "only some" && note(gap ? SOME_WORDS : `No document has every word. ${SOME_WORDS}`),
+    words === "some" && note(SOME_WORDS, "Require every word", matching("")),
     words === "few" && note("Few documents have every word.", "Show hits with some of the words", matching("some")),
     takenWhole?.length > 0 &&
       note(`Keywords (${some(takenWhole)}) matched only as a whole.`, "Look inside them too", matching("inside")),
   ];
 }
 
-function aboutTopics({ reply, period }, nodes, state) {
+function aboutTopics(found, nodes, state) {
+  const { reply, period, gap } = found;
   const { status, reason, confidence, algorithm = state.algorithm } = summaryOf(reply) ?? {};
   const areMissing = ["skipped", "failed"].includes(status);
-  const areNone = status === "complete" && !nodes.length && !period && !state.topics.length;
+  const areNone = areComplete(found) && !nodes.length && !period && !state.topics.length;
   if (status === "skipped" && LASTING.test(reason)) return [note(`These hits have no topics: ${reason}.`)];
   const retry = (text) => warning(text, "Try again for topics", again(state));
   const topHits = link(state, { mode: "top", topics: [] });
@@ -70,7 +64,7 @@ function aboutTopics({ reply, period }, nodes, state) {
     status === "failed" &&
       state.mode === "all" &&
       warning("The best hits may still have topics.", "Show their topics", topHits),
-    status === "capped" && !gapIn(reply) && retry("These topics are unfinished."),
+    status === "capped" && !gap && retry("These topics are unfinished."),
     areNone && verdict("These hits have no clear topics."),
     nodes.length > 0 &&
       confidence < LOW_CONFIDENCE &&
@@ -91,7 +85,9 @@ function aboutPeriod(found, state) {
   ];
 }
 
-function aboutTheRise({ reply, period }, state) {
+function aboutTheRise(found, state) {
+  const { reply, period, gap } = found;
+  if (gap) return null; // what seems to be absent may be in the part that was not searched
   const { name, lastBefore } = period;
   const { doc_count: now, buckets } = reply.aggregations?.topics ?? {};
   if (now === 0) {
@@ -102,7 +98,7 @@ function aboutTheRise({ reply, period }, state) {
     const allMatches = link(state, { mode: "all", topics: [] });
     return note(`There is nothing before this ${name} to compare it with.`, "Show the topics of all matches", allMatches);
   }
-  if (!areComplete(reply) || buckets.length) return null;
+  if (!areComplete(found) || buckets.length) return null;
   if (now < FEW_FOR_A_TREND) return note("So few hits can hardly show a rise. Try a longer period.");
   return note(`No topic rose by more than chance in this ${name}.`);
 }

@@ -41,7 +41,8 @@ export function showChart({ period, overTime }, nodes, state) {
     const drawn = bar(values[at], values);
     drawn.append(element("b", {}, key ? percent(values[at]) : values[at].toLocaleString("en", { notation: "compact" })));
     const tick = (values.length - 1 - at) / barsPerTick; // counted from the right
-    const label = Number.isInteger(tick) && element("small", { className: tick % 2 ? "minor" : "" }, tickText(span));
+    const label =
+      Number.isInteger(tick) && element("small", { className: tick % 2 ? "minor" : "" }, tickText(span, period));
     const className = at > 0 && span.start > period.bars[at - 1].end ? "after-gap" : "";
     // Earlier and Later do the same for the keyboard.
     const href = link(state, endingAt(span.end, period));

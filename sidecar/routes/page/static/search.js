@@ -1,10 +1,9 @@
 // The page's search. A frontend that wants topics needs no more than `MODES`.
 
-import { call, lookUp, url } from "./api.js";
+import { call, gapIn, lookUp, url } from "./api.js";
 import { matching } from "./matching.js";
 import { MARK_END, MARK_START } from "./passage.js";
 import { choosePeriod, during } from "./period.js";
-import { gapIn } from "./remarks.js";
 import { summaryOf } from "./topics.js";
 
 export const PAGE_SIZE = 10;
@@ -57,7 +56,7 @@ export function search(state, mapping, signal) {
     const period = state.mode === "rising" ? await choosePeriod(state, fields, query, signal) : null;
     const body = { ...MODES[state.mode](query, state, period), ...page };
     const found = await (period && body.post_filter ? sendApart : send)(target, body, extras, signal);
-    return { ...found, query, period, fields, mappingFailure: mapping.failure };
+    return { ...found, gap: found.gap || period?.gap, query, period, fields, mappingFailure: mapping.failure };
   });
 }
 
@@ -72,7 +71,7 @@ async function send(target, body, extras, signal) {
   try {
     const reply = await call(target, request, signal);
     const refused = refusedIn(JSON.stringify(reply._shards));
-    return refused ? without(refused) : { target, request, reply };
+    return refused ? without(refused) : { target, request, reply, gap: gapIn(reply) };
   } catch (failure) {
     if (!refusedIn(failure.message)) throw failure;
     return without(refusedIn(failure.message));
@@ -81,11 +80,11 @@ async function send(target, body, extras, signal) {
 
 /** A selected topic is always a bucket, whether it rose or not. So what rose is asked for without the selection. */
 async function sendApart(target, { aggs, ...forHits }, extras, signal) {
-  const [found, { aggregations }] = await Promise.all([
+  const [found, risen] = await Promise.all([
     send(target, forHits, extras, signal),
     call(target, { query: forHits.query, aggs, size: 0, track_total_hits: true }, signal),
   ]);
-  return { ...found, reply: { ...found.reply, aggregations } };
+  return { ...found, reply: { ...found.reply, aggregations: risen.aggregations }, gap: found.gap || gapIn(risen) };
 }
 
 /** How many matches are in none of these topics. Topics overlap, so their counts do not tell. */
@@ -97,8 +96,8 @@ export async function countOutside({ request }, keys, state, signal) {
 
 /** The count in each of the period's bars: of `all` matches, and `byKey`. Null if the cluster could not count them all. */
 export async function countOverTime({ query, period }, keys, state, signal) {
-  const ranges = period.bars.map(({ start, end }) => ({ from: String(start), to: String(end) }));
-  const bars = { date_range: { field: period.field, format: "epoch_millis", ranges } };
+  const ranges = period.bars.map((bar) => during({ ...bar, field: period.field }));
+  const bars = { filters: { filters: ranges } }; // OpenSearch's `date_range` counts nothing in a `date_nanos` field
   const topics = { terms: { field: ALL, include: keys, size: keys.length }, aggs: { bars } };
   const body = { size: 0, query: background(query, period), aggs: { bars, ...(keys.length && { topics }) } };
   const reply = await lookUp(url(state.index, "_search"), body, signal, []);

@@ -15,13 +15,16 @@ export const spanText = (span) =>
 
 export const timeText = (time) => (time % DAY ? format({ ...DATE, ...CLOCK }) : days).format(time);
 
-/** A bar's first and last day, or its first and last time, in lines that are short enough for an axis. */
-export function tickText({ start, end, inDays }) {
+/** A bar's first and last day or time, in lines that suit an axis. It names its year if that is not the `period`'s. */
+export function tickText({ start, end, inDays }, period) {
   const day = { day: "numeric", month: "short" };
-  const inWholeDays = { ...(end - start > 31 * DAY ? DATE : day), timeZone: "UTC" };
+  const isYearLong = end - start > 31 * DAY;
+  const inWholeDays = { ...(isYearLong ? DATE : day), timeZone: "UTC" };
   const inHours = { ...(end - start >= DAY && day), ...CLOCK };
   const [first, last] = (inDays ? [start, end - 1] : [start, end]).map(format(inDays ? inWholeDays : inHours).format);
-  return first === last ? first : `${first} –\n${last}`;
+  const text = first === last ? first : `${first} –\n${last}`;
+  const [year, periodsYear] = [end, period.end].map((time) => new Date(time - 1).getUTCFullYear());
+  return inDays && !isYearLong && year !== periodsYear ? `${text}, ${year}` : text;
 }
 
 /** A time as the URL holds it. */

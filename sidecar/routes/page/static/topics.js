@@ -16,7 +16,7 @@ export const labelOf = (key) => (key === OTHER ? "Other" : key);
 export const summaryOf = (reply) => reply.topics ?? reply.aggregations?.topics?.meta?.topics;
 
 /** Whether the topics were all found, so that an empty list means that there are none. */
-export const areComplete = (reply) => summaryOf(reply)?.status === "complete";
+export const areComplete = ({ reply, gap }) => summaryOf(reply)?.status === "complete" && !gap;
 
 export function nodesOf({ topics, aggregations }, state) {
   const node = (bucket, hue) => ({
