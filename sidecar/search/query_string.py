@@ -25,6 +25,12 @@ _UNKNOWN_TO_LUQUM = re.compile(
         | (?P<operator>!|(?<!\S)(?:&&|\|\|)(?!\S))""",
     re.VERBOSE | re.DOTALL,
 )
+# Ranges, of which luqum refuses some, such as `>-1` and a time with `+01:00`. Again the first line only passes over.
+_RANGE = re.compile(
+    r"""  "(?:[^"\\]|\\.)*+" | /(?:[^/\\]|\\.)*+/ | \\.
+        | (?P<range>[\[{][^\[\]{}]++[\]}] | (?<![^\s(:])[<>]=?-[\d.]++(?![^\s)]))""",
+    re.VERBOSE | re.DOTALL,
+)
 _OPERATORS = {"&&": "AND", "||": "OR", "!": " NOT "}
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)
 _SYNTAX_IN_A_WORD = re.compile(r'[*?"/]')
@@ -72,7 +78,7 @@ def _translated(body: Object) -> Object | None:
     options = {name: value for name, value in body.items() if name not in left_out}
     try:
         source = _UNKNOWN_TO_LUQUM.sub(_respelled, body["query"])
-        query = _Translator(source, options, field).selecting(parse(source))
+        query = _Translator(source, options, field).selecting(parse(_RANGE.sub(_masked, source)))
     except (ValueError, ArithmeticError, RecursionError):  # luqum reads a boost as a Decimal
         return None
     # On a real field, `minimum_should_match` counts clauses that only the field's analyzer knows.
@@ -86,6 +92,11 @@ def _respelled(found: re.Match[str]) -> str:
     if found["literal"]:
         return "\\" + found["literal"]
     return _OPERATORS[found["operator"]] if found["operator"] else found[0]
+
+
+def _masked(found: re.Match[str]) -> str:
+    """A regular expression as long as the range, so that each clause keeps its position in the source."""
+    return f"/{'x' * (len(found[0]) - 2)}/" if found["range"] else found[0]
 
 
 @dataclass(frozen=True)

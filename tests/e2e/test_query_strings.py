@@ -56,6 +56,7 @@ def same_hits(sidecar, cluster, garage):
         "@:*",
         "NOT _exists_:@",
         "wheels:[3 TO 5] AND @:brakes",
+        "wheels:>-1 AND wheels:[+3 TO 5} AND @:brakes",
         'wheels:>=4 && !@:brakes || @:"child seat"',
         "car - bike @:brakes",
         "bi* @:brakes^2",
@@ -117,7 +118,7 @@ def test_operators_mean_what_they_mean_to_lucene(same_hits, text, operator):
 
 
 @pytest.mark.parametrize("order", ["asc", "desc"])
-@pytest.mark.parametrize("missing_order", ["default", "first", "last"])
+@pytest.mark.parametrize("missing_order", ["default", "first", "LAST"])
 def test_composite_counts_the_documents_without_text_where_a_real_field_does(
     sidecar, cluster, garage, order, missing_order
 ):

@@ -1,9 +1,9 @@
 """`composite` with `_topics.all` as its only source: the keys on offer, a page at a time."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from sidecar.facet.aggregations.base import Facet, Options
 from sidecar.facet.source import Place, Source
@@ -12,6 +12,7 @@ from sidecar.search.selection import ALL_FIELD, FIELDS, Selection
 from sidecar.wire.jsontext import Json, Object, listed
 
 NO_KEY = "\0"  # stands for null while the buckets are counted
+_IN_ANY_CASE = BeforeValidator(lambda given: str(given).lower())
 
 
 class _Options(Options):
@@ -22,9 +23,9 @@ class _Options(Options):
 
 class _Terms(Options):
     field: str
-    order: Literal["asc", "desc", "ASC", "DESC"] = "asc"
+    order: Annotated[Literal["asc", "desc"], _IN_ANY_CASE] = "asc"
     missing_bucket: bool = False
-    missing_order: Literal["default", "first", "last"] = "default"
+    missing_order: Annotated[Literal["default", "first", "last"], _IN_ANY_CASE] = "default"
     value_type: str | None = None
 
 
@@ -83,7 +84,7 @@ def read(field: str, given: Object, sub_aggregations: Object, place: Place) -> C
     after = options.after[name] if options.after else None
     if options.after and after is None and not terms.missing_bucket:
         raise ValueError("[after] can hold null only with [missing_bucket]")
-    descending = terms.order.lower() == "desc"
+    descending = terms.order == "desc"
     missing = _place_of_missing(terms, descending=descending)
     return Composite(field, Source.at(place), name, options.size, descending, missing, options.after is None, after)
 
