@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 
 from sidecar.search.source_filter import SHOWS_ALL, SourceFilter
+from sidecar.search.text import Text
 
 MAX_FIELDS = 32
 
@@ -116,6 +117,20 @@ def is_bookkeeping(name: str) -> bool:
     if _ABOUT_THE_FILE.search(words):
         return True
     return bool(_IN_METADATA.search(words)) and not _DESCRIBES_THE_CONTENT.search(words)
+
+
+def named_for_keys(text: Text, types: Types) -> tuple[str, ...]:
+    """The fields that a query names as the place of the keys of `_topics.all`. Empty if it only filters on attributes.
+
+    Dynamic mapping makes every string a text with a `.keyword`. A dashboard's filter `level:ERROR` on such a field
+    says which documents are meant, and not that their topics are in `level`.
+    """
+
+    def is_attribute(name: str) -> bool:
+        is_dynamic = f"{name}.keyword" in types and not is_title(name) and not _BODY.search(name)
+        return is_dynamic or holds_text(types, name) is False
+
+    return () if not text.ranks and all(map(is_attribute, text.fields)) else text.fields
 
 
 def rank(name: str) -> tuple[bool, bool]:

@@ -109,7 +109,7 @@ def choices(alike):
 
 
 @pytest.mark.parametrize("panel", BOARD["panels"], ids=lambda panel: panel["type"])
-@pytest.mark.parametrize(("search", "chosen"), [("*", 0), ("*", 1), ("colour:red OR colour:blue", 2)])
+@pytest.mark.parametrize(("search", "chosen"), [("*", 0), ("", 1), ("colour:red OR colour:blue", 2)])
 def test_each_panel_of_the_grafana_dashboard(alike, choices, panel, search, chosen):
     selected = choices[:chosen]
     topic = grafana.lucene_format(selected) if selected else VARIABLES["topic"]["allValue"]
@@ -123,6 +123,21 @@ def test_grafanas_ad_hoc_filters(alike, choices):
     assert sorted(choices) == [key for key in counts(options["aggregations"]["1"]) if key in choices]
     target = {"query": f'* AND -{ALL}:"{choices[0]}"', "metrics": [{"type": "count"}], "bucketAggs": []}
     assert alike(grafana.panel_search(target, {}, PERIOD), choices[:1])["hits"]["total"]["value"]
+
+
+def test_a_filter_on_a_dynamically_mapped_attribute_does_not_hide_the_topics(sidecar, cluster):
+    documents = {name: {**one, "team": "north"} for name, one in corpus.documents().items()}
+    with corpus.indexed(cluster, documents, corpus.MAPPINGS | {"dynamic": True}) as name:
+
+        def keys(text):
+            query = {"bool": {"filter": {"query_string": {"query": text}}}}
+            reply = sidecar.json(f"/{name}/_search", {"query": query, "aggs": {"1": top(20)}})
+            return counts(reply["aggregations"]["1"])
+
+        offered = keys("team:north")
+        key, count = next(iter(offered.items()))
+        assert len(offered) >= 3
+        assert keys(f'team:north AND {ALL}:"{key}"')[key] == keys(f'{ALL}:"{key}"')[key] == count
 
 
 def visualisation(aggs, filters=(), excluded=()):

@@ -7,6 +7,7 @@ from sidecar.facet.queries import FieldGroup, Phrases
 from sidecar.outcome import OutsideIndices, TopicsError
 from sidecar.proxy.call import Call
 from sidecar.search.window import Window
+from sidecar.topics import fields
 from sidecar.topics.all_matches import searched_fields
 from sidecar.topics.calls.lookups import Lookups, MappingsRefused
 from sidecar.topics.calls.own_calls import Rejected
@@ -69,5 +70,5 @@ def _field_groups(
     # A field that is searched by meaning cannot match a phrase, though Elasticsearch 8.18 and later call it `text`.
     by_meaning = {name for clause in window.text.clauses if clause.query is None for name in clause.fields}
     types = {name: kinds for name, kinds in mappings.types.items() if name not in by_meaning}
-    names = searched_fields.choose(types, configured, window.text.fields)
+    names = searched_fields.choose(types, configured, fields.named_for_keys(window.text, types))
     return searched_fields.grouped(names, mappings.nested)

@@ -59,9 +59,10 @@ class Fetcher:
         query = self.query(call, window, indices, settings, deadline)
         types = self.lookups.types(call, window, indices, deadline)
         text = window.text.given(partial(fields.holds_text, types))
-        choice = fields.FieldChoice(types, settings.fields, text.fields, window.source_filter)
+        queried = fields.named_for_keys(text, types) if window.is_of_all_matches else text.fields
+        choice = fields.FieldChoice(types, settings.fields, queried, window.source_filter)
         names = choice.names()
-        if not names and fields.choose(types, settings.fields, text.fields):
+        if not names and fields.choose(types, settings.fields, queried):
             raise TopicsError("skipped", _ALL_ARE_HIDDEN)
         source = SourceReader(query, self._sizes, indices, text.clauses, choice, forced=settings.snippets == "source")
         reader = SnippetReader(query, source, text, types, settings, opening, choice.is_hidden)
