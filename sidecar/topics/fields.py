@@ -14,6 +14,7 @@ MAX_FIELDS = 32
 TEXT_TYPES = {"text", "match_only_text", "search_as_you_type", "annotated_text"}
 _READABLE = TEXT_TYPES | {"semantic_text", "semantic"}  # these hold text, but cannot be searched for a phrase
 _HOLDERS = {"object", "nested", "flat_object", "flattened"}
+_VECTORS = {"knn_vector", "dense_vector", "sparse_vector", "rank_features", "float"}
 _TITLE = re.compile(r"(?:^|[._-])(?:title|headline|heading|subject|name)(?:$|[._-])", re.IGNORECASE)
 _OF_SOMETHING_ELSE = re.compile(  # `status.name` and `author_name` do not name the document
     r"(?:^|[._-])(?:status|state|type|priority|author|user|owner|creator|assignee|reporter|sender|host)[._-]",
@@ -75,7 +76,15 @@ class FieldChoice:
 
     def may_copy_a_hidden_field(self, name: str) -> bool:
         """Whether the field could be an alias or a `copy_to` target of one that must not be read."""
-        return self.source_filter.has_exclusions and self._is_guessed(name)
+        return self._hides_text and self._is_guessed(name)
+
+    @cached_property
+    def _hides_text(self) -> bool:
+        """Most exclusions are of vectors, which no text field can repeat."""
+        if not self.source_filter.has_exclusions:
+            return False
+        hidden = (kinds for name, kinds in self.types.items() if not self.source_filter.shows(name))
+        return not self.types or any(kinds - _VECTORS - _HOLDERS for kinds in hidden)
 
     def _is_guessed(self, name: str) -> bool:
         return not self.configured and not any(fnmatchcase(name, one) for one in self.queried if one != "*")

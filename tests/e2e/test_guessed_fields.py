@@ -59,6 +59,15 @@ def test_a_field_that_source_hides_is_not_read(cluster, noted, source, params):
     assert (snippets(fetched), fetched.gap) == (SENTENCES, None)
 
 
+@pytest.mark.parametrize("why", ["the setting", "no mappings"])
+def test_the_highlighter_does_not_read_it_through_an_alias_or_a_copy(gate, noted, why):
+    if why == "no mappings":
+        gate.fault = lambda seen: "_field_caps" in seen.path and seen.answer(403, {"error": {"type": "security"}})
+    worker = Worker(gate, snippets="highlighter" if why == "the setting" else "auto")
+    fetched = worker.fetch(noted, {"query": ANYWHERE, "_source": {"excludes": ["private"]}})
+    assert (snippets(fetched), fetched.way) == (SENTENCES, "highlighter")
+
+
 @pytest.mark.parametrize(
     ("body", "settings"),
     [

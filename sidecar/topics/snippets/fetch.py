@@ -65,7 +65,7 @@ class Fetcher:
         if not names and fields.choose(types, settings.fields, queried):
             raise TopicsError("skipped", _ALL_ARE_HIDDEN)
         source = SourceReader(query, self._sizes, indices, text.clauses, choice, forced=settings.snippets == "source")
-        reader = SnippetReader(query, source, text, types, settings, opening, choice.is_hidden)
+        reader = SnippetReader(query, source, text, types, settings, opening, choice)
 
         all_fields = replace(choice, queried=["*"]).names
         key = hash((tuple(indices), tuple(names)))

@@ -38,6 +38,11 @@ def need_plain(documents: Iterable[Values]) -> bool:
     return any(_UNBROKEN.search(value) for values in documents for field in values.values() for value in field)
 
 
+def found_in(values: Sequence[str], fragments: Sequence[str]) -> list[str]:
+    """The fragments that are parts of these values."""
+    return [fragment for fragment in fragments if any(fragment.replace(_MARK, "") in value for value in values)]
+
+
 def read(highlights: Values, sources: Mapping[str, str]) -> dict[str, Passages]:
     """By source field. A multi-field has the text of its source, so the one in which the query matched speaks for it.
 

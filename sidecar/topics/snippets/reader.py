@@ -16,7 +16,7 @@ from sidecar.topics.hits import Way
 from sidecar.topics.snippets import highlights
 from sidecar.topics.snippets.matches import Fit, Matcher
 from sidecar.topics.snippets.passages import Cutter, Passages, Values
-from sidecar.topics.snippets.source_text import Documents, SourceReader, values_of
+from sidecar.topics.snippets.source_text import MAX_CHARS_IF_FORCED, Documents, SourceReader, values_of
 from sidecar.wire.jsontext import Object
 
 _FEW = 0.1  # of the hits. More than this with no match found are worth another search
@@ -71,7 +71,7 @@ class SnippetReader:
     types: fields.Types
     settings: Settings
     opening: int
-    is_hidden: Callable[[str], bool]  # of a field
+    choice: fields.FieldChoice
 
     def read(self, names: Sequence[str], likely_next: Sequence[str] = ()) -> Snippets:
         """`likely_next` are fields that a second call may want."""
@@ -177,6 +177,9 @@ class SnippetReader:
         if inner and ids is None:
             ids, gap = list(self.source.hits().hits), self.source.hits().gap
         limit = max(self.query.size, 100) * _HIGHLIGHT_BYTES
+        if to_check := {source for name, source in asked.items() if self.choice.may_copy_a_hidden_field(name)}:
+            shown = {"includes": sorted(to_check), "excludes": list(self.choice.source_filter.excludes)}
+            request, limit = {**request, "_source": shown}, limit + MAX_CHARS_IF_FORCED
         try:
             page = self.query.top(request, limit) if ids is None else self.query.some(ids, request, inner, limit)
         except Oversized:
@@ -190,9 +193,18 @@ class SnippetReader:
         return Snippets(names, passages, gap or page.gap, self._lacks_a_field(names, passages), "highlighter", why)
 
     def _highlights_of(self, hit: Object, asked: Collection[str]) -> Values:
-        """The hit's highlights, without those that a pattern brought of fields that must not be read."""
-        found = values_of(hit, "highlight")
-        return {name: texts for name, texts in found.items() if name in asked or not self.is_hidden(name)}
+        """The hit's highlights, without those of fields that must not be read.
+
+        A pattern can bring such a field, and an alias or a `copy_to` target can repeat its text.
+        """
+        source, kept = values_of(hit, "_source"), {}
+        for name, fragments in values_of(hit, "highlight").items():
+            if self.choice.may_copy_a_hidden_field(name):
+                own = source.get(name) or source.get(name.rpartition(".")[0], [])  # the second for a multi-field
+                fragments = highlights.found_in(own, fragments)
+            if fragments and (name in asked or not self.choice.is_hidden(name)):
+                kept[name] = fragments
+        return kept
 
     def _sources(self, names: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(fields.source_of(name, self.types) for name in names))

@@ -21,7 +21,7 @@ from sidecar.wire.jsontext import Json, Object
 
 LONG_CHARS = 32_000  # a hit's text, on average
 _MAX_CHARS = 8_000_000  # a window's text
-_MAX_CHARS_IF_FORCED = 32_000_000
+MAX_CHARS_IF_FORCED = 32_000_000
 _BYTES_PER_CHAR = 4
 _BYTES_PER_HIT = 2000  # its id and the like
 
@@ -95,7 +95,7 @@ class SourceReader:
         if documents.ids:
             self._sizes.note(key, is_long=documents.is_long)
         if documents.is_long and self._forced:
-            raise Oversized(_MAX_CHARS_IF_FORCED)
+            raise Oversized(MAX_CHARS_IF_FORCED)
         return documents
 
     def hits(self) -> Page:
@@ -152,11 +152,11 @@ class SourceReader:
 
     @property
     def _max_chars(self) -> int:
-        return _MAX_CHARS_IF_FORCED if self._forced else min(_MAX_CHARS, self._query.size * LONG_CHARS)
+        return MAX_CHARS_IF_FORCED if self._forced else min(_MAX_CHARS, self._query.size * LONG_CHARS)
 
     @property
     def _max_bytes(self) -> int:
-        return min(_BYTES_PER_CHAR * self._max_chars, _MAX_CHARS_IF_FORCED) + self._query.size * _BYTES_PER_HIT
+        return min(_BYTES_PER_CHAR * self._max_chars, MAX_CHARS_IF_FORCED) + self._query.size * _BYTES_PER_HIT
 
 
 def values_of(hit: Object, part: str, names: Sequence[str] | None = None) -> dict[str, list[str]]:
