@@ -44,6 +44,11 @@ def message_of(text: str) -> str:
     return _without_frames(text)
 
 
+def names_message_or_error(name: str) -> bool:
+    """Whether a record's field of this name holds its message, its error or a stack trace."""
+    return _last_part(name) in _MESSAGE_NAMES | _ERROR_NAMES | _TRACE_NAMES
+
+
 def _without_frames(text: str) -> str:
     """The lines before a final stack trace, and its last exception: the root cause in Java, the outcome in Python."""
     start = _BEFORE_A_TRACE.match(text) if "\n" in text else None

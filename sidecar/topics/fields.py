@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 
+from clustering.text import log_lines
 from sidecar.search.source_filter import SHOWS_ALL, SourceFilter
 from sidecar.search.text import Text
 
@@ -21,7 +22,10 @@ _OF_SOMETHING_ELSE = re.compile(  # `status.name` and `author_name` do not name 
     re.IGNORECASE,
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_BODY = re.compile(r"body|text|content|description|summary|abstract|snippet", re.IGNORECASE)
+_BODY = re.compile(r"body|text|content|description|summary|abstract|snippet|message|^(?:msg|log)$", re.IGNORECASE)
+_LOG_MESSAGE = re.compile(r"@?(?:short_)?message|msg|log", re.IGNORECASE)
+_OF_A_LOG = re.compile(r"@timestamp|stream|(?:log[._]?)?(?:level|logger(?:_?name)?)", re.IGNORECASE)
+_PROSE = re.compile(r"title|headline|subject|text|content|description|summary|comments?", re.IGNORECASE)
 _ABOUT_THE_FILE = re.compile(
     r"(?:^|[._-])(?:id|uuid|url|uri|checksum|(?:file|mime|content|media)[._-]?(?:type|path|format|extension))$",
     re.IGNORECASE,
@@ -100,7 +104,8 @@ class FieldChoice:
         if "*" not in self.queried and any(name in self.types for name in named):
             return named
         shown = list(filter(self.source_filter.shows, self._expand(["*"])))
-        guessed = [name for name in shown if not is_bookkeeping(source_of(name, self.types))] or shown
+        content = [name for name in shown if not is_bookkeeping(source_of(name, self.types))]
+        guessed = _messages_of_a_log(content, self.types) or content or shown
         return sorted({*named, *guessed})
 
     def _expand(self, patterns: Sequence[str]) -> list[str]:
@@ -109,6 +114,18 @@ class FieldChoice:
         # A name that `types` lacks is taken on trust: its mapping may be new, or the caller may not read mappings.
         unknown = {name for name in patterns if name not in self.types and not (self.types and "*" in name)}
         return sorted(matched | unknown)
+
+
+def _messages_of_a_log(names: Sequence[str], types: Types) -> list[str]:
+    """Those of the fields that hold a log record's message or error. Empty if the documents are no log records.
+
+    Dynamic mapping makes text of threads, hosts and operating systems too, and they would give topics.
+    """
+    messages = [name for name in names if log_lines.names_message_or_error(name)]
+    others = [name for name in names if name not in messages and "." not in name]
+    has_other_prose = any(_PROSE.fullmatch(name) for name in others)
+    is_log = any(map(_LOG_MESSAGE.fullmatch, messages)) and any(map(_OF_A_LOG.fullmatch, types))
+    return messages if is_log and not has_other_prose else []
 
 
 def with_own_source(types: Types, names: Iterable[str]) -> Types:

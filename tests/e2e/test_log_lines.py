@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from sidecar.topics import fields
 from tests.support import corpus
 from tests.support.all_matches import ALL
 
@@ -100,3 +101,27 @@ def test_a_facet_of_ten_has_the_ten_commonest_kinds_and_says_what_is_wrong(sidec
 def test_a_facet_of_twenty_offers_every_kind_that_is_2_per_cent(sidecar, logs, query):
     wanted = {*KINDS, *(NEW_KINDS[:1] if "term" in query else ())}
     assert wanted - set(kinds_by_key(sidecar, logs, query, {"terms": {"field": ALL, "size": 20}}).values()) == set()
+
+
+def test_the_fields_that_a_shipper_adds_give_no_keys_and_do_not_hide_the_message(sidecar, cluster):
+    threads = ["event handler thread", "request pool worker"]
+    records = {
+        str(n): {
+            "@timestamp": "2025-03-04T10:00:07Z",
+            "container": {f"label{label}": "web shop" for label in range(40)},
+            "thread_name": threads[n % 2],
+            "message": f"Job {n} failed" if n % 3 else f"Cache was warmed in {n} ms",
+            "error": {"message": (None, "Disk is full", "Access was denied")[n % 3]},
+        }
+        for n in range(90)
+    }
+    with corpus.indexed(cluster, records, {}) as index:
+        found = sidecar.json(f"/{index}/_search", {"size": 0, "aggs": {"t": {"terms": {"field": ALL}}}})
+    counts = {one["key"]: one["doc_count"] for one in found["aggregations"]["t"]["buckets"]}
+    assert counts == {"Cache was warmed": 30, "Disk is full": 30, "Access was denied": 30}
+
+
+@pytest.mark.parametrize("other", [{"subject": "Lost parcel", "level": "gold"}, {"author": "Ann"}])
+def test_a_message_alone_makes_no_log_record(other):
+    types = dict.fromkeys(["message", *other], frozenset({"text"}))
+    assert set(fields.choose(types, (), ["*"])) == set(types)
