@@ -4,7 +4,7 @@ DATA holds `corpora/NAME.jsonl.xz`, with `id`, `title` and `body` on each line. 
 
 - Spikes: all the documents that hold one phrase are put in a week of their own, with enough random others to make them
   a set share of it. A document has a date in each week that it was drawn for, so one index serves every spike.
-- Panels: ten of those weeks are asked for in one `_msearch`.
+- Panels: ten of those weeks are asked for in one `_msearch`, and then as ten searches at once.
 - Quiet weeks: 8,000 documents get random dates over a year, so any key is a false alarm.
 
 The exit code is 1 if a figure misses its target.
@@ -20,6 +20,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
@@ -157,19 +158,29 @@ def report(name, way, spikes, judge, show):
     return all(mean(found[share]) >= least for share, least in LEAST_FOUND.items())
 
 
-def panels(cluster, sidecar, index, spikes):
-    """Prints how many panels of one `_msearch` found their spike of 5%, and returns whether all did."""
+def in_one_request(sidecar, index, searches):
+    body = lines(*(part for search in searches for part in ({}, search)))
+    return sidecar.post(f"/{index}/_msearch", body=body, headers=NDJSON).json()["responses"]
+
+
+def side_by_side(sidecar, index, searches):
+    with ThreadPoolExecutor(len(searches)) as browser:
+        return list(browser.map(lambda search: sidecar.json(f"/{index}/_search", search), searches))
+
+
+def panels(cluster, sidecar, index, spikes, send):
+    """Prints how many panels of a dashboard found their spike of 5%, and returns whether all did."""
     spikes = [spike for spike in spikes if spike.share == 0.05][:PANELS]
-    searches = [part for spike in spikes for part in ({}, {"size": 0, "query": spike.week, "aggs": {"r": RISING}})]
     started = time.perf_counter()
-    replies = sidecar.post(f"/{index}/_msearch", body=lines(*searches), headers=NDJSON).json()["responses"]
+    replies = send(sidecar, index, [{"size": 0, "query": spike.week, "aggs": {"r": RISING}} for spike in spikes])
     ms = (time.perf_counter() - started) * 1000
     results = [reply["aggregations"]["r"] for reply in replies]
     found = sum(
         is_found(cluster, index, spike, one["buckets"], meaning_of) for spike, one in zip(spikes, results, strict=True)
     )
     statuses = dict(Counter(one["meta"]["topics"]["status"] for one in results))
-    print(f"{'':26} | panels in one _msearch {found} of {len(spikes)} | {ms:4.0f} ms | {statuses}", flush=True)
+    way = send.__name__.replace("_", " ")
+    print(f"{'':26} | panels {way} {found} of {len(spikes)} | {ms:4.0f} ms | {statuses}", flush=True)
     return found == len(spikes)
 
 
@@ -200,7 +211,7 @@ def started_for(cluster, options, *flags):
 def run(cluster, name, options):
     """Whether every figure meets its target."""
     with lzma.open(options.data / "corpora" / f"{name}.jsonl.xz", "rt", encoding="utf8") as file:
-        documents = {one["id"]: {"title": one["title"], "body": one["body"]} for one in map(json.loads, file)}
+        documents = {one["id"]: {"title": one.get("title", ""), "body": one["body"]} for one in map(json.loads, file)}
     chance = random.Random(options.seed)
     with corpus.indexed(cluster, documents, MAPPINGS, "bench") as index:
         spikes = plant(cluster, index, documents, options.phrases, chance)
@@ -218,7 +229,7 @@ def run(cluster, name, options):
                 print(
                     f"{'':26} | the sidecar's CPU: {(cpu_seconds(sidecar) - before) * 1000 / len(spikes):.0f} ms a week"
                 )
-                met.append(panels(cluster, sidecar, index, spikes))
+                met += [panels(cluster, sidecar, index, spikes, send) for send in (in_one_request, side_by_side)]
         report(name, "significant_text", spikes, lambda spike: theirs(cluster, index, spike), options.show)
     return quiet_weeks(cluster, name, documents, chance, options) and all(met)
 
