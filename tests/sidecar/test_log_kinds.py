@@ -79,6 +79,7 @@ def test_a_key_that_the_cluster_counts_otherwise_gives_way_to_the_next():
     assert kind.key_by({"not found": 20, "missing partition": 20}) == "not found"
     assert kind.key_by({"not found": 90, "missing partition": 20}) == "missing partition"
     assert kind.key_by({"not found": 0, "missing partition": 0}) is None
+    assert kind.key_by({"not found": 90, "missing partition": 0}) is None
 
 
 @pytest.mark.parametrize(

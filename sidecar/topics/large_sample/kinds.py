@@ -18,6 +18,7 @@ _MOST_WORDS = 7
 _BEST_WORDS = 5
 _KEYS_TO_TRY = 2  # for a kind
 _OWN = 0.9  # a phrase is a kind's own if this share of the lines that hold it are of that kind
+_MOST_TIMES_OVER = 3  # a key that selects so many times the lines that hold it names other lines
 _ALIKE = 2 / 3  # of the lines that hold a key of one word must begin as its kind does
 
 _WORD = re.compile(r"\w+")
@@ -37,7 +38,7 @@ class Kind:
 
         Another may also match a field of a JSON record, or miss a word that follows an escape such as `\\n`.
         """
-        found = [key for key in self.keys if 2 * counts.get(key, 0) > self.keys[key]]
+        found = [key for key, held in self.keys.items() if held / 2 < counts.get(key, 0) <= _MOST_TIMES_OVER * held]
         return next((key for key in found if _OWN * counts[key] <= self.keys[key]), found[0] if found else None)
 
 
