@@ -61,7 +61,7 @@ class Text:
 
     def given(self, holds_text: HoldsText) -> "Text":
         """Found again, now that the mapping tells that a `prefix` searches for text, or that a `match` does not."""
-        return replace(find(*self.queries, holds_text=holds_text), ranks=self.ranks)
+        return replace(find(*self.queries, holds_text=holds_text), ranks=self.ranks) if self.queries else self
 
 
 def find(*queries: Json, holds_text: HoldsText = lambda _: None) -> Text:

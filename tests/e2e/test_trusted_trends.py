@@ -103,3 +103,9 @@ def test_long_documents_get_a_smaller_sample_under_capped(sidecar, cluster):
     topics = reply["aggregations"]["r"]["meta"]["topics"]
     assert (keys(reply), topics["status"]) == ([PANELS[4]], "capped")
     assert "the sample was cut" in topics["reason"]
+
+
+def test_the_sample_is_read_from_the_field_that_the_query_names(gated, gate, shop):
+    query = {"bool": {"must": {"match": {"body": "bought"}}, "filter": {"term": {"week": 4}}}}
+    assert keys(gated.json(f"/{shop}/_search", {**search(4), "query": query})) == [PANELS[4]]
+    assert not any(b'"title"' in one.body for one in gate.seen)
