@@ -149,14 +149,17 @@ def named_for_keys(text: Text, types: Types) -> tuple[str, ...]:
     """The fields that a query names as the place of the keys of `_topics.all`. Empty if it only filters on attributes.
 
     Dynamic mapping makes every string a text with a `.keyword`. A dashboard's filter `level:ERROR` on such a field
-    says which documents are meant, and not that their topics are in `level`.
+    says which documents are meant, and not that their topics are in `level`. In a log, so does a search for it.
     """
 
     def is_attribute(name: str) -> bool:
         is_dynamic = f"{name}.keyword" in types and not is_title(name) and not _BODY.search(name)
         return is_dynamic or holds_text(types, name) is False
 
-    return () if not text.ranks and all(map(is_attribute, text.fields)) else text.fields
+    if not all(map(is_attribute, text.fields)):
+        return text.fields
+    only_filters = not text.ranks or _messages_of_a_log([name for name in types if is_text(name, types)], types)
+    return () if only_filters else text.fields
 
 
 def rank(name: str) -> tuple[bool, bool]:

@@ -109,6 +109,7 @@ def test_the_fields_that_a_shipper_adds_give_no_keys_and_do_not_hide_the_message
         str(n): {
             "@timestamp": "2025-03-04T10:00:07Z",
             "container": {f"label{label}": "web shop" for label in range(40)},
+            "level": "ERROR",
             "thread_name": threads[n % 2],
             "message": f"Job {n} failed" if n % 3 else f"Cache was warmed in {n} ms",
             "error": {"message": (None, "Disk is full", "Access was denied")[n % 3]},
@@ -116,9 +117,10 @@ def test_the_fields_that_a_shipper_adds_give_no_keys_and_do_not_hide_the_message
         for n in range(90)
     }
     with corpus.indexed(cluster, records, {}) as index:
-        found = sidecar.json(f"/{index}/_search", {"size": 0, "aggs": {"t": {"terms": {"field": ALL}}}})
-    counts = {one["key"]: one["doc_count"] for one in found["aggregations"]["t"]["buckets"]}
-    assert counts == {"Cache was warmed": 30, "Disk is full": 30, "Access was denied": 30}
+        for query in ({"match_all": {}}, {"query_string": {"query": "level:ERROR"}}):
+            found = sidecar.json(f"/{index}/_search", {"query": query, "aggs": {"t": {"terms": {"field": ALL}}}})
+            counts = {one["key"]: one["doc_count"] for one in found["aggregations"]["t"]["buckets"]}
+            assert counts == {"Cache was warmed": 30, "Disk is full": 30, "Access was denied": 30}
 
 
 @pytest.mark.parametrize("other", [{"subject": "Lost parcel", "level": "gold"}, {"author": "Ann"}])
