@@ -91,6 +91,11 @@ def test_reports_are_routine_if_most_of_them_are_lists_of_figures():
     assert [sample.are_mostly_figures(frozenset(some)) for some in ((0, 1, 2), (1, 2))] == [True, False]
 
 
+@pytest.mark.parametrize(("holders", "right"), [(29, "battery fire"), (20, "fire")])
+def test_a_word_gives_way_to_the_phrase_that_it_nearly_always_stands_in(holders, right):
+    assert offered(fire=(0.5, range(30), 0), **{"battery fire": (0.45, range(holders), 0)}) == [right]
+
+
 def test_a_detail_does_not_name_a_large_event_that_has_no_name():
     assert offered(acquiring=(0.15, range(40), 200), Boeing=(0.8, range(4), 0)) == []
 

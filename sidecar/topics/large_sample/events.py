@@ -10,6 +10,7 @@ _INSIDE = 0.5  # one set of documents lies inside another that has this share of
 _DIGESTS = 2  # documents that may tell of two events, which have nothing else in common
 _MOST_TIMES_LARGER = 4  # a key for the whole of an event holds at most so many times the documents of a part
 _NEARLY_AS_SURE = 0.6  # of an event's best evidence, for a key to name it
+_NEARLY_AS_GOOD = 0.85  # of a name's documents and of its score, for a fuller name to take its place
 _GENERAL = 0.25  # a key that this share of the matches hold may be no one event,
 _SHARPER = 3  # so it does not explain one that rose so many times more
 
@@ -56,7 +57,8 @@ class _Event:
         surest = max((one.evidence for one in usable), default=0)
         if surest < _NEARLY_AS_SURE**2 * self.rises[0].evidence:
             return None
-        return max((one for one in usable if one.evidence >= _NEARLY_AS_SURE * surest), key=worth)
+        best = max((one for one in usable if one.evidence >= _NEARLY_AS_SURE * surest), key=worth)
+        return max((one for one in usable if _is_fuller(one, best)), key=worth, default=best)
 
 
 def names(rises: Sequence[Rise]) -> list[str]:
@@ -99,6 +101,12 @@ def _gathered(ranked: Sequence[Rise]) -> list[_Event]:
 def _hold_the_same(rise: Rise, other: Rise) -> bool:
     smaller, larger = sorted((len(rise.holders), len(other.holders)))
     return len(rise.holders & other.holders) > _INSIDE * smaller and larger <= _MOST_TIMES_LARGER * smaller
+
+
+def _is_fuller(rise: Rise, name: Rise) -> bool:
+    """Whether the key is the name with the words that nearly always go with it, as "battery fire" may be of "fire"."""
+    is_longer = set(name.key.casefold().split()) < set(rise.key.casefold().split())
+    return is_longer and rise.count >= _NEARLY_AS_GOOD * name.count and rise.score >= _NEARLY_AS_GOOD * name.score
 
 
 def _can_name(rise: Rise) -> bool:
