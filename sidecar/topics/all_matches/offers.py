@@ -18,8 +18,8 @@ from sidecar.topics.admission.queue import Task
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.large_sample.counts import Counter
 from sidecar.topics.large_sample.panels import Panel
+from sidecar.topics.large_sample.rising import Comparison
 from sidecar.topics.large_sample.sampling import with_sample_size
-from sidecar.topics.large_sample.steps import Comparison
 from sidecar.topics.scheduler import Pending, Scheduler
 
 Awaited = Callable[[], Outcome]  # waits no longer than the budget, and never raises

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sidecar.topics.large_sample.rises import Rise
+from sidecar.topics.large_sample.luck import Rise
 
 _INSIDE = 0.5  # one set of documents lies inside another that has this share of it
 _DIGESTS = 2  # documents that may tell of two events, which have nothing else in common

@@ -7,7 +7,7 @@ import pytest
 
 from clustering import Hit
 from sidecar.config.settings import Settings
-from sidecar.topics.large_sample import events, rises
+from sidecar.topics.large_sample import events, luck
 from sidecar.topics.large_sample.panels import Panel, Panels
 from sidecar.topics.large_sample.sampling import with_sample_size
 from sidecar.topics.large_sample.texts import SampleTexts
@@ -15,7 +15,7 @@ from sidecar.topics.large_sample.texts import SampleTexts
 
 def rise(key, score, documents, before, size=240, other_size=3500):
     least = math.log(1e5)
-    return rises.Rise(key, score, len(documents), size, before, other_size, least, frozenset(documents))
+    return luck.Rise(key, score, len(documents), size, before, other_size, least, frozenset(documents))
 
 
 def offered(**keys):
@@ -34,13 +34,13 @@ def test_the_evidence_is_that_of_fishers_exact_test(count, before):
 
 def test_the_same_counts_are_luck_among_many_phrases_and_news_among_few():
     def is_real(phrases_tried):
-        return rises.Test(150, 8000, 150, phrases_tried).rise("key", 1, 6, 30).is_real
+        return luck.Test(150, 8000, 150, phrases_tried).rise("key", 1, 6, 30).is_real
 
-    assert (is_real(rises.KINDS_OF_LINE), is_real(4000)) == (True, False)
+    assert (is_real(luck.KINDS_OF_LINE), is_real(4000)) == (True, False)
 
 
 def test_a_slight_shift_in_a_large_period_is_no_rise():
-    assert not rises.Test(100_000, 1_000_000, 0, 1000).rise("key", 1, 1300, 10_000).is_real
+    assert not luck.Test(100_000, 1_000_000, 0, 1000).rise("key", 1, 1300, 10_000).is_real
 
 
 def test_a_well_named_detail_gives_way_to_the_whole_event():
@@ -106,7 +106,7 @@ def test_a_broad_event_does_not_hide_a_sharper_one_that_it_touches():
 
 def test_the_larger_a_share_of_the_background_the_matches_are_the_less_evidence_is_needed():
     def is_real(count, others):
-        return rises.Test(1000, others, 0, rises.testable(10_000, 1000, others)).rise("key", 1, count, 0).is_real
+        return luck.Test(1000, others, 0, luck.testable(10_000, 1000, others)).rise("key", 1, count, 0).is_real
 
     assert is_real(11, others=2000)  # by a chance of 1 in 180,000
     assert not is_real(3, others=75_000)  # though its chance is 1 in 440,000
