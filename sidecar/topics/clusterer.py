@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 _OPTIONS = ("algorithm", "budget", "language", "model", "stop_words", "blocked_labels", "hidden_labels", "vocabulary")
 _LAST_START = 0.15  # the share of the budget that must be left for a clustering to begin
+_SECONDS_FOR_A_HIT = 0.0005  # of a sample whose phrases are found and counted
 _NO_TEXT = "the hits have no text to read"
 _OUT_OF_TIME = "the budget ran out while keys were chosen"
 
@@ -89,13 +90,21 @@ class Clusterer:
         if _lack_text(hits):
             return _with_gap(Outcome("skipped", settings.algorithm, _NO_TEXT), hits)
         options = {name: value for name, value in library_options(settings).items() if name != "algorithm"}
+        # The last panel of a dashboard starts late, but its sample is small.
+        options["last_start"] = min(_LAST_START, _SECONDS_FOR_A_HIT * len(hits.ids) / settings.budget)
         found = self.compute(clustering.telling_phrases, hits, others, query, count=count, deadline=deadline, **options)
         if found.is_late:
             raise TopicsError("failed", _OUT_OF_TIME, Unresolved.LATE)
         return _with_gap(Outcome("complete", settings.algorithm, significance=Significance(found.value)), hits)
 
     def compute(
-        self, function: Callable[..., T], hits: Given, *arguments: object, deadline: float, **options: Any
+        self,
+        function: Callable[..., T],
+        hits: Given,
+        *arguments: object,
+        deadline: float,
+        last_start: float = _LAST_START,
+        **options: Any,
     ) -> Computed[T]:
         """The result of `function(hits.texts, *arguments, deadline=deadline, **options)`, or the cached one.
 
@@ -113,7 +122,7 @@ class Clusterer:
 
         def run() -> Computed[T]:
             nonlocal result
-            computed = process.run(task, start_by=deadline - _LAST_START * options["budget"])
+            computed = process.run(task, start_by=deadline - last_start * options["budget"])
             metrics.STAGE.labels("cluster").observe(computed.seconds)
             result = "miss"
             return computed
