@@ -24,6 +24,7 @@ _KANA_LETTER = re.compile(f"[{_KANA}]")
 _STRETCH = re.compile(f"[ -~、。，{_HAN}{_KANA}]{{1,1000}}")
 _KOREAN_STRETCH = re.compile(f"[ -~{_HANGUL}]{{1,1000}}")
 _SOUTHEAST_STRETCH = re.compile(f"[{_SOUTHEAST}]{{1,1000}}")
+_LONG_LIST, _STRAYS = 200, 0.01  # texts, and a share of them
 _ROLES = {NOUN: WORD, MODIFIER: VAGUE, NUMERAL: NUMBER, GENITIVE: LINK}
 
 
@@ -39,11 +40,16 @@ def needed(text: str) -> bool:
 
 
 def find(texts: list[str], languages: list[Language], budget: Budget | None) -> Segmented:
-    """The words of the texts, as if those were joined. Past the deadline, texts get no words."""
+    """The words of the texts, as if those were joined. Past the deadline, texts get no words.
+
+    Nor do a few strays in a long list. They could name no topic, and a dictionary takes half a second to load.
+    """
+    needs = list(map(needed, texts))
+    are_strays = len(texts) >= _LONG_LIST and sum(needs) < _STRAYS * len(texts)
     found: list[list[int]] = []
     offset = 0
-    for text, language in zip(texts, languages, strict=True):
-        if needed(text) and not (found and budget and budget.expired()):
+    for text, language, is_needed in zip(texts, languages, needs, strict=True):
+        if is_needed and not are_strays and not (found and budget and budget.expired()):
             japanese = language.code == "ja" or (language.code != "zh" and _KANA_LETTER.search(text))
             segmenter = morphemes.japanese if japanese else morphemes.chinese
             others = (_KOREAN_STRETCH, morphemes.korean), (_SOUTHEAST_STRETCH, morphemes.southeast_asian)

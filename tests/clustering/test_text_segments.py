@@ -77,6 +77,7 @@ import sys, clustering
 def loaded(): return {"rjieba", "sudachipy", "mecab_ko", "nltk"} & set(sys.modules)
 clustering.warm_up()
 clustering.cluster(["red wine", "große Füllmenge"])
+clustering.cluster([*(f"red wine {number}" for number in range(200)), "红葡萄酒很好"])  # a stray
 assert not loaded()
 clustering.cluster(["아이들이 공원에서 놉니다"])
 assert loaded() == {"mecab_ko"}
