@@ -75,7 +75,7 @@ class Collection:
                 yield {"id": str(number), "title": article["title"], "body": article["extract"]}
         elif self.source.suffix == ".xz":
             with lzma.open(self.source, "rt", encoding="utf8") as lines:
-                yield from map(json.loads, lines)
+                yield from ({"title": "", **json.loads(line)} for line in lines)  # log lines have none
         else:
             hits = {hit["id"]: hit for one in read_lines(self.source) for hit in one["docs"]}
             yield from ({"id": key, "title": hit["title"], "body": hit["snippet"]} for key, hit in hits.items())

@@ -43,7 +43,8 @@ def main(data: Path | None, lists: Path | None, only: str | None, url: str | Non
         for family in only.split(",") if only else sorted({one.family for one in collections}):
             rows += measure([one for one in collections if one.family == family], url)
     report(rows)
-    report_confidence([row for row in rows if row["field"] == "_topics.all" and "good" in row["figures"]])
+    rated = [row for row in rows if row["confidence"] is not None]  # the keys of log lines are not
+    report_confidence([row for row in rated if row["field"] == "_topics.all" and "good" in row["figures"]])
     if lists:
         lists.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf8")
 
@@ -114,7 +115,7 @@ def _run(sidecar: Sidecar, collection: Collection, search: Search, field: str, h
         "hits": [" ".join(text.split())[:200] for text in texts],
         "labels": labels,
         "grades": grades,
-        "confidence": facet["meta"]["topics"].get("confidence", 0.0),
+        "confidence": facet["meta"]["topics"].get("confidence"),
         "figures": graded.figures(grades) | {"held": held},
     }
 
