@@ -58,8 +58,9 @@ class Background:
         own_stems = corpus.words.stem.take(corpus.word)
         counts = np.zeros(len(phrases.first))
         growing, own_runs = np.arange(len(counts)), np.zeros(len(counts), np.uint64)
-        ends = np.flatnonzero(self.is_counted.take(self.hit))  # the last token of each run
-        runs, length = np.zeros(len(ends), np.uint64), 0
+        ends: Ints = np.flatnonzero(self.is_counted.take(self.hit))  # the last token of each run
+        runs: Hashes = np.zeros(len(ends), np.uint64)
+        length = 0
         has_next = np.append(self.hit[1:] == self.hit[:-1], False)
         while len(growing):
             own_runs = own_runs * _PRIME + own_stems.take(phrases.first.take(growing) + length)
