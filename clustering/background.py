@@ -57,7 +57,8 @@ class Background:
         """
         own_stems = corpus.words.stem.take(corpus.word)
         counts = np.zeros(len(phrases.first))
-        growing, own_runs = np.arange(len(counts)), np.zeros(len(counts), np.uint64)
+        growing: Ints = np.arange(len(counts))  # the phrases that are longer than the runs so far
+        own_runs: Hashes = np.zeros(len(counts), np.uint64)
         ends: Ints = np.flatnonzero(self.is_counted.take(self.hit))  # the last token of each run
         runs: Hashes = np.zeros(len(ends), np.uint64)
         length = 0
