@@ -114,7 +114,7 @@ def test_a_slow_search_shows_a_wait_and_gives_way_to_a_newer_one(visit, gate, we
     expect(page.locator("#heading")).to_have_text("6 hits")
 
 
-@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("status", [408, 429, 503])
 def test_a_list_of_fields_that_fails_is_told_and_can_be_asked_for_again(visit, gate, cluster, status):
     docs = {1: {"title": "Kettle", "date": "2020-02-02"}, 2: {"notes": [{"text": "Kettle and toaster"}]}}
     with corpus.indexed(cluster, docs, {"properties": {"notes": {"type": "nested"}}}) as name:

@@ -6,7 +6,7 @@ import { counted } from "./dom.js";
 const ROOT = new URL("..", location.origin + location.pathname);
 
 export const UNREACHED = [0, 401, 502, 504]; // a search would fail as well
-const BUSY = [429, 503];
+const BUSY = [408, 429, 503];
 
 export class Failure extends Error {
   constructor(status, error) {
