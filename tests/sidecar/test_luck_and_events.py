@@ -7,9 +7,12 @@ import pytest
 
 from clustering import Hit
 from sidecar.config.settings import Settings
+from sidecar.topics.admission.job import Job
+from sidecar.topics.all_matches.scope import Scope
+from sidecar.topics.hits import Fetched
 from sidecar.topics.large_sample import events, luck
 from sidecar.topics.large_sample.panels import Panel, Panels
-from sidecar.topics.large_sample.sampling import with_sample_size
+from sidecar.topics.large_sample.sampling import LargeSampler, with_sample_size
 from sidecar.topics.large_sample.texts import SampleTexts
 
 
@@ -144,3 +147,15 @@ def test_a_panel_knows_of_those_that_were_in_hand_with_it_and_of_no_later_ones()
     panels.add(later)
     known = [(one.since, one.at_once, one.shares_background) for one in (*board, later)]
     assert known == [(1, 3, True), (1, 3, True), (1, 3, False), (9, 1, False)]
+
+
+@pytest.mark.parametrize(
+    ("at_once", "share_in_time", "size"), [(1, 1, 1000), (1, 0.5, 250), (10, 1, 200), (10, 0, 150)]
+)
+def test_a_sample_is_trimmed_when_more_panels_come_or_time_runs_short(at_once, share_in_time, size):
+    settings = Settings(upstream=["http://localhost:9200"])
+    job, panel = Job(with_sample_size(settings), 0, urgent=False), Panel(None, 0, at_once)
+    sampler = LargeSampler(None, None, None, None, Scope((), settings, None), job, panel)
+    drawn = Fetched(range(1000), [Hit()] * 1000, words="", fields=(), way="source")
+    trimmed = sampler.trimmed(drawn, share_in_time)
+    assert (list(trimmed.ids), len(trimmed.texts), bool(trimmed.gap)) == (list(range(size)), size, size < 1000)

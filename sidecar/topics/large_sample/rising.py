@@ -84,9 +84,11 @@ def _rising_kinds(work: Work, comparison: Comparison, sample: Fetched, others: G
 
 
 def _rising_phrases(work: Work, comparison: Comparison, sample: Fetched, others: Background) -> Outcome:
+    # The cluster may have been slow, and a worker's first texts in a language load its dictionary.
+    share_in_time = min(1, (work.deadline - time.monotonic()) / _SECONDS_FOR_ALL_CANDIDATES)
+    sample = work.sampler.trimmed(sample, share_in_time)
     texts = SampleTexts(sample.texts)
     read = _only(sample, sorted(set(texts.originals)))
-    share_in_time = min(1, (work.deadline - time.monotonic()) / _SECONDS_FOR_ALL_CANDIDATES)
     found = work.telling_phrases(comparison.matches, read, others, _candidates(work, sample, share_in_time))
     if found.status == "skipped":
         return found
@@ -122,7 +124,8 @@ def _rising_phrases(work: Work, comparison: Comparison, sample: Fetched, others:
     if in_parts:
         chosen = events.with_the_rest(chosen, counted)
     outcome = _outcome(work, chosen, in_background)
-    return outcome if share_in_time == 1 else replace(outcome, status="capped", reason=_HURRIED)
+    gap = sample.gap or (_HURRIED if share_in_time < 1 else None)
+    return replace(outcome, status="capped", reason=gap) if gap else outcome
 
 
 def _candidates(work: Work, sample: Fetched, share_in_time: float) -> int:

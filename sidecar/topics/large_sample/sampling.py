@@ -84,7 +84,7 @@ class LargeSampler:
         """
         seconds_left = self.job.deadline - time.monotonic()
         if seconds_left < _SECONDS_FOR_A_FULL_SAMPLE:
-            size = min(size, max(round(FULL_SIZE * seconds_left**2 / _SECONDS_FOR_A_FULL_SAMPLE**2), _SMALLEST))
+            size = min(size, _size_in_time(seconds_left / _SECONDS_FOR_A_FULL_SAMPLE))
         settings = self._settings(size)
 
         def read(hits: Window) -> Fetched:
@@ -102,9 +102,9 @@ class LargeSampler:
             sample = read(window)
         return replace(sample, gap=self._why_capped(sample, size))
 
-    def trimmed(self, sample: Fetched) -> Fetched:
-        """The start of a sample, if more panels have come since it was drawn."""
-        size = self.size
+    def trimmed(self, sample: Fetched, share_in_time: float = 1) -> Fetched:
+        """The start of a sample, if more panels have come since it was drawn, or if time has run short."""
+        size = min(self.size, _size_in_time(share_in_time)) if share_in_time < 1 else self.size
         if len(sample.ids) <= size:
             return sample
         return replace(
@@ -153,6 +153,11 @@ class LargeSampler:
         """Only the start of each text is wanted, so the highlighter need not analyse the rest."""
         reach = min(self.job.settings.highlight_chars, _START_CHARS)
         return self.job.settings.model_copy(update={"window": size, "highlight_chars": reach})
+
+
+def _size_in_time(share: float) -> int:
+    """For a share of the time that a full sample needs. It falls faster, as some costs do not fall with the size."""
+    return max(round(FULL_SIZE * share**2), _SMALLEST)
 
 
 def _cut_to(size: int) -> str:
