@@ -10,6 +10,7 @@ import re
 _MESSAGE_NAMES = {"msg", "message", "short_message", "log", "event", "body", "textpayload", "m", "mt"}
 _ERROR_NAMES = {"err", "error", "errmsg", "error_message", "errormessage", "exception", "cause", "reason"}
 _TRACE_NAMES = {"stack", "stack_trace", "stacktrace", "traceback", "exc_info"}
+_ALL_NAMES = _MESSAGE_NAMES | _ERROR_NAMES | _TRACE_NAMES
 _MOST_WRAPPINGS = 3  # a shipper puts a program's whole line inside a record of its own
 _FEWEST_PAIRS = 3  # of logfmt that names no message
 
@@ -46,7 +47,7 @@ def message_of(text: str) -> str:
 
 def names_message_or_error(name: str) -> bool:
     """Whether a record's field of this name holds its message, its error or a stack trace."""
-    return _last_part(name) in _MESSAGE_NAMES | _ERROR_NAMES | _TRACE_NAMES
+    return _last_part(name) in _ALL_NAMES
 
 
 def _without_frames(text: str) -> str:

@@ -18,16 +18,19 @@ from sidecar.wire.jsontext import Object, listed
 
 _LONGEST = 50_000  # characters
 _DEEPEST = 20  # brackets
-# What luqum reads otherwise than Lucene does. Phrases, regular expressions and escapes are matched to pass over them.
+_PASSED_OVER = r""" "(?:[^"\\]|\\.)*+" | /(?:[^/\\]|\\.)*+/ | \\. """  # phrases, regular expressions and escapes
+# What luqum reads otherwise than Lucene does.
 _UNKNOWN_TO_LUQUM = re.compile(
-    r"""  "(?:[^"\\]|\\.)*+" | /(?:[^/\\]|\\.)*+/ | \\.
+    _PASSED_OVER
+    + r"""
         | (?<![^\s(:])(?P<literal>'|[-+!](?=\s))
         | (?P<operator>!|(?<!\S)(?:&&|\|\|)(?!\S))""",
     re.VERBOSE | re.DOTALL,
 )
-# Ranges, of which luqum refuses some, such as `>-1` and a time with `+01:00`. Again the first line only passes over.
+# Ranges, of which luqum refuses some, such as `>-1` and a time with `+01:00`.
 _RANGE = re.compile(
-    r"""  "(?:[^"\\]|\\.)*+" | /(?:[^/\\]|\\.)*+/ | \\.
+    _PASSED_OVER
+    + r"""
         | (?P<range>[\[{][^\[\]{}]++[\]}] | (?<![^\s(:])[<>]=?-[\d.]++(?![^\s)]))""",
     re.VERBOSE | re.DOTALL,
 )

@@ -91,8 +91,17 @@ class Clusterer:
             return _with_gap(Outcome("skipped", settings.algorithm, _NO_TEXT), hits)
         options = {name: value for name, value in library_options(settings).items() if name != "algorithm"}
         # The last panel of a dashboard starts late, but its sample is small.
-        options["last_start"] = min(_LAST_START, _SECONDS_FOR_A_HIT * len(hits.ids) / settings.budget)
-        found = self.compute(clustering.telling_phrases, hits, others, query, count=count, deadline=deadline, **options)
+        last_start = min(_LAST_START, _SECONDS_FOR_A_HIT * len(hits.ids) / settings.budget)
+        found = self.compute(
+            clustering.telling_phrases,
+            hits,
+            others,
+            query,
+            count=count,
+            deadline=deadline,
+            last_start=last_start,
+            **options,
+        )
         if found.is_late:
             raise TopicsError("failed", _OUT_OF_TIME, Unresolved.LATE)
         return _with_gap(Outcome("complete", settings.algorithm, significance=Significance(found.value)), hits)

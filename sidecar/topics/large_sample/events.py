@@ -64,7 +64,8 @@ class _Event:
 def names(rises: Sequence[Rise]) -> list[str]:
     """A key for each event that has a name worth showing."""
     ranked = sorted(rises, key=lambda one: -one.evidence)
-    return [event.name.key for event in _gathered(ranked) if event.name]
+    chosen = [event.name for event in _gathered(ranked)]
+    return [name.key for name in chosen if name]
 
 
 def with_the_rest(keys: Sequence[str], rises: Sequence[Rise]) -> list[str]:

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Literal
 
 from clustering.background import Background
-from clustering.text import abbreviations
 from sidecar.config.settings import Settings
 from sidecar.facet import lucene
 from sidecar.facet.queries import MOST_CLAUSES
@@ -66,10 +66,8 @@ def find(work: Work, comparison: Comparison) -> Outcome:
 
     comparison = comparison.as_asked_of(work.settings)
     if patterns.are_log_lines([*sample.texts[:50], *others.texts[:50]] if others.ids else sample.texts):
-        found = _rising_kinds(work, comparison, sample, others)
-    else:
-        found = _rising_phrases(work, comparison, sample, sampler.read_once(usual).only(no_matches))
-    return replace(found, status="capped", reason=sample.gap) if sample.gap and found.status != "skipped" else found
+        return _rising_kinds(work, comparison, sample, others)
+    return _rising_phrases(work, comparison, sample, sampler.read_once(usual).only(no_matches))
 
 
 def _rising_kinds(work: Work, comparison: Comparison, sample: Fetched, others: Given) -> Outcome:
@@ -80,13 +78,14 @@ def _rising_kinds(work: Work, comparison: Comparison, sample: Fetched, others: G
     in_matches, in_background, shared = _count(work, comparison, scores, sample, in_sample.__getitem__)
     test = luck.Test(in_matches.size, in_background.size, shared, luck.KINDS_OF_LINE)
     ranked = sorted(test.rises(scores, in_matches, in_background), key=lambda one: -one.evidence)
-    return _outcome(work, [one.key for one in ranked if one.is_real or in_parts], in_background)
+    return _outcome(work, [one.key for one in ranked if one.is_real or in_parts], in_background, sample.gap)
 
 
-def _rising_phrases(work: Work, comparison: Comparison, sample: Fetched, others: Background) -> Outcome:
+def _rising_phrases(work: Work, comparison: Comparison, drawn: Fetched, others: Background) -> Outcome:
     # The cluster may have been slow, and a worker's first texts in a language load its dictionary.
     share_in_time = min(1, (work.deadline - time.monotonic()) / _SECONDS_FOR_ALL_CANDIDATES)
-    sample = work.sampler.trimmed(sample, share_in_time)
+    sample = work.sampler.trimmed(drawn, share_in_time)
+    gap = drawn.gap or sample.gap or (_HURRIED if share_in_time < 1 else None)
     texts = SampleTexts(sample.texts)
     read = _only(sample, sorted(set(texts.originals)))
     found = work.telling_phrases(comparison.matches, read, others, _candidates(work, sample, share_in_time))
@@ -98,7 +97,7 @@ def _rising_phrases(work: Work, comparison: Comparison, sample: Fetched, others:
 
     @cache
     def holders(key: str) -> frozenset[int]:
-        return texts.holders(work.settings.vocabulary.get(key) or abbreviations.phrases_of(key))
+        return texts.holders(work.counter.phrases.of_key(key))
 
     in_matches, in_background, shared = _count(work, comparison, scores, sample, lambda key: len(holders(key)))
     if keys and not any(in_matches.counts.values()):
@@ -115,17 +114,14 @@ def _rising_phrases(work: Work, comparison: Comparison, sample: Fetched, others:
     in_parts = comparison.contrast.in_many_buckets
     risen = [one for one in test.rises(scores, in_matches, in_background) if one.is_steep or in_parts]
     counted = [as_sampled(one, holders(one.key)) for one in risen]
-    has_time = share_in_time == 1 and not sample.gap
-    for group, count, bg_count in _count_groups(work, comparison, luck.groups_to_test(counted) if has_time else ()):
+    for group, count, bg_count in _count_groups(work, comparison, () if gap else luck.groups_to_test(counted)):
         together = as_sampled(test.rise("", 0, count, bg_count), group[0].holders)
         if luck.rose_together(together):
             counted = [replace(one, group_ratio=together.ratio) if one in group else one for one in counted]
     chosen = events.names(counted)
     if in_parts:
         chosen = events.with_the_rest(chosen, counted)
-    outcome = _outcome(work, chosen, in_background)
-    gap = sample.gap or (_HURRIED if share_in_time < 1 else None)
-    return replace(outcome, status="capped", reason=gap) if gap else outcome
+    return _outcome(work, chosen, in_background, gap)
 
 
 def _candidates(work: Work, sample: Fetched, share_in_time: float) -> int:
@@ -173,10 +169,12 @@ def _count_groups(
     return list(zip(groups, in_matches, in_background, strict=False))
 
 
-def _outcome(work: Work, keys: Sequence[str], in_background: Counts) -> Outcome:
+def _outcome(work: Work, keys: Sequence[str], in_background: Counts, gap: str | None) -> Outcome:
+    """`gap` says why keys may be missing."""
     offered = tuple(keys[:_MOST_RISING])
     significance = Significance(background=in_background.of(offered))
-    return Outcome("complete", work.settings.algorithm, keys=Keys(offered), significance=significance)
+    status: Literal["capped", "complete"] = "capped" if gap else "complete"
+    return Outcome(status, work.settings.algorithm, gap, keys=Keys(offered), significance=significance)
 
 
 def _wanted(keys: Sequence[str], contrast: Contrast) -> list[str]:

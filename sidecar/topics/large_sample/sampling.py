@@ -39,9 +39,7 @@ _SHORT_DOCUMENT = 4000  # characters. The cluster reads all of a document to sen
 
 def with_sample_size(settings: Settings, facets: int = 1) -> Settings:
     """The settings with the sample's size as their `window`. So many `facets` share the budget."""
-    share = min(1, settings.budget / (facets * _SECONDS_FOR_A_FULL_SAMPLE))
-    size = min(max(round(share * _full_size(settings)), _SMALLEST), settings.max_window)
-    return settings.model_copy(update={"window": size})
+    return settings.model_copy(update={"window": _sample_size(settings, facets)})
 
 
 class SharedReads:
@@ -68,7 +66,7 @@ class LargeSampler:
     @property
     def size(self) -> int:
         """Of the job's sample, now. It shrinks when more panels come."""
-        return min(self.job.settings.window, with_sample_size(self.scope.settings, self.panel.at_once).window)
+        return min(self.job.settings.window, _sample_size(self.scope.settings, self.panel.at_once))
 
     def fitted(self, size: int, window: Window) -> int:
         """The size, or less if the window's documents are long."""
@@ -83,8 +81,7 @@ class LargeSampler:
         The sample has a `gap` if it is smaller than a full one for lack of time.
         """
         seconds_left = self.job.deadline - time.monotonic()
-        if seconds_left < _SECONDS_FOR_A_FULL_SAMPLE:
-            size = min(size, _size_in_time(seconds_left / _SECONDS_FOR_A_FULL_SAMPLE))
+        size = _size_in_time(size, seconds_left / _SECONDS_FOR_A_FULL_SAMPLE)
         settings = self._settings(size)
 
         def read(hits: Window) -> Fetched:
@@ -104,7 +101,7 @@ class LargeSampler:
 
     def trimmed(self, sample: Fetched, share_in_time: float = 1) -> Fetched:
         """The start of a sample, if more panels have come since it was drawn, or if time has run short."""
-        size = min(self.size, _size_in_time(share_in_time)) if share_in_time < 1 else self.size
+        size = _size_in_time(self.size, share_in_time)
         if len(sample.ids) <= size:
             return sample
         return replace(
@@ -155,9 +152,17 @@ class LargeSampler:
         return self.job.settings.model_copy(update={"window": size, "highlight_chars": reach})
 
 
-def _size_in_time(share: float) -> int:
-    """For a share of the time that a full sample needs. It falls faster, as some costs do not fall with the size."""
-    return max(round(FULL_SIZE * share**2), _SMALLEST)
+def _sample_size(settings: Settings, facets: int) -> int:
+    share = min(1, settings.budget / (facets * _SECONDS_FOR_A_FULL_SAMPLE))
+    return min(max(round(share * _full_size(settings)), _SMALLEST), settings.max_window)
+
+
+def _size_in_time(size: int, share: float) -> int:
+    """The size, or less if only a `share` is left of the time that a full sample needs.
+
+    It falls faster than the time, as some costs do not fall with the size.
+    """
+    return size if share >= 1 else min(size, max(round(FULL_SIZE * share**2), _SMALLEST))
 
 
 def _cut_to(size: int) -> str:

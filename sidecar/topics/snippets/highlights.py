@@ -13,7 +13,7 @@ _LONGEST_WORD = 2000
 _UNBROKEN = re.compile(rf"(?<![!-~])[!-~]{{{_LONGEST_WORD}}}")
 
 
-def request(names: Iterable[str], clauses: Sequence[Clause], *, plain: bool, opening: int = PASSAGE_CHARS) -> Object:
+def request(names: Iterable[str], clauses: Sequence[Clause], *, plain: bool, opening: int) -> Object:
     """Ask for the text around the clauses' matches, or for the `opening` characters of a field that has none.
 
     The default highlighter keeps sentences whole, and words however long. The `plain` one stops at a length.
