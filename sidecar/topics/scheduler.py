@@ -81,15 +81,14 @@ class Scheduler:
         return [pending[plan.window.key] if plan.window else None for plan in plans]
 
     def start_keys(
-        self, call: Call, question: bytes, kind: str, indices: tuple[str, ...], job: Job, task: Task
+        self, call: Call, question: bytes, kind: str, indices: tuple[str, ...], job: Job, task: Task, *, is_needed: bool
     ) -> Pending:
         """Begin to choose keys of `_topics.all`, unless this caller has lately had them for an equal `question`.
 
         Each `kind` has its breakers. The cluster counts remembered keys afresh for every search.
         """
         watched = partial(self._watched, kind, indices, task)
-        # A panel of trends has nothing else to show, and mostly waits for its own dashboard's other panels.
-        entry = QueueEntry(job, watched, self._lanes.of(indices), is_needed=kind == "rising")
+        entry = QueueEntry(job, watched, self._lanes.of(indices), is_needed=is_needed)
         shared = self._keys.share(call, question, entry)
         metrics.REUSE.labels("miss" if isinstance(shared, QueueEntry) else "hit").inc()
         return self._join(entry, shared)

@@ -14,7 +14,6 @@ from sidecar.search.request import Search
 from sidecar.search.window import Window, all_matches_of
 from sidecar.threads import Helpers
 from sidecar.topics.admission.job import Job, deadline
-from sidecar.topics.admission.queue import Task
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.large_sample.counts import Counter
 from sidecar.topics.large_sample.panels import Panel
@@ -61,24 +60,29 @@ class Offers:
             if comparison:
                 pending = self._start_rising(question, comparison, scope)
             else:
-                task = partial(self.scheduler.steps.find_keys, self.call, matches, scope)
-                pending = self._start(question, "keys", scope, scope.settings, task)
+                pending = self._start_keys(question, matches, scope)
             self._begun[question] = cache(pending.outcome)
         return self._begun[question]
+
+    def _start_keys(self, question: bytes, matches: Window, scope: Scope) -> Pending:
+        task = partial(self.scheduler.steps.find_keys, self.call, matches, scope)
+        job = self._job(scope.settings)
+        return self.scheduler.start_keys(self.call, question, "keys", scope.indices, job, task, is_needed=False)
 
     def _start_rising(self, question: bytes, comparison: Comparison, scope: Scope) -> Pending:
         steps = self.scheduler.steps.large_sample
         panel = Panel((self.call.identity, comparison.background.key, scope.key), self.started)
         task = partial(steps.find_rises, self.call, comparison, scope, panel)
-        pending = self._start(question, "rising", scope, with_sample_size(scope.settings, self.rising_facets), task)
+        job = self._job(with_sample_size(scope.settings, self.rising_facets))
+        # A panel of trends has nothing else to show, and mostly waits for its own dashboard's other panels.
+        pending = self.scheduler.start_keys(self.call, question, "rising", scope.indices, job, task, is_needed=True)
         if pending.is_new:
             steps.panels.add(panel)
             pending.future.add_done_callback(lambda _: steps.panels.remove(panel))
         return pending
 
-    def _start(self, question: bytes, kind: str, scope: Scope, settings: Settings, task: Task) -> Pending:
-        job = Job(settings, self.started, urgent=False, callers={self.started: self.call})
-        return self.scheduler.start_keys(self.call, question, kind, scope.indices, job, task)
+    def _job(self, settings: Settings) -> Job:
+        return Job(settings, self.started, urgent=False, callers={self.started: self.call})
 
 
 def _with_counts(chosen: Awaited, counted: Callable[[], Counts], scope: Scope) -> Outcome:

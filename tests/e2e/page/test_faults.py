@@ -54,7 +54,7 @@ def test_a_shard_that_fails_while_the_words_are_counted_is_told(visit, gate, web
     gate.fault = lambda seen: "_count" in seen.path and seen.body and seen.answer(200, partial)
     remarks = visit(f"?q=jaguar cubs&index={web}&mode=top").locator("#remarks")
     expect(remarks).to_contain_text("Results are missing")
-    expect(remarks).not_to_contain_text("No document has every word")
+    expect(remarks).not_to_contain_text("No document matches every word")
 
 
 def test_a_cluster_that_is_down_is_told_in_a_visitors_words_and_can_be_tried_again(visit, gate, web):

@@ -196,7 +196,7 @@ def test_a_question_finds_the_best_hits_with_some_of_its_words(visit, cluster, w
     words = "cubs hunt deer or brakes"
     page = visit(f"?q=why do {words}&index={web}&mode={mode}")
     assert hits(page) == own_count(cluster, web, {"multi_match": {"query": words, "fields": ["title", "body"]}})
-    expect(page.locator("#remarks")).to_contain_text("No document has every word")
+    expect(page.locator("#remarks")).to_contain_text("No document matches every word")
     count = int(page.locator("#tree .count").first.text_content())
     page.locator("#tree a").first.click()
     assert hits(page) == count

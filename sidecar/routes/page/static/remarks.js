@@ -42,7 +42,7 @@ function aboutHits({ gap, words, takenWhole, leftOut, mappingFailure, hasUnknown
     mappingFailure && warning(`Results may be missing. ${WITHOUT_FIELDS}`, "Try again", again(state)),
     hasUnknownSigns && note(UNKNOWN_SIGNS),
     leftOut.length > 0 && warning(leftOutText(leftOut)),
-    words === "only some" && note(gap ? SOME_WORDS : `No document has every word. ${SOME_WORDS}`),
+    words === "only some" && note(gap ? SOME_WORDS : `No document matches every word. ${SOME_WORDS}`),
     words === "some" && note(SOME_WORDS, "Require every word", matching("")),
     words === "few" && note("Few documents have every word.", "Show hits with some of the words", matching("some")),
     takenWhole?.length > 0 &&
