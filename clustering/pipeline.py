@@ -18,9 +18,10 @@ from clustering.labels.candidates import Candidates
 from clustering.labels.evidence import Evidence
 from clustering.labels.ranking import Ranking
 from clustering.labels.vocabulary import Names, Vocabulary
+from clustering.logs import kinds, patterns
 from clustering.profile.part import Profile
 from clustering.text import abbreviations, acronyms, boilerplate, cleaning, languages, terms
-from clustering.topics import assembly, drafts, matching, paper_labels, whole_subjects
+from clustering.topics import assembly, drafts, matching, of_logs, paper_labels, whole_subjects
 from clustering.topics.assembly import LEVELS, TOPICS
 from clustering.topics.drafts import Draft
 from clustering.tuning import Tuning
@@ -65,8 +66,9 @@ class Reading:
 
 def cluster(hits: Sequence[str | Hit], request: Request, budget: Budget) -> Result:
     texts, corpus = analyse(hits, request, request.blocked_labels, budget)
-    reading = read(texts, corpus, budget)
-    found = topics(reading, request, budget, tuning_for(corpus, request.model)) if reading else []
+    found = _kinds_of_line(hits, texts, corpus, request)
+    if not found and (reading := read(texts, corpus, budget)):
+        found = topics(reading, request, budget, tuning_for(corpus, request.model))
 
     hits_by_language: Counter[str] = Counter()
     for text, language, copies in zip(texts.texts, corpus.languages, texts.copies.tolist(), strict=True):
@@ -168,3 +170,14 @@ def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -
     ranking = rank(reading, request, tuning)
     divided = division.divide(algorithm.module.partition, ranking.evidence.similarity, reading.seed, budget, tuning)
     return assembly.topics(ranking, divided, copies, request.topics, LEVELS if request.subtopics else 1, budget)
+
+
+def _kinds_of_line(
+    hits: Sequence[str | Hit], texts: cleaning.Texts, corpus: terms.Corpus, request: Request
+) -> list[Draft]:
+    """The topics of log lines. Empty for any other text."""
+    if REGISTRY[request.algorithm].as_in_2007 or not (patterns.are_log_lines(hits) and patterns.show_a_program(hits)):
+        return []
+    names = Names(request.vocabulary, corpus, request.model.cut, request.hidden_labels).offered(texts.copies)
+    is_allowed = kinds.allowed_by(request.stop_words, request.blocked_labels, request.hidden_labels, request.query)
+    return of_logs.topics(hits, texts, names, is_allowed, request.topics)

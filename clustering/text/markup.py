@@ -45,12 +45,15 @@ def _unescape(text: str) -> str:
     return html.unescape(_LONG_REFERENCE.sub(" ", text) if "&#" in text else text)
 
 
-def strip(text: str) -> str:
-    """A line break stands wherever a phrase must not continue."""
+def without_html(text: str) -> str:
     if "&" in text and ";" in text:
         text = _unescape(_unescape(text))  # snippets are often escaped twice
-    if "<" in text:
-        text = _OTHER_TAG.sub("\n", _INLINE_TAG.sub("", text))
+    return _OTHER_TAG.sub("\n", _INLINE_TAG.sub("", text)) if "<" in text else text
+
+
+def strip(text: str) -> str:
+    """A line break stands wherever a phrase must not continue."""
+    text = without_html(text)
     for sign, substitute, replacement in _RULES:
         if sign in text:
             text = substitute(replacement, text)

@@ -39,7 +39,13 @@ def test_the_same_counts_are_luck_among_many_phrases_and_news_among_few():
     def is_real(phrases_tried):
         return luck.Test(150, 8000, 150, phrases_tried).rise("key", 1, 6, 30).is_real
 
-    assert (is_real(luck.KINDS_OF_LINE), is_real(4000)) == (True, False)
+    assert (is_real(200), is_real(4000)) == (True, False)
+
+
+@pytest.mark.parametrize(("matches", "tried"), [(450, 12), (20, 61)])
+def test_only_the_kinds_of_line_that_could_pass_are_allowed_for(matches, tried):
+    sizes = [100] * 10 + [8] + [3] * 49 + [1] * 100
+    assert luck.testable_kinds(sizes, matches, sum(sizes) - matches) == tried
 
 
 def test_a_slight_shift_in_a_large_period_is_no_rise():

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from clustering import Hit
+from clustering.logs import kinds, patterns
 from sidecar.outcome import Keys, Outcome
 from sidecar.search.window import Window
 from sidecar.topics.admission.job import in_the_cluster
 from sidecar.topics.all_matches import positions
 from sidecar.topics.hits import Given
-from sidecar.topics.large_sample import kinds, patterns
 from sidecar.topics.large_sample.work import Work
 
 _MOST_KINDS = 40
@@ -31,7 +31,8 @@ def find(work: Work, window: Window, top_hits: Given) -> Outcome | None:
 
 def count_kinds(work: Work, window: Window, sample: Given, others: Sequence[Hit] = ()) -> dict[str, int]:
     """The keys of the sample's kinds of line, and the vocabulary's names, each with its count in the sample."""
-    vocabulary, is_allowed = work.settings.vocabulary, kinds.allowed_by(work.settings)
+    settings, vocabulary = work.settings, work.settings.vocabulary
+    is_allowed = kinds.allowed_by(settings.stop_words, settings.blocked_labels, settings.hidden_labels)
     phrases = work.telling_phrases(window, sample).significance.scores if vocabulary else {}
     names = work.usable(window, [key for key in phrases if key in vocabulary])
     renamed = [f" {phrase.casefold()} " for name in names for phrase in vocabulary[name]]

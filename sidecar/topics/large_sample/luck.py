@@ -1,7 +1,7 @@
 """Tests whether a key rose by more than luck, given how many phrases had the chance to."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,7 +9,6 @@ from typing import Self
 from sidecar.outcome import Counts
 
 _FALSE_ALARMS = 0.02  # the share of quiet periods in which a key may rise
-KINDS_OF_LINE = 200  # what a log has in place of phrases
 _LEAST_RATIO = 1.5  # in a large period, the mix of ordinary subjects alone shifts by more than luck
 _HINT = math.log(300)  # evidence that counts only beside other keys'
 _SHARED = 0.5  # keys go together if they share this much of the smaller's documents,
@@ -93,6 +92,17 @@ def testable(phrases: float, matches: int, others: int) -> float:
     """
     times = (matches + others) / max(1, matches)
     return phrases * min(max(1, times), _MOST_TIMES) / _EVEN_TIMES
+
+
+def testable_kinds(sizes: Iterable[float], matches: int, others: int) -> int:
+    """The number of a log's kinds to allow for. `sizes` are their lines in the matches and the others together.
+
+    As in `testable`, a kind counts only if it would pass with all its lines among the matches.
+    """
+    evidence_of_a_line = math.log(max(1, (matches + others) / max(1, matches)))
+    most_evidence = sorted((size * evidence_of_a_line for size in sizes), reverse=True)
+    passing = sum(evidence >= math.log(tried / _FALSE_ALARMS) for tried, evidence in enumerate(most_evidence, 1))
+    return passing + 1
 
 
 def likeliest(rises: Sequence[Rise], count: int) -> list[str]:

@@ -2,12 +2,14 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
 from clustering.background import Background
+from clustering.logs import patterns
 from sidecar.config.settings import Settings
 from sidecar.facet import lucene
 from sidecar.facet.queries import MOST_CLAUSES
@@ -17,7 +19,7 @@ from sidecar.search.window import Window
 from sidecar.topics.admission.job import in_the_cluster
 from sidecar.topics.all_matches.trial import NO_KEY_IS_FOUND
 from sidecar.topics.hits import Fetched, Given
-from sidecar.topics.large_sample import events, luck, patterns
+from sidecar.topics.large_sample import events, luck
 from sidecar.topics.large_sample.counts import MANY
 from sidecar.topics.large_sample.log_keys import count_kinds
 from sidecar.topics.large_sample.luck import Rise
@@ -30,6 +32,7 @@ _FEWEST_CANDIDATES = 25
 _SECONDS_FOR_ALL_CANDIDATES = 0.8  # to find them and count them
 _COUNTS_IN_A_SECOND = 2500  # of the budget. To count one candidate on one shard is one
 _COUNTED_AMONG_MANY = 30  # candidates, if the background is large
+_TRIED_AT_A_GUESS = 200  # keys to allow for while those are chosen. The test itself comes later
 _DRAWN_FROM = 200_000  # documents of the background, on each shard. To shuffle all of a large index takes seconds
 _MOST_RISING = 40
 
@@ -76,9 +79,21 @@ def _rising_kinds(work: Work, comparison: Comparison, sample: Fetched, others: G
     in_sample = count_kinds(work, comparison.matches, sample, () if in_parts else others.texts)
     scores = dict.fromkeys(_wanted(list(in_sample), comparison.contrast), 1.0)
     in_matches, in_background, shared = _count(work, comparison, scores, sample, in_sample.__getitem__)
-    test = luck.Test(in_matches.size, in_background.size, shared, luck.KINDS_OF_LINE)
+    rest = in_background.size - shared or in_background.size
+    tried = luck.testable_kinds(_sizes_of_kinds((sample, in_matches.size), (others, rest)), in_matches.size, rest)
+    test = luck.Test(in_matches.size, in_background.size, shared, tried)
     ranked = sorted(test.rises(scores, in_matches, in_background), key=lambda one: -one.evidence)
     return _outcome(work, [one.key for one in ranked if one.is_real or in_parts], in_background, sample.gap)
+
+
+def _sizes_of_kinds(*samples: tuple[Given, int]) -> list[float]:
+    """About how many lines each kind has. Each sample comes with the number of lines that it was drawn from."""
+    lines = [patterns.line_of(hit) for sample, _ in samples for hit in sample.texts]
+    weights = [total / len(sample.ids) for sample, total in samples for _ in sample.texts]
+    sizes: defaultdict[patterns.Pattern, float] = defaultdict(float)
+    for pattern, weight in zip(patterns.find(lines), weights, strict=True):
+        sizes[pattern] += weight
+    return list(sizes.values())
 
 
 def _rising_phrases(work: Work, comparison: Comparison, drawn: Fetched, others: Background) -> Outcome:
@@ -147,7 +162,7 @@ def _count(
         in_background = work.counter.count_first(background, keys)
         if in_background.size >= MANY:
             in_sample = Counts(len(sample.ids), {key: count_in_sample(key) for key in keys})
-            test = luck.Test(in_sample.size, in_background.size, 0, luck.KINDS_OF_LINE)
+            test = luck.Test(in_sample.size, in_background.size, 0, _TRIED_AT_A_GUESS)
             keys = luck.likeliest(test.rises(scores, in_sample, in_background), _COUNTED_AMONG_MANY)
             in_background = work.counter.count_all(background, keys)
         in_matches, shared = work.counter.count(comparison.matches, keys, background.body.get("query"))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from clustering.logs import patterns
 from sidecar.outcome import Outcome
 from sidecar.proxy.call import Call
 from sidecar.proxy.upstream import Upstream
@@ -11,7 +12,7 @@ from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.all_matches.trial import NO_TEXT_FIELD
 from sidecar.topics.clusterer import Clusterer, count_profile
 from sidecar.topics.hits import Given
-from sidecar.topics.large_sample import log_keys, patterns, rising
+from sidecar.topics.large_sample import log_keys, rising
 from sidecar.topics.large_sample.counts import Counter
 from sidecar.topics.large_sample.panels import Panel, Panels
 from sidecar.topics.large_sample.rising import Comparison

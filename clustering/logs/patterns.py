@@ -3,14 +3,16 @@
 A pattern is a tuple of words and marks. `Lease 7 lost, retrying` has `("Lease", VALUE, "lost", ",", "retrying")`.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from clustering import Hit
+from clustering.logs import splitting, wording
+from clustering.logs.splitting import VALUE, Tokens, is_word
+from clustering.text import cleaning, markup
 from clustering.text.log_lines import message_of
-from sidecar.topics.large_sample import log_tokens, log_words
-from sidecar.topics.large_sample.log_tokens import VALUE, Tokens, is_word
+from clustering.values import Hit
 
 Pattern = Tokens
 
@@ -24,39 +26,50 @@ _NEARLY_ALL_COPIED, _MANY_COPIED = 0.85, 0.55  # of all the lines do
 _FEWEST_COPIED_LINES = 30
 _SEVERAL_MESSAGES = 3  # one mail that was sent many times is no log
 _MOST_WORDS = 30
+_MARKED = 0.25  # of the lines
+
+# A time, a pair of a name and its value, an address, a path, or a name from a program's source.
+_MARK_OF_A_PROGRAM = re.compile(r'\d:\d\d:\d|\w=\S|"\s?:|\d\.\d+\.\d|\s/\w+/|\b0x\w|\w_\w|[a-z]{3}[A-Z][a-z]{2}')
 
 
-def line_of(hit: Hit) -> str:
+def line_of(hit: str | Hit) -> str:
     """A hit's message. Fields of one word, such as a level or a host, are left out if another has several."""
-    values = [message_of(value) for value in (*hit.title, *hit.snippet)]
+    titles, snippets = cleaning.fields(hit)
+    values = [markup.without_html(message_of(value)) for value in (*titles, *snippets)]
     return "\n".join([value for value in values if " " in value] or values)
 
 
-def are_log_lines(hits: Sequence[Hit]) -> bool:
+def are_log_lines(hits: Sequence[str | Hit]) -> bool:
     """Whether the texts are untitled, and have a log's header or come from a few patterns."""
-    hits = hits[:_JUDGED_LINES]
-    titled = sum(any(" " in title for title in hit.title) for hit in hits)
+    titled = sum(any(" " in title for title in cleaning.fields(hit)[0]) for hit in hits)
     if len(hits) < _FEWEST_LINES or 2 * titled > len(hits):
         return False
-    lines = [line for line in map(line_of, hits) if line]
+    lines = _evenly_spread([line for line in map(line_of, hits) if line])
     if len(lines) < _FEWEST_LINES:
         return False
 
     def are_most(test: Callable[[str], object]) -> bool:
         return sum(bool(test(line)) for line in lines) > _MOST * len(lines)
 
-    if are_most(log_tokens.has_header):
+    if are_most(splitting.has_header):
         return True
-    seem_written_by_people = are_most(_is_long) or are_most(log_words.is_personal)
-    if seem_written_by_people and not are_most(log_tokens.has_time):
+    seem_written_by_people = are_most(_is_long) or are_most(wording.is_personal)
+    if seem_written_by_people and not are_most(splitting.has_time):
         return False
     return _come_from_patterns(lines, strictly=are_most(_has_sentences))
 
 
+def show_a_program(hits: Sequence[str | Hit]) -> bool:
+    """Whether many of the texts have a program's marks, or report a fault. Form letters and product lists do not."""
+    texts = [" ".join([*titles, *snippets]) for titles, snippets in map(cleaning.fields, hits)]
+    marked = sum(bool(_MARK_OF_A_PROGRAM.search(text) or wording.severity([text])) for text in texts)
+    return marked >= _MARKED * len(texts)
+
+
 def find(lines: Sequence[str]) -> list[Pattern]:
     """The pattern of each line."""
-    masked = list(map(log_tokens.mask, lines))
-    tokens_of = {line: log_tokens.split(line) for line in set(masked)}
+    masked = list(map(splitting.mask, lines))
+    tokens_of = {line: splitting.split(line) for line in set(masked)}
     counts = Counter(tokens_of[line] for line in masked)
     pattern_of = dict(_generalised((), sorted(counts), 0, counts))
     return [pattern_of[tokens_of[line]] for line in masked]
@@ -65,7 +78,13 @@ def find(lines: Sequence[str]) -> list[Pattern]:
 def has_phrase(tokens: Pattern) -> bool:
     """Whether some run of constant words has two that say something."""
     runs = (run for are_words, run in groupby(tokens, is_word) if are_words)
-    return any(sum(not log_words.is_link(word) for word in run) >= 2 for run in runs)
+    return any(sum(not wording.is_link(word) for word in run) >= 2 for run in runs)
+
+
+def _evenly_spread(lines: Sequence[str]) -> list[str]:
+    """Up to `_JUDGED_LINES` of the lines, which are the same in whatever order they come."""
+    ordered, count = sorted(lines), min(len(lines), _JUDGED_LINES)
+    return [ordered[at * len(lines) // count] for at in range(count)]
 
 
 def _is_long(line: str) -> bool:
@@ -78,7 +97,7 @@ def _has_sentences(line: str) -> bool:
 
 def _come_from_patterns(lines: Sequence[str], *, strictly: bool) -> bool:
     """Whether many lines differ from another only in their values, or are copies, as a message may have no values."""
-    tokens_of = {line: log_tokens.split(log_tokens.mask(line)) for line in set(lines)}
+    tokens_of = {line: splitting.split(splitting.mask(line)) for line in set(lines)}
     variants = _recurring(Counter(tokens_of.values()))
     copies = _recurring(Counter(tokens_of[line] for line in lines))
     share_copied = sum(copies) / len(lines) if len(lines) >= _FEWEST_COPIED_LINES else 0
@@ -121,12 +140,12 @@ def _with_a_value_at(at: int, start: Pattern, lines: list[Pattern]) -> set[Patte
     is_named = has_phrase(start)
     by_sequel: dict[Pattern, list[Pattern]] = defaultdict(list)
     for line in lines:
-        if line[at] == VALUE or (is_word(line[at]) and log_words.may_be_a_value(line[at])):
+        if line[at] == VALUE or (is_word(line[at]) and wording.may_be_a_value(line[at])):
             by_sequel[line[at + 1 : at + (2 if is_named else 4)]].append(line)
     found: set[Pattern] = set()
     for sequel, alike in by_sequel.items():
         # In "Failed to read the file" and "Failed to lock the file", the word that differs is the message.
-        is_named_later = bool(start) and not log_words.is_link(start[-1]) and has_phrase(sequel)
+        is_named_later = bool(start) and not wording.is_link(start[-1]) and has_phrase(sequel)
         needed = _FEW_VALUES if is_named or is_named_later else _MANY_VALUES
         if len({line[at] for line in alike}) >= needed and (start or has_phrase(sequel)):
             found.update(alike)

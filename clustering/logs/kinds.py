@@ -9,10 +9,9 @@ from itertools import groupby
 
 import Stemmer
 
-from sidecar.config.settings import Settings
-from sidecar.topics.large_sample import log_words, patterns
-from sidecar.topics.large_sample.log_tokens import PAUSES, STOP, VALUE, is_word
-from sidecar.topics.large_sample.patterns import Pattern
+from clustering.logs import patterns, wording
+from clustering.logs.patterns import Pattern
+from clustering.logs.splitting import PAUSES, STOP, VALUE, is_word
 
 _MOST_WORDS = 7
 _BEST_WORDS = 5
@@ -28,6 +27,8 @@ _COMPOUND = re.compile(r"[a-z][A-Z]\w*(?:Error|Exception)$|^[A-Z]+_[A-Z_]+$")  #
 @dataclass(frozen=True)
 class Kind:
     keys: Mapping[str, int]  # best first, each with the number of the sample's lines, of any kind, that hold it
+    lines: Sequence[int] = ()  # the positions of those that hold the best key
+    own_share: float = 1.0  # of those, the share that are of this kind
 
     @property
     def best_key(self) -> str:
@@ -60,15 +61,22 @@ def find(
 
     def is_worth_a_row(pattern: Pattern, key: Pattern) -> bool:
         if own[pattern] == 1:  # lines that occur once may still report the same fault
-            return bool(log_words.severity(key)) and selected.isdisjoint(sample.holders(key))
+            return bool(wording.severity(key)) and selected.isdisjoint(sample.holders(key))
         return pattern not in selected or sample.own_share(pattern, key) >= _OWN
 
     for pattern in sorted(risen, key=surprise, reverse=True)[:count]:
         phrases = sample.ranked_phrases(pattern, is_allowed)[:_KEYS_TO_TRY]
         if phrases and is_worth_a_row(pattern, phrases[0]):
-            selected.update(sample.holders(phrases[0]))
-            kinds.append(Kind({_spelt(phrase): sum(own[one] for one in sample.holders(phrase)) for phrase in phrases}))
+            holders = set(sample.holders(phrases[0]))
+            selected |= holders
+            keys = {_spelt(phrase): sum(own[one] for one in sample.holders(phrase)) for phrase in phrases}
+            positions = [at for at in range(len(lines)) if found[at] in holders]
+            kinds.append(Kind(keys, positions, sample.own_share(pattern, phrases[0])))
     return kinds
+
+
+def chance(key: str) -> float:
+    return 0.8
 
 
 class _Sample:
@@ -86,7 +94,7 @@ class _Sample:
             return _score(phrase, self.own_share(pattern, phrase), comes_first=phrase == pattern[: len(phrase)])
 
         phrases = [phrase for phrase in _phrases(pattern) if is_allowed(_spelt(phrase))]
-        words = [(word,) for word in pattern if is_word(word) and not log_words.is_link(word)]
+        words = [(word,) for word in pattern if is_word(word) and not wording.is_link(word)]
         allowed = phrases or [word for word in words if is_allowed(*word)]
         return sorted((phrase for phrase in allowed if self._can_name(pattern, phrase)), key=score, reverse=True)
 
@@ -109,20 +117,24 @@ class _Sample:
         return [pattern for pattern, text in self._texts.items() if wanted in text]
 
 
-def allowed_by(settings: Settings) -> Callable[[str], bool]:
-    """A test of whether the settings that hide labels let a key be offered."""
+def allowed_by(
+    stop_words: Iterable[str], blocked_labels: Iterable[str], hidden_labels: Iterable[str], query: str = ""
+) -> Callable[[str], bool]:
+    """A test of whether a key may be offered: it is not hidden, and says more than the query."""
     stemmer = Stemmer.Stemmer("english")
 
     def stems(text: str) -> str:
         return f" {' '.join(stemmer.stemWords(_WORD.findall(text.casefold())))} "
 
-    blocked, hidden = list(map(stems, settings.blocked_labels)), set(map(stems, settings.hidden_labels))
-    ignored = {stems(word).strip() for word in settings.stop_words}
+    blocked, hidden = list(map(stems, blocked_labels)), set(map(stems, hidden_labels))
+    ignored = {stems(word).strip() for word in stop_words}
+    asked = set(stems(query).split())
 
     def is_allowed(key: str) -> bool:
         stemmed = stems(key)
         ends = {*stemmed.split()[:1], *stemmed.split()[-1:]}
-        return stemmed not in hidden and ends.isdisjoint(ignored) and not any(one in stemmed for one in blocked)
+        is_hidden = stemmed in hidden or not ends.isdisjoint(ignored) or any(one in stemmed for one in blocked)
+        return not is_hidden and not asked.issuperset(stemmed.split())
 
     return is_allowed
 
@@ -135,7 +147,7 @@ def _phrases(pattern: Pattern) -> Iterator[Pattern]:
     seen: set[Pattern] = set()
     for is_break, tokens in groupby(pattern, lambda token: token in (VALUE, STOP)):
         run = () if is_break else tuple(tokens)
-        is_joint = [token in PAUSES or log_words.is_link(token) for token in run]
+        is_joint = [token in PAUSES or wording.is_link(token) for token in run]
         words = [at for at in range(len(run)) if not is_joint[at]]
         starts = [at for at in words if at == 0 or is_joint[at - 1]]
         ends = [at + 1 for at in words if at + 1 == len(run) or is_joint[at + 1]]
@@ -154,12 +166,12 @@ def _phrases(pattern: Pattern) -> Iterator[Pattern]:
 def _score(phrase: Pattern, own_share: float, *, comes_first: bool) -> float:
     """How good a key the phrase is. `own_share` of the lines that hold it have the pattern that it is to name."""
     words = [token for token in phrase if token not in PAUSES]
-    is_several_words = sum(not log_words.is_link(word) for word in words) > 1 or bool(_COMPOUND.search(words[0]))
-    clauses = 1 + len(phrase) - len(words) + sum(map(log_words.starts_a_clause, words))
+    is_several_words = sum(not wording.is_link(word) for word in words) > 1 or bool(_COMPOUND.search(words[0]))
+    clauses = 1 + len(phrase) - len(words) + sum(map(wording.starts_a_clause, words))
     length = min(len(words), _BEST_WORDS) - 2 * max(0, len(words) - _BEST_WORDS - 1)
     tells_apart = 3 if own_share >= _OWN else 1.5 * own_share
     form = 2 * is_several_words + 0.1 * length - 0.4 * clauses + 0.35 * comes_first
-    return tells_apart + log_words.severity(words) + form
+    return tells_apart + wording.severity(words) + form
 
 
 def _searchable(pattern: Pattern) -> str:

@@ -5,8 +5,7 @@ import random
 import pytest
 
 from clustering import Hit
-from sidecar.config.settings import Settings
-from sidecar.topics.large_sample import kinds, patterns
+from clustering.logs import kinds, patterns
 
 USERS = ["alice", "bob", "carol", "dave", "erin", "frank", "grace", "heidi", "ivan"]
 
@@ -67,9 +66,7 @@ def test_lines_that_occur_once_get_the_key_that_they_share():
 
 
 def test_the_settings_hide_keys_in_any_inflection():
-    is_allowed = kinds.allowed_by(
-        Settings(upstream=["http://localhost:9200"], blocked_labels=["leases"], hidden_labels=["disks full"])
-    )
+    is_allowed = kinds.allowed_by([], blocked_labels=["leases"], hidden_labels=["disks full"])
     lines = written("Failed to renew lease {n}. Will retry shortly", "Disk full ({n}): dropping writes")
     assert [kind.best_key for kind in kinds.find(lines, [], 20, is_allowed)] == ["retry shortly", "dropping writes"]
 

@@ -21,7 +21,7 @@ _LINKS = {
     *("of", "to", "for", "from", "in", "into", "on", "at", "by", "with", "as", "via"),
     *("is", "are", "was", "were", "be", "been", "has", "have", "had", "will"),
 }
-_PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Mm]y|me|[Oo]ur|[Yy]our?|[Pp]lease)\b(?!/)")
+_PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Mm]y|me|[Oo]ur|[Yy]our?|[Pp]lease)\b(?!/)|(?<!\S)[@#][^\W\d]")
 _LEVEL = re.compile(
     r"\b(?:TRACE|DEBUG|INFO|NOTICE|LOG|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL|DBG|INF|WRN|ERR)\b"
     r"(?! (?:IN|ON|AT|WHILE) )"  # "ERROR IN SETUP" is a message
@@ -37,9 +37,9 @@ def severity(words: Sequence[str]) -> int:
 
 
 def is_link(word: str) -> bool:
-    """Whether a word only joins others, so that no key begins or ends with it. A negation is no link."""
+    """Whether a word only joins others or is quoted, so that no key begins or ends with it. A negation is no link."""
     is_tiny = len(word) <= 2 and word.isascii() and word.islower() and word not in ("no", "up", "ok")
-    return is_tiny or word.lower() in _LINKS
+    return is_tiny or word.lower() in _LINKS or word.startswith('"')
 
 
 def starts_a_clause(word: str) -> bool:
@@ -52,6 +52,7 @@ def may_be_a_value(word: str) -> bool:
 
 
 def is_personal(line: str) -> bool:
+    """Whether a line has "I", "you" or the like, a mention or a hashtag."""
     return bool(_PERSONAL.search(line))
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from sidecar.topics.large_sample import log_words
+from clustering.logs import wording
 
 Tokens = tuple[str, ...]
 
@@ -20,11 +20,13 @@ _STATUS = re.compile(r"((?:[Ss]tatus(?:[_ ]?[Cc]ode)?|HTTP))[:= ] ?([1-5]\d\d)(?
 _ACCESS = re.compile(r' (HTTP/[\d.]++)" ([1-5]\d\d) ')
 _PART_OF_A_STATUS = re.compile(r"[1-5]\d\d|HTTP/[1-9][\d.]*")
 _BRACKETS = re.compile(r'\[[^]\n"]{0,160}+]')
+_PAIR = re.compile(r'(?<=\w=)"?([^\s"=]++)"?(?= [\w.]++=|$)')  # the value of `user=ann`, before another pair or the end
 _BEFORE_A_FIELD = re.compile(r"(?:,|(?<=[1-5]\d\d))(?= [\w.]++(?:=|: 0))")  # as in "refused, client: 0"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(
     rf"""
       (?P<value>  \w++\[0\] | \[[^\s\]]*+\] | <\w++> | (?<!\w)'[^'\n]{{0,80}}'(?!\w) )  # sshd[7], [main], 'name'
+    | (?P<quoted> (?<=\ )"[^\W\d]++"(?=\ \w) )  # a key may run across it, as in: role "ann" does not exist
     | (?P<call>   [a-zA-Z_][a-zA-Z_.]*+ ) \(\)
     | (?P<chunk>  [{_UNSPACED}]++ | (?:[^\s{_UNSPACED}=,;:()\[\]{{}}<>|"，。：] | :(?=[^\s0]))++ )
     | (?P<pause>  [:,](?=\ ) )
@@ -36,7 +38,7 @@ _TOKEN = re.compile(
 _LETTERS = r"(?:[^\W\d]|[^\x00-\x7f])++"
 _CLASS_NAME = r"[a-zA-Z.]+[A-Z][a-zA-Z]++"  # analyzers keep `java.io.IOException` as one word
 _WORD_AND_END = re.compile(rf"({_LETTERS}(?:['/]{_LETTERS})?+(?:-{_LETTERS})*+|{_CLASS_NAME})([.!?]++0?)?")
-_UNIT = re.compile(r"(?<=0) (?:[KMGT]i?B|B|ms)\b")
+_UNIT = re.compile(r"(?<=0) (?:[KMGT]i?B|B|ms|[AP]M|UTC|GMT|[ECMP][SD]T|[CEW]ES?T)\b")  # or a time's zone
 _STAMP = re.compile(r"\d:\d\d?:\d|^\W{0,2}\d{6}")  # a time of day, or a date or seconds in digits alone
 _TIME = re.compile(r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:0 )?[A-Z][a-z]{2} +0(?= 0:0)")
 _SYSLOG_HEADER = re.compile(r"^(?:<0>)?[A-Z][a-z]{2} +0 0:0:0 \S+ \S+: ")  # the time, the host and the program
@@ -54,7 +56,7 @@ def has_time(line: str) -> bool:
 def has_header(line: str) -> bool:
     """Whether a line starts with a time, and with a level or a program's name."""
     start = line[:_HEADER_CHARS]
-    return has_time(start) and (log_words.has_level(start) or bool(_PROGRAM.search(_DIGITS.sub("0", start))))
+    return has_time(start) and (wording.has_level(start) or bool(_PROGRAM.search(_DIGITS.sub("0", start))))
 
 
 def mask(line: str) -> str:
@@ -75,7 +77,7 @@ def split(masked: str) -> Tokens:
         if found.lastgroup == "chunk":
             new = _read_chunk(found[0])
         else:
-            new = [found["call"] or found["pause"] or (VALUE if found["value"] else STOP)]
+            new = [found["call"] or found["quoted"] or found["pause"] or (VALUE if found["value"] else STOP)]
         for token in new:
             if is_word(token) or (tokens and is_word(tokens[-1])):
                 tokens.append(token)
@@ -87,9 +89,10 @@ def split(masked: str) -> Tokens:
 
 def _plain(masked: str) -> str:
     """A masked line without what is no part of its message: the level, dates, units, and names in brackets."""
-    line = log_words.after_the_level(_SYSLOG_HEADER.sub("", masked))
+    line = wording.after_the_level(_SYSLOG_HEADER.sub("", masked))
     line = _UNIT.sub("", _TIME.sub("0", line))
-    line = _BRACKETS.sub(lambda found: found[0] if log_words.severity([found[0]]) else "0", line)
+    line = _BRACKETS.sub(lambda found: found[0] if wording.severity([found[0]]) else "0", line)
+    line = _PAIR.sub(lambda found: "0" if wording.may_be_a_value(found[1]) else f"{found[1]};", line)
     return _BEFORE_A_FIELD.sub(";", line)
 
 
@@ -97,7 +100,7 @@ def _read_chunk(chunk: str) -> list[str]:
     if _PART_OF_A_STATUS.fullmatch(chunk):
         return [chunk]
     if word := _WORD_AND_END.fullmatch(chunk):
-        is_logger = "." in word[1] and not log_words.severity([word[1]])
+        is_logger = "." in word[1] and not wording.severity([word[1]])
         return [word[1], STOP] if word[2] or is_logger else [word[1]]
     return [VALUE if any(map(str.isalnum, chunk)) else STOP]
 
@@ -108,6 +111,6 @@ def _without_header(tokens: list[str]) -> list[str]:
     for at, token in enumerate(tokens[:-1]):
         if token == STOP or token in PAUSES:
             clause_start = at + 1
-        elif is_word(token) and (is_word(tokens[at + 1]) or log_words.severity([token])):
+        elif is_word(token) and (is_word(tokens[at + 1]) or wording.severity([token])):
             return tokens[clause_start:]
     return tokens
