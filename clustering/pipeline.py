@@ -66,9 +66,11 @@ class Reading:
 
 def cluster(hits: Sequence[str | Hit], request: Request, budget: Budget) -> Result:
     texts, corpus = analyse(hits, request, request.blocked_labels, budget)
-    found = _kinds_of_line(hits, texts, corpus, request)
-    if not found and (reading := read(texts, corpus, budget)):
-        found = topics(reading, request, budget, tuning_for(corpus, request.model))
+    reading = read(texts, corpus, budget)
+    found = []
+    if reading:
+        tuning = tuning_for(corpus, request.model)
+        found = _kinds_of_line(hits, reading, request) or topics(reading, request, budget, tuning)
 
     hits_by_language: Counter[str] = Counter()
     for text, language, copies in zip(texts.texts, corpus.languages, texts.copies.tolist(), strict=True):
@@ -172,12 +174,11 @@ def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -
     return assembly.topics(ranking, divided, copies, request.topics, LEVELS if request.subtopics else 1, budget)
 
 
-def _kinds_of_line(
-    hits: Sequence[str | Hit], texts: cleaning.Texts, corpus: terms.Corpus, request: Request
-) -> list[Draft]:
+def _kinds_of_line(hits: Sequence[str | Hit], reading: Reading, request: Request) -> list[Draft]:
     """The topics of log lines. Empty for any other text."""
     if REGISTRY[request.algorithm].as_in_2007 or not (patterns.are_log_lines(hits) and patterns.show_a_program(hits)):
         return []
-    names = Names(request.vocabulary, corpus, request.model.cut, request.hidden_labels).offered(texts.copies)
+    texts = reading.texts
+    names = Names(request.vocabulary, reading.corpus, request.model.cut, request.hidden_labels).offered(texts.copies)
     is_allowed = kinds.allowed_by(request.stop_words, request.blocked_labels, request.hidden_labels, request.query)
     return of_logs.topics(hits, texts, names, is_allowed, request.topics)

@@ -112,7 +112,7 @@ class Outcome:
     top: WindowTopics = field(default_factory=WindowTopics)
     keys: Keys = field(default_factory=Keys)
     significance: Significance = field(default_factory=Significance)
-    confidence: float | None = None  # the expected share of good labels among the first ten, if a ranker chose them
+    confidence: float | None = None  # the expected share of good labels among the first ten
     indices: tuple[str, ...] = ()
     unresolved: Unresolved | None = None
     error: BaseException | None = None  # a fault in our own code

@@ -19,6 +19,8 @@ _KEYS_TO_TRY = 2  # for a kind
 _OWN = 0.9  # a phrase is a kind's own if this share of the lines that hold it are of that kind
 _MOST_TIMES_OVER = 3  # a key that selects so many times the lines that hold it names other lines
 _ALIKE = 2 / 3  # of the lines that hold a key of one word must begin as its kind does
+_REPEATS = 2 / 3  # a key repeats an earlier one for the same lines that has more than this share of its words
+_GOOD_BY_WORDS = {1: 0.55, 2: 0.75, 3: 0.96}  # the shares of good keys in `bench/log_grades.json`
 
 _WORD = re.compile(r"\w+")
 _COMPOUND = re.compile(r"[a-z][A-Z]\w*(?:Error|Exception)$|^[A-Z]+_[A-Z_]+$")  # one word that says as much as several
@@ -57,18 +59,22 @@ def find(
 
     risen = [pattern for pattern in own if surprise(pattern) > 0]
     kinds: list[Kind] = []
-    selected: set[Pattern] = set()  # by the keys so far
+    selected: dict[Pattern, Pattern] = {}  # by the keys so far, each with the latest of them
 
     def is_worth_a_row(pattern: Pattern, key: Pattern) -> bool:
         if own[pattern] == 1:  # lines that occur once may still report the same fault
-            return bool(wording.severity(key)) and selected.isdisjoint(sample.holders(key))
-        return pattern not in selected or sample.own_share(pattern, key) >= _OWN
+            return bool(wording.severity(key)) and selected.keys().isdisjoint(sample.holders(key))
+        if pattern not in selected:
+            return True
+        words = set(filter(is_word, key))
+        repeats = len(words.intersection(selected[pattern])) > _REPEATS * len(words)
+        return sample.own_share(pattern, key) >= _OWN and not repeats
 
     for pattern in sorted(risen, key=surprise, reverse=True)[:count]:
         phrases = sample.ranked_phrases(pattern, is_allowed)[:_KEYS_TO_TRY]
         if phrases and is_worth_a_row(pattern, phrases[0]):
             holders = set(sample.holders(phrases[0]))
-            selected |= holders
+            selected |= dict.fromkeys(holders, phrases[0])
             keys = {_spelt(phrase): sum(own[one] for one in sample.holders(phrase)) for phrase in phrases}
             positions = [at for at in range(len(lines)) if found[at] in holders]
             kinds.append(Kind(keys, positions, sample.own_share(pattern, phrases[0])))
@@ -76,7 +82,13 @@ def find(
 
 
 def chance(key: str) -> float:
-    return 0.8
+    """That a reader finds a key good."""
+    return _GOOD_BY_WORDS[length(key)]
+
+
+def length(key: str) -> int:
+    """The number of a key's words that are no links, up to three."""
+    return max(1, min(len(_GOOD_BY_WORDS), sum(not wording.is_link(word) for word in key.split())))
 
 
 class _Sample:

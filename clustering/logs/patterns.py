@@ -26,7 +26,7 @@ _NEARLY_ALL_COPIED, _MANY_COPIED = 0.85, 0.55  # of all the lines do
 _FEWEST_COPIED_LINES = 30
 _SEVERAL_MESSAGES = 3  # one mail that was sent many times is no log
 _MOST_WORDS = 30
-_MARKED = 0.25  # of the lines
+_MARKED, _FAULTY = 0.25, 0.1  # of the lines
 
 # A time, a pair of a name and its value, an address, a path, or a name from a program's source.
 _MARK_OF_A_PROGRAM = re.compile(r'\d:\d\d:\d|\w=\S|"\s?:|\d\.\d+\.\d|\s/\w+/|\b0x\w|\w_\w|[a-z]{3}[A-Z][a-z]{2}')
@@ -60,10 +60,17 @@ def are_log_lines(hits: Sequence[str | Hit]) -> bool:
 
 
 def show_a_program(hits: Sequence[str | Hit]) -> bool:
-    """Whether many of the texts have a program's marks, or report a fault. Form letters and product lists do not."""
+    """Whether many of the texts have a program's marks, or report faults in fixed words.
+
+    Form letters and product lists come from patterns too, but their subject is the word that fills the pattern.
+    """
     texts = [" ".join([*titles, *snippets]) for titles, snippets in map(cleaning.fields, hits)]
-    marked = sum(bool(_MARK_OF_A_PROGRAM.search(text) or wording.severity([text])) for text in texts)
-    return marked >= _MARKED * len(texts)
+    if sum(bool(_MARK_OF_A_PROGRAM.search(text)) for text in texts) >= _MARKED * len(texts):
+        return True
+    if sum(bool(wording.severity([text])) for text in texts) < _FAULTY * len(texts):
+        return False
+    wordings = {splitting.split(splitting.mask(text)) for text in set(texts)}
+    return len(set(find(texts))) > _MOST * len(wordings)
 
 
 def find(lines: Sequence[str]) -> list[Pattern]:

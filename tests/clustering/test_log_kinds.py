@@ -48,6 +48,12 @@ def written(*templates):
         {"node-{n} 10:00:07 SYS KERNEL INFO tick {n}": "tick", "cache.warmUp() ok {n}": "cache.warmUp ok"},
         {"connection from 10.0.0.{n}": "connection from", "connection closed": "connection closed"},
         {"10:00:07, Info      SETUP    Package was staged {n}": "Package was staged"},
+        {"12/27/26 1:05 PM Backup was started {n}": "Backup was started", "10:00:07 CEST Disk full": "Disk full"},
+        {
+            "LOG: connection authorized: user=app database=shop": "connection authorized",
+            "LOG: connection authorized: user=report database=shop": "connection authorized",
+        },
+        {f'FATAL: {kind} "ann" does not exist': f'{kind} "ann" does not exist' for kind in ("role", "database")},
         {"10:00:07 Backup ended with ERROR {n}": "Backup ended"},
     ],
 )
@@ -58,6 +64,12 @@ def test_each_pattern_has_one_key(keys):
 def test_a_word_that_mostly_selects_other_messages_is_no_key():
     lines = written("Server {n}", "Lost the server at {n}", "Cannot reach server {n}")
     assert {kind.best_key for kind in kinds.find(lines, [], 20)} == {"Lost the server", "Cannot reach server"}
+
+
+def test_a_key_does_not_repeat_an_earlier_one_for_the_same_lines():
+    lines = written(*["Task {n}: java.net.NoRouteToHostException: No Route to Host {n}"] * 2)
+    lines += written("Report {n}: Error: java.net.NoRouteToHostException: No Route to Host {n}")
+    assert [len(kind.lines) for kind in kinds.find(lines, [], 20)] == [90]
 
 
 def test_lines_that_occur_once_get_the_key_that_they_share():
@@ -92,6 +104,7 @@ def test_a_key_that_the_cluster_counts_otherwise_gives_way_to_the_next():
         ([Hit(("Lost parcel",), (line,)) for line in written("Order {n} never came")], False),
         ([Hit((), (line,)) for line in written("We met {text} on day {n}")], False),
         ([Hit((), (line,)) for line in written("Write to us at Elm Street") + written("{text} complain")[:16]], False),
+        (written("RT @ann: The bridge is closed today", "Trains are late again #strike"), False),
     ],
     ids=[
         "values",
@@ -104,6 +117,7 @@ def test_a_key_that_the_cluster_counts_otherwise_gives_way_to_the_next():
         "titles",
         "prose",
         "one repeated mail",
+        "shared posts",
     ],
 )
 def test_log_lines_are_told_from_other_text(hits, expected):

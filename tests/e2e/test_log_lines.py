@@ -1,10 +1,11 @@
-"""`_topics.all` on log lines, as plain text, JSON and logfmt: short texts from a few patterns, full of values."""
+"""Topics of log lines, as plain text, JSON and logfmt: short texts from a few patterns, full of values."""
 
 import json
 import random
 
 import pytest
 
+from clustering import LOW_CONFIDENCE
 from sidecar.topics import fields
 from tests.support import corpus
 from tests.support.all_matches import ALL
@@ -103,6 +104,13 @@ def test_a_facet_of_twenty_offers_every_kind_that_is_2_per_cent(sidecar, logs, q
     assert wanted - set(kinds_by_key(sidecar, logs, query, {"terms": {"field": ALL, "size": 20}}).values()) == set()
 
 
+def test_the_top_hits_have_a_topic_for_each_common_kind_too(sidecar, logs):
+    first_hundred = {"ids": {"values": list(map(str, range(100)))}}
+    named = kinds_by_key(sidecar, logs, first_hundred, {"terms": {"field": "_topics"}})
+    assert set(named.values()) >= set(list(KINDS)[:5])
+    assert [key for key, kind in named.items() if not kind or KINDS[kind][1] not in key] == []
+
+
 def test_the_fields_that_a_shipper_adds_give_no_keys_and_do_not_hide_the_message(sidecar, cluster):
     threads = ["event handler thread", "request pool worker"]
     records = {
@@ -121,6 +129,7 @@ def test_the_fields_that_a_shipper_adds_give_no_keys_and_do_not_hide_the_message
             found = sidecar.json(f"/{index}/_search", {"query": query, "aggs": {"t": {"terms": {"field": ALL}}}})
             counts = {one["key"]: one["doc_count"] for one in found["aggregations"]["t"]["buckets"]}
             assert counts == {"Cache was warmed": 30, "Disk is full": 30, "Access was denied": 30}
+            assert found["aggregations"]["t"]["meta"]["topics"]["confidence"] > LOW_CONFIDENCE
 
 
 @pytest.mark.parametrize("other", [{"subject": "Lost parcel", "level": "gold"}, {"author": "Ann"}])

@@ -48,6 +48,13 @@ def test_only_the_kinds_of_line_that_could_pass_are_allowed_for(matches, tried):
     assert luck.testable_kinds(sizes, matches, sum(sizes) - matches) == tried
 
 
+def test_a_few_lines_of_a_new_kind_rise_and_as_lucky_a_familiar_kind_does_not():
+    test = luck.Test(500, 2000, 500, 12)
+    new, familiar = test.rise("new", 1, 6, 6), test.rise("familiar", 1, 24, 48)
+    assert (new.is_real, familiar.is_real) == (True, True)
+    assert (luck.kind_rose(new), luck.kind_rose(familiar)) == (True, False)
+
+
 def test_a_slight_shift_in_a_large_period_is_no_rise():
     assert not luck.Test(100_000, 1_000_000, 0, 1000).rise("key", 1, 1300, 10_000).is_real
 

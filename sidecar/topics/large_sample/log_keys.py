@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from clustering import Hit
+from clustering import Hit, Key, confidence
 from clustering.logs import kinds, patterns
-from sidecar.outcome import Keys, Outcome
+from sidecar.outcome import Keys, Outcome, Status
 from sidecar.search.window import Window
 from sidecar.topics.admission.job import in_the_cluster
 from sidecar.topics.all_matches import positions
@@ -26,7 +26,9 @@ def find(work: Work, window: Window, top_hits: Given) -> Outcome | None:
     fit.sort(key=lambda key: (key not in work.settings.vocabulary, -counts[key]))
     shares = [counts[key] / size for key in fit]
     keys = Keys(tuple(fit), cover=min(1.0, sum(shares[:_FIRST_PAGE])), largest=max(shares))
-    return Outcome("capped" if sample.gap else "complete", work.settings.algorithm, sample.gap, keys=keys)
+    first_page = [Key(key, 1.0 if key in work.settings.vocabulary else kinds.chance(key)) for key in fit[:_FIRST_PAGE]]
+    status: Status = "capped" if sample.gap else "complete"
+    return Outcome(status, work.settings.algorithm, sample.gap, keys=keys, confidence=confidence(first_page))
 
 
 def count_kinds(work: Work, window: Window, sample: Given, others: Sequence[Hit] = ()) -> dict[str, int]:

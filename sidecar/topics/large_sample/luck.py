@@ -9,6 +9,8 @@ from typing import Self
 from sidecar.outcome import Counts
 
 _FALSE_ALARMS = 0.02  # the share of quiet periods in which a key may rise
+MANY_KINDS = 200  # to allow for, where their true number is unknown or too lenient
+_ALL_BUT_NEW = 4  # how many times over such a kind's share rose
 _LEAST_RATIO = 1.5  # in a large period, the mix of ordinary subjects alone shifts by more than luck
 _HINT = math.log(300)  # evidence that counts only beside other keys'
 _SHARED = 0.5  # keys go together if they share this much of the smaller's documents,
@@ -103,6 +105,11 @@ def testable_kinds(sizes: Iterable[float], matches: int, others: int) -> int:
     most_evidence = sorted((size * evidence_of_a_line for size in sizes), reverse=True)
     passing = sum(evidence >= math.log(tried / _FALSE_ALARMS) for tried, evidence in enumerate(most_evidence, 1))
     return passing + 1
+
+
+def kind_rose(rise: Rise) -> bool:
+    """Whether a kind of log line rose. Lines come in bursts, so a familiar kind needs more evidence than a new one."""
+    return rise.is_real and (rise.ratio >= _ALL_BUT_NEW or rise.evidence >= math.log(MANY_KINDS / _FALSE_ALARMS))
 
 
 def likeliest(rises: Sequence[Rise], count: int) -> list[str]:

@@ -32,7 +32,6 @@ _FEWEST_CANDIDATES = 25
 _SECONDS_FOR_ALL_CANDIDATES = 0.8  # to find them and count them
 _COUNTS_IN_A_SECOND = 2500  # of the budget. To count one candidate on one shard is one
 _COUNTED_AMONG_MANY = 30  # candidates, if the background is large
-_TRIED_AT_A_GUESS = 200  # keys to allow for while those are chosen. The test itself comes later
 _DRAWN_FROM = 200_000  # documents of the background, on each shard. To shuffle all of a large index takes seconds
 _MOST_RISING = 40
 
@@ -83,7 +82,7 @@ def _rising_kinds(work: Work, comparison: Comparison, sample: Fetched, others: G
     tried = luck.testable_kinds(_sizes_of_kinds((sample, in_matches.size), (others, rest)), in_matches.size, rest)
     test = luck.Test(in_matches.size, in_background.size, shared, tried)
     ranked = sorted(test.rises(scores, in_matches, in_background), key=lambda one: -one.evidence)
-    return _outcome(work, [one.key for one in ranked if one.is_real or in_parts], in_background, sample.gap)
+    return _outcome(work, [one.key for one in ranked if luck.kind_rose(one) or in_parts], in_background, sample.gap)
 
 
 def _sizes_of_kinds(*samples: tuple[Given, int]) -> list[float]:
@@ -162,7 +161,7 @@ def _count(
         in_background = work.counter.count_first(background, keys)
         if in_background.size >= MANY:
             in_sample = Counts(len(sample.ids), {key: count_in_sample(key) for key in keys})
-            test = luck.Test(in_sample.size, in_background.size, 0, _TRIED_AT_A_GUESS)
+            test = luck.Test(in_sample.size, in_background.size, 0, luck.MANY_KINDS)
             keys = luck.likeliest(test.rises(scores, in_sample, in_background), _COUNTED_AMONG_MANY)
             in_background = work.counter.count_all(background, keys)
         in_matches, shared = work.counter.count(comparison.matches, keys, background.body.get("query"))
