@@ -97,6 +97,15 @@ def test_routine_reports_are_news_only_by_a_proper_name_or_by_something_new():
     assert set(offered(**keys)) == set(keys)
 
 
+def test_a_word_of_routine_reports_is_no_news_though_its_own_reports_have_few_figures():
+    formulas = [replace(rise(key, 0.2, range(40), 100), is_routine=True) for key in ("Qtly", "div")]
+    assert events.names([*formulas, rise("payout", 0.6, range(36), 100)]) == []
+
+
+def test_a_new_phrase_that_reads_badly_gives_way_to_a_name():
+    assert offered(**{"OECD said": (0.16, range(12), 2), "OECD": (0.65, range(14), 22)}) == ["OECD"]
+
+
 def test_reports_are_routine_if_most_of_them_are_lists_of_figures():
     texts = [
         "Net 1,204,000 vs 980,000",

@@ -53,10 +53,12 @@ class _Event:
             return rise.score * math.sqrt(rise.evidence * max(1, len(rise.holders)))
 
         fewest = self.rises[0].count / _MOST_TIMES_LARGER
-        usable = [one for one in self.rises if one.count >= fewest and _can_name(one)]
-        surest = max((one.evidence for one in usable), default=0)
-        if surest < _NEARLY_AS_SURE**2 * self.rises[0].evidence:
+        is_routine = 2 * sum(one.is_routine for one in self.rises) > len(self.rises)
+        usable = [one for one in self.rises if one.count >= fewest and _can_name(one, is_routine or one.is_routine)]
+        sure = [one for one in usable if one.evidence >= _NEARLY_AS_SURE**2 * self.rises[0].evidence]
+        if not sure:
             return None
+        surest = max(one.evidence for one in list(filter(_reads_well, sure)) or sure)
         best = max((one for one in usable if one.evidence >= _NEARLY_AS_SURE * surest), key=worth)
         return max((one for one in usable if _is_fuller(one, best)), key=worth, default=best)
 
@@ -110,15 +112,17 @@ def _is_fuller(rise: Rise, name: Rise) -> bool:
     return is_longer and rise.count >= _NEARLY_AS_GOOD * name.count and rise.score >= _NEARLY_AS_GOOD * name.score
 
 
-def _can_name(rise: Rise) -> bool:
+def _reads_well(rise: Rise) -> bool:
+    return rise.score >= (_LEAST_SCORE_IF_STEEP if max(rise.ratio, rise.group_ratio) >= _STEEP else _LEAST_SCORE)
+
+
+def _can_name(rise: Rise, is_routine: bool) -> bool:
     """A word that is all but new is itself the news, however poor a name.
 
     Routine reports repeat their formulas, such as "quarterly dividend". They need a proper name, or something new.
     """
-    ratio = max(rise.ratio, rise.group_ratio)
-    is_new = ratio >= _NEW
-    reads_well = rise.score >= (_LEAST_SCORE_IF_STEEP if ratio >= _STEEP else _LEAST_SCORE)
-    if not rise.is_routine:
+    is_new, reads_well = max(rise.ratio, rise.group_ratio) >= _NEW, _reads_well(rise)
+    if not is_routine:
         return is_new or reads_well
     is_one_word = " " not in rise.key
     return (reads_well and rise.key.istitle()) or (is_new and rise.is_real and (reads_well or is_one_word))
