@@ -103,7 +103,7 @@ def test_a_word_of_routine_reports_is_no_news_though_its_own_reports_have_few_fi
 
 
 def test_a_new_phrase_that_reads_badly_gives_way_to_a_name():
-    assert offered(**{"OECD said": (0.16, range(12), 2), "OECD": (0.65, range(14), 22)}) == ["OECD"]
+    assert offered(**{"OECD said": (0.16, range(12), 4), "OECD": (0.65, range(12), 22)}) == ["OECD"]
 
 
 def test_reports_are_routine_if_most_of_them_are_lists_of_figures():
