@@ -16,7 +16,7 @@ OTHER_CLUSTERS := knn elasticsearch-8 elasticsearch-7 opensearch-2
 FIELDS := oracle field all_matches all_matches_hard_inputs
 VECTORS := vectors selections_in_vector_filters
 TESTS_knn := $(VECTORS)
-TESTS_elasticsearch-8 := $(FIELDS) $(VECTORS) elasticsearch guessed_fields cluster_limits
+TESTS_elasticsearch-8 := $(FIELDS) $(VECTORS) rising elasticsearch guessed_fields cluster_limits
 TESTS_elasticsearch-7 := oracle rising elasticsearch
 TESTS_opensearch-2 := $(FIELDS) rising passages plugins templates cluster_limits
 

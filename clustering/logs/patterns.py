@@ -53,6 +53,8 @@ def are_log_lines(hits: Sequence[str | Hit]) -> bool:
 
     if are_most(splitting.has_header):
         return True
+    if not _repeat_their_words(lines):  # it spares most texts the dearer tests
+        return False
     seem_written_by_people = are_most(_is_long) or are_most(wording.is_personal)
     if seem_written_by_people and not are_most(splitting.has_time):
         return False
@@ -92,6 +94,12 @@ def _evenly_spread(lines: Sequence[str]) -> list[str]:
     """Up to `_JUDGED_LINES` of the lines, which are the same in whatever order they come."""
     ordered, count = sorted(lines), min(len(lines), _JUDGED_LINES)
     return [ordered[at * len(lines) // count] for at in range(count)]
+
+
+def _repeat_their_words(lines: Sequence[str]) -> bool:
+    """Whether a good many lines have just the same plain words as another."""
+    counts = Counter(tuple(filter(str.isalpha, line.split())) for line in lines)
+    return sum(count for count in counts.values() if count > 1) >= _FROM_A_PATTERN / 2 * len(lines)
 
 
 def _is_long(line: str) -> bool:
