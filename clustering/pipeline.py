@@ -12,7 +12,7 @@ from clustering import tuning as tunings
 from clustering.algorithms import division
 from clustering.algorithms.registry import REGISTRY
 from clustering.budget import Budget
-from clustering.compiled import Flags
+from clustering.compiled import Flags, Ints
 from clustering.labels import candidates, keys, ranker, weights
 from clustering.labels.candidates import Candidates
 from clustering.labels.evidence import Evidence
@@ -67,10 +67,10 @@ class Reading:
 def cluster(hits: Sequence[str | Hit], request: Request, budget: Budget) -> Result:
     texts, corpus = analyse(hits, request, request.blocked_labels, budget)
     reading = read(texts, corpus, budget)
-    found = []
-    if reading:
-        tuning = tuning_for(corpus, request.model)
-        found = _kinds_of_line(hits, reading, request) or topics(reading, request, budget, tuning)
+    found = _kinds_of_line(hits, reading, request) if reading else []
+    text_of: Ints = np.arange(len(hits))
+    if reading and not found:
+        found, text_of = topics(reading, request, budget, tuning_for(corpus, request.model)), texts.text_of
 
     hits_by_language: Counter[str] = Counter()
     for text, language, copies in zip(texts.texts, corpus.languages, texts.copies.tolist(), strict=True):
@@ -82,10 +82,10 @@ def cluster(hits: Sequence[str | Hit], request: Request, budget: Budget) -> Resu
         status, reason = "skipped", "the hits have no text to read"
     elif budget.capped:
         status, reason = "capped", "the deadline struck before the clustering was finished"
-    finished = drafts.finish(found, texts.text_of)
+    finished = drafts.finish(found, text_of)
     other = tuple(sorted(set(range(len(hits))).difference(*(topic.members for topic in finished))))
     spoken = tuple(name for name, _ in hits_by_language.most_common())
-    shown = sorted(found, key=lambda draft: -texts.copies[draft.members].sum())[:TOPICS]
+    shown = sorted(found, key=lambda draft: -draft.members[text_of].sum())[:TOPICS]
     sure = None if REGISTRY[request.algorithm].as_in_2007 else confidence(shown)
     return Result(finished, other, status, reason, request.algorithm, budget.iterations, spoken, sure)
 
@@ -175,10 +175,11 @@ def topics(reading: Reading, request: Request, budget: Budget, tuning: Tuning) -
 
 
 def _kinds_of_line(hits: Sequence[str | Hit], reading: Reading, request: Request) -> list[Draft]:
-    """The topics of log lines. Empty for any other text."""
-    if REGISTRY[request.algorithm].as_in_2007 or not (patterns.are_log_lines(hits) and patterns.show_a_program(hits)):
+    """The topics of log lines, with a member for each hit. Empty for any other text."""
+    if REGISTRY[request.algorithm].as_in_2007 or not patterns.are_surely_log_lines(hits):
         return []
     texts = reading.texts
     names = Names(request.vocabulary, reading.corpus, request.model.cut, request.hidden_labels).offered(texts.copies)
     is_allowed = kinds.allowed_by(request.stop_words, request.blocked_labels, request.hidden_labels, request.query)
-    return of_logs.topics(hits, texts, names, is_allowed, request.topics)
+    named = {name: holders[texts.text_of] for name, holders in names.items()}
+    return of_logs.topics(hits, texts.is_weak[texts.text_of], named, is_allowed, request.topics)

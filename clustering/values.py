@@ -22,10 +22,11 @@ class Hit:
     # How well it matches the words, such as by BM25. Give it if any word is enough to match, as in a question: the
     # better hits then count for more.
     score: float | None = None
+    logged: bool = False  # it is known to be the message of a log record, though its header is gone
 
     def __reduce__(self) -> tuple[type["Hit"], tuple[object, ...]]:
         """A frozen dataclass's own way to be pickled takes several times as long."""
-        return type(self), (self.title, self.snippet, self.language, self.weak, self.score)
+        return type(self), (self.title, self.snippet, self.language, self.weak, self.score, self.logged)
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,7 @@ _COMPOUND = re.compile(r"[a-z][A-Z]\w*(?:Error|Exception)$|^[A-Z]+_[A-Z_]+$")  #
 @dataclass(frozen=True)
 class Kind:
     keys: Mapping[str, int]  # best first, each with the number of the sample's lines, of any kind, that hold it
-    lines: Sequence[int] = ()  # the positions of those that hold the best key
+    lines: Sequence[int] = ()  # the positions of those that hold the best key, and do not negate it
     own_share: float = 1.0  # of those, the share that are of this kind
 
     @property
@@ -76,7 +76,8 @@ def find(
             holders = set(sample.holders(phrases[0]))
             selected |= dict.fromkeys(holders, phrases[0])
             keys = {_spelt(phrase): sum(own[one] for one in sample.holders(phrase)) for phrase in phrases}
-            positions = [at for at in range(len(lines)) if found[at] in holders]
+            saying = holders.difference(*(sample.holders((no, *phrases[0])) for no in wording.NEGATIONS)) | {pattern}
+            positions = [at for at in range(len(lines)) if found[at] in saying]
             kinds.append(Kind(keys, positions, sample.own_share(pattern, phrases[0])))
     return kinds
 

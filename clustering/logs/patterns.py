@@ -26,10 +26,15 @@ _NEARLY_ALL_COPIED, _MANY_COPIED = 0.85, 0.55  # of all the lines do
 _FEWEST_COPIED_LINES = 30
 _SEVERAL_MESSAGES = 3  # one mail that was sent many times is no log
 _MOST_WORDS = 30
-_MARKED, _FAULTY = 0.25, 0.1  # of the lines
+_MARKED = 0.25  # of the lines
 
-# A time, a pair of a name and its value, an address, a path, or a name from a program's source.
-_MARK_OF_A_PROGRAM = re.compile(r'\d:\d\d:\d|\w=\S|"\s?:|\d\.\d+\.\d|\s/\w+/|\b0x\w|\w_\w|[a-z]{3}[A-Z][a-z]{2}')
+_MARK_OF_A_PROGRAM = re.compile(
+    r"""
+      [a-z]=\S | \d\.\d+\.\d+\.\d | \s/\w+/ | \b0x\w  # a name's value, a network address, a path, a memory address
+    | \b[a-z]{3,}[A-Z][a-z]{2} | [a-z]\.[A-Z]\w+Exception | [A-Z]_[A-Z]{2} | [a-z]_\d+_\d | \bERROR\b  # its own names
+    """,
+    re.VERBOSE,
+)
 
 
 def line_of(hit: str | Hit) -> str:
@@ -61,18 +66,13 @@ def are_log_lines(hits: Sequence[str | Hit]) -> bool:
     return _come_from_patterns(lines, strictly=are_most(_has_sentences))
 
 
-def show_a_program(hits: Sequence[str | Hit]) -> bool:
-    """Whether many of the texts have a program's marks, or report faults in fixed words.
+def are_surely_log_lines(hits: Sequence[str | Hit]) -> bool:
+    """As `are_log_lines`, but many must also show that a program logged them.
 
-    Form letters and product lists come from patterns too, but their subject is the word that fills the pattern.
+    Survey answers, tickets' titles and order notices repeat a few patterns too. Their subject is the word that fills
+    the pattern, or that several patterns share, and the ants find it.
     """
-    texts = [" ".join([*titles, *snippets]) for titles, snippets in map(cleaning.fields, hits)]
-    if sum(bool(_MARK_OF_A_PROGRAM.search(text)) for text in texts) >= _MARKED * len(texts):
-        return True
-    if sum(bool(wording.severity([text])) for text in texts) < _FAULTY * len(texts):
-        return False
-    wordings = {splitting.split(splitting.mask(text)) for text in set(texts)}
-    return len(set(find(texts))) > _MOST * len(wordings)
+    return are_log_lines(hits) and sum(map(_shows_a_program, hits)) >= _MARKED * len(hits)
 
 
 def find(lines: Sequence[str]) -> list[Pattern]:
@@ -100,6 +100,16 @@ def _repeat_their_words(lines: Sequence[str]) -> bool:
     """Whether a good many lines have just the same plain words as another."""
     counts = Counter(tuple(filter(str.isalpha, line.split())) for line in lines)
     return sum(count for count in counts.values() if count > 1) >= _FROM_A_PATTERN / 2 * len(lines)
+
+
+def _shows_a_program(hit: str | Hit) -> bool:
+    if isinstance(hit, Hit) and hit.logged:
+        return True
+    titles, snippets = cleaning.fields(hit)
+    text = " ".join([*titles, *snippets])
+    has_header = splitting.starts_with_a_time(text) or wording.has_level(text) or message_of(text) != text
+    reports_a_failure = wording.is_a_programs_failure(text) and any(map(str.isdigit, text))
+    return has_header or reports_a_failure or bool(_MARK_OF_A_PROGRAM.search(text))
 
 
 def _is_long(line: str) -> bool:

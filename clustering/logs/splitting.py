@@ -20,12 +20,15 @@ _STATUS = re.compile(r"((?:[Ss]tatus(?:[_ ]?[Cc]ode)?|HTTP))[:= ] ?([1-5]\d\d)(?
 _ACCESS = re.compile(r' (HTTP/[\d.]++)" ([1-5]\d\d) ')
 _PART_OF_A_STATUS = re.compile(r"[1-5]\d\d|HTTP/[1-9][\d.]*")
 _BRACKETS = re.compile(r'\[[^]\n"]{0,160}+]')
+_SINGLE_QUOTES = re.compile(r"(?<!\w)'[^'\n]{0,80}'(?!\w)")
+# Python's logging writes `ERROR:app.db:Deadlock`. Analyzers keep that as one word, so a key must have all of it.
+_GLUED_HEADER = re.compile(r"[A-Z]{4,8}:[a-zA-Z_.]++:(?=[^\W\d])")
 _PAIR = re.compile(r'(?<=\w=)"?([^\s"=]++)"?(?= [\w.]++=|$)')  # the value of `user=ann`, before another pair or the end
 _BEFORE_A_FIELD = re.compile(r"(?:,|(?<=[1-5]\d\d))(?= [\w.]++(?:=|: 0))")  # as in "refused, client: 0"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(
     rf"""
-      (?P<value>  \w++\[0\] | \[[^\s\]]*+\] | <\w++> | (?<!\w)'[^'\n]{{0,80}}'(?!\w) )  # sshd[7], [main], 'name'
+      (?P<value>  \w++\[0\] | \[[^\s\]]*+\] | <\w++> )  # sshd[7], [main], <nil>
     | (?P<quoted> (?<=\ )"[^\W\d]++"(?=\ \w) )  # a key may run across it, as in: role "ann" does not exist
     | (?P<call>   [a-zA-Z_][a-zA-Z_.]*+ ) \(\)
     | (?P<chunk>  [{_UNSPACED}]++ | (?:[^\s{_UNSPACED}=,;:()\[\]{{}}<>|"，。：] | :(?=[^\s0]))++ )
@@ -40,6 +43,7 @@ _CLASS_NAME = r"[a-zA-Z.]+[A-Z][a-zA-Z]++"  # analyzers keep `java.io.IOExceptio
 _WORD_AND_END = re.compile(rf"({_LETTERS}(?:['/]{_LETTERS})?+(?:-{_LETTERS})*+|{_CLASS_NAME})([.!?]++0?)?")
 _UNIT = re.compile(r"(?<=0) (?:[KMGT]i?B|B|ms|[AP]M|UTC|GMT|[ECMP][SD]T|[CEW]ES?T)\b")  # or a time's zone
 _STAMP = re.compile(r"\d:\d\d?:\d|^\W{0,2}\d{6}")  # a time of day, or a date or seconds in digits alone
+_TIME_FIRST = re.compile(r"(?:\W*+[^\W\d]{0,3}+\W*+\d++){1,6}:\d\d:\d")  # after a date, but after no word
 _TIME = re.compile(r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:0 )?[A-Z][a-z]{2} +0(?= 0:0)")
 _SYSLOG_HEADER = re.compile(r"^(?:<0>)?[A-Z][a-z]{2} +0 0:0:0 \S+ \S+: ")  # the time, the host and the program
 _PROGRAM = re.compile(rf"\w\)?\[0\]: |{_SYSLOG_HEADER.pattern}")
@@ -51,6 +55,10 @@ def is_word(token: str) -> bool:
 
 def has_time(line: str) -> bool:
     return bool(_STAMP.search(line[:_HEADER_CHARS]))
+
+
+def starts_with_a_time(line: str) -> bool:
+    return bool(_TIME_FIRST.match(line))
 
 
 def has_header(line: str) -> bool:
@@ -89,7 +97,9 @@ def split(masked: str) -> Tokens:
 
 def _plain(masked: str) -> str:
     """A masked line without what is no part of its message: the level, dates, units, and names in brackets."""
-    line = wording.after_the_level(_SYSLOG_HEADER.sub("", masked))
+    line = masked if _GLUED_HEADER.match(masked) else wording.after_the_level(_SYSLOG_HEADER.sub("", masked))
+    line = line.replace('\\"', '"')
+    line = _SINGLE_QUOTES.sub(lambda found: f"|{found[0][1:-1]}|" if wording.severity([found[0]]) else "0", line)
     line = _UNIT.sub("", _TIME.sub("0", line))
     line = _BRACKETS.sub(lambda found: found[0] if wording.severity([found[0]]) else "0", line)
     line = _PAIR.sub(lambda found: "0" if wording.may_be_a_value(found[1]) else f"{found[1]};", line)
@@ -99,6 +109,8 @@ def _plain(masked: str) -> str:
 def _read_chunk(chunk: str) -> list[str]:
     if _PART_OF_A_STATUS.fullmatch(chunk):
         return [chunk]
+    if (header := _GLUED_HEADER.match(chunk)) and _WORD_AND_END.fullmatch(chunk, header.end()):
+        return [chunk.rstrip(".!?0")]
     if word := _WORD_AND_END.fullmatch(chunk):
         is_logger = "." in word[1] and not wording.severity([word[1]])
         return [word[1], STOP] if word[2] or is_logger else [word[1]]

@@ -14,6 +14,8 @@ _FAILURE = re.compile(
     r"\b(?:fail\w*|\w*errors?|err_\w+|\w*exceptions?|cannot|\w+n't|unable|unexpected\w*|fatal|panic|\w*fault"
     r"|abort\w*|abnormal\w*|crash\w*|killed|interrupted|slow|timeout|[45]\d\d)\b(?<!default)"
 )
+_OF_A_PROGRAM = re.compile(r"\b(?:fail(?:ed|ure)|errors?|exceptions?|time(?:d )?out|refused|denied)\b", re.IGNORECASE)
+NEGATIONS = ("no", "not", "never", "cannot")
 _CLAUSE_STARTS = {"while", "when", "because", "after", "before", "since", "but", "if", "until", "due", "during"}
 _LINKS = {
     *_CLAUSE_STARTS,
@@ -34,6 +36,11 @@ def severity(words: Sequence[str]) -> int:
     """`CAUSE` if the words say what is wrong, `FAILURE` if they say that something is, and else 0."""
     text = " ".join(words).lower()
     return CAUSE if _CAUSE.search(text) else FAILURE if _FAILURE.search(text) else 0
+
+
+def is_a_programs_failure(line: str) -> bool:
+    """Whether a line tells of a failure in a program's words. People write "not working" or "too slow"."""
+    return bool(_OF_A_PROGRAM.search(line))
 
 
 def is_link(word: str) -> bool:

@@ -105,7 +105,7 @@ class FieldChoice:
             return named
         shown = list(filter(self.source_filter.shows, self._expand(["*"])))
         content = [name for name in shown if not is_bookkeeping(source_of(name, self.types))]
-        guessed = _messages_of_a_log(content, self.types) or content or shown
+        guessed = messages_of_a_log(content, self.types) or content or shown
         return sorted({*named, *guessed})
 
     def _expand(self, patterns: Sequence[str]) -> list[str]:
@@ -116,7 +116,7 @@ class FieldChoice:
         return sorted(matched | unknown)
 
 
-def _messages_of_a_log(names: Sequence[str], types: Types) -> list[str]:
+def messages_of_a_log(names: Sequence[str], types: Types) -> list[str]:
     """Those of the fields that hold a log record's message or error. Empty if the documents are no log records.
 
     Dynamic mapping makes text of threads, hosts and operating systems too, and they would give topics.
@@ -158,7 +158,7 @@ def named_for_keys(text: Text, types: Types) -> tuple[str, ...]:
 
     if not all(map(is_attribute, text.fields)):
         return text.fields
-    only_filters = not text.ranks or _messages_of_a_log([name for name in types if is_text(name, types)], types)
+    only_filters = not text.ranks or messages_of_a_log([name for name in types if is_text(name, types)], types)
     return () if only_filters else text.fields
 
 

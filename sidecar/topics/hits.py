@@ -21,7 +21,7 @@ class Given:
 
     @cached_property
     def digest(self) -> bytes:
-        parts = [(hit.title, hit.snippet, hit.language, hit.weak, hit.score) for hit in self.texts]
+        parts = [(hit.title, hit.snippet, hit.language, hit.weak, hit.score, hit.logged) for hit in self.texts]
         # Version 2 writes equal values alike, whether or not they are the same object.
         return hashlib.sha256(marshal.dumps((list(map(tuple, self.ids)), parts, self.gap), 2)).digest()
 

@@ -54,6 +54,9 @@ def written(*templates):
             "LOG: connection authorized: user=report database=shop": "connection authorized",
         },
         {f'FATAL: {kind} "ann" does not exist': f'{kind} "ann" does not exist' for kind in ("role", "database")},
+        {"ERROR:app.db:Deadlock detected in {n}": "ERROR:app.db:Deadlock detected"},
+        {f"10:00:07 ERROR Task failed: '{cause}'": cause for cause in ("connection refused", "out of memory")},
+        {r'E0304 10:00:07.1 pod.go:{n}] err="pull: \"manifest unknown\""': "manifest unknown"},
         {"10:00:07 Backup ended with ERROR {n}": "Backup ended"},
     ],
 )

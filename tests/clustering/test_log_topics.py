@@ -6,6 +6,7 @@ import random
 import pytest
 
 from clustering import LOW_CONFIDENCE, Hit, cluster, cluster_many
+from clustering.logs import patterns
 
 MESSAGES = {
     "No route to host": "Call to 10.0.0.{} failed: No route to host",
@@ -67,8 +68,31 @@ def test_every_line_of_a_long_log_is_placed():
     assert {topic.label: len(topic.members) for topic in cluster_many(lines).topics} == dict.fromkeys(MESSAGES, 1000)
 
 
-def test_a_form_that_reports_a_fault_is_grouped_by_what_fills_it():
-    parts = ["battery", "charger", "screen", "keyboard"]
-    forms = [f"Warranty claim {n} concerns the {part} which is broken" for part in parts for n in range(8)]
-    forms += [f"Repair order {n} replaces the {part} which is broken" for part in parts for n in range(8)]
-    assert cluster(forms).iterations > 0
+def test_a_message_holds_no_line_that_negates_it():
+    lines = ["10:00:07 INFO Connected to database"] * 10 + ["10:00:08 WARN Not connected to database"] * 10
+    assert topics(lines) == {"Connected to database": set(range(10)), "Not connected to database": set(range(10, 20))}
+
+
+def test_messages_stay_apart_where_cleaning_drops_what_differs():
+    lines = [f"10:00:07 ERROR Sync failed {{code}} {cause}" for cause in ["disk full"] * 10 + ["access denied"] * 10]
+    assert topics(lines) == {"disk full": set(range(10)), "access denied": set(range(10, 20))}
+
+
+def test_a_bare_message_is_read_as_a_log_if_it_is_known_to_be_logged():
+    messages = ["Connection accepted", "Connection ended"] * 15
+    assert topics([Hit(snippet=one, logged=True) for one in messages]).keys() == set(messages)
+    assert not patterns.are_surely_log_lines(messages)
+
+
+@pytest.mark.parametrize(
+    ("forms", "subjects"),
+    [
+        (["{} not working", "Cannot use {}", "{} is down"], ["VPN", "Printer", "Outlook"]),
+        (["Rechnung vom 12.03.2025 für {}", "Mahnung vom 13.03.2025 für {}"], ["Strom", "Miete", "Wasser"]),
+        (["Senior {} wanted", "Junior {} wanted"], ["JavaScript", "TypeScript", "PowerShell"]),
+    ],
+)
+def test_what_people_repeat_is_left_to_the_ants(forms, subjects):
+    texts = [form.format(subject) for subject in subjects for form in forms] * 5
+    assert not patterns.are_surely_log_lines(texts)
+    assert topics(texts).keys().isdisjoint(texts)

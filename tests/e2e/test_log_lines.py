@@ -111,6 +111,24 @@ def test_the_top_hits_have_a_topic_for_each_common_kind_too(sidecar, logs):
     assert [key for key, kind in named.items() if not kind or KINDS[kind][1] not in key] == []
 
 
+@pytest.mark.parametrize("field", [ALL, "_topics"])
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda message: {"body": json.dumps({"level": "info", "msg": message})},
+        lambda message: {"@timestamp": "2025-03-04T10:00:07Z", "message": message},
+        lambda message: {"body": f"INFO:app.db:{message}"},
+    ],
+    ids=["json", "shipped", "python"],
+)
+def test_messages_without_values_or_faults_each_have_a_key(sidecar, cluster, write, field):
+    messages = ["Connection accepted", "Connection ended", "Session started"]
+    with corpus.indexed(cluster, dict(enumerate(map(write, messages * 15))), {}) as index:
+        found = sidecar.json(f"/{index}/_search", {"aggs": {"t": {"terms": {"field": field}}}})["aggregations"]["t"]
+    counts = {one["key"].rpartition(":")[2]: one["doc_count"] for one in found["buckets"]}
+    assert counts == dict.fromkeys(messages, 15)
+
+
 def test_the_fields_that_a_shipper_adds_give_no_keys_and_do_not_hide_the_message(sidecar, cluster):
     threads = ["event handler thread", "request pool worker"]
     records = {

@@ -83,9 +83,10 @@ class Fetcher:
         metrics.SNIPPETS.labels("both" if snippets.way == "source" and snippets.why else snippets.way).inc()
         scores = [query.scores.get(hit) for hit in snippets.passages]
         least = weak_hits.least_good_score(scores) if weak_hits.can_be_told(window, text) else None
+        are_logged = bool(fields.messages_of_a_log(snippets.names, types))
         return Fetched(
             list(snippets.passages),
-            weak_hits.marked([as_hit(one) for one in snippets.passages.values()], scores, least),
+            weak_hits.marked([as_hit(one, are_logged) for one in snippets.passages.values()], scores, least),
             snippets.gap or reader.why_unread(snippets, names) or _why_few(window, len(snippets.passages), settings),
             words=text.words if window.options.query is None else window.options.query,
             fields=snippets.names,

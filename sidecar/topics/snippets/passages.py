@@ -41,6 +41,7 @@ class Passages(NamedTuple):
     texts: Sequence[str]
     fit: Fit
     is_all: bool = False  # nothing of the field was left out
+    is_logged: bool = False  # the field is a log record, of which only the message is read
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,15 @@ class Cutter:
     opening: int = PASSAGE_CHARS  # how much to take of a value that has no match
 
     def cut(self, values: Values) -> dict[str, Passages]:
-        texts = [_NEXT_VALUE.join(map(_without_syntax, field))[: self.reach] for field in values.values()]
+        plain = [list(map(_without_syntax, field)) for field in values.values()]
+        texts = [_NEXT_VALUE.join(field)[: self.reach] for field in plain]
         found, fit = self.matcher.find(texts)
-        return {
-            name: self._passages(name, texts[at], found[at], fit if found[at] else _NO_FIT)
-            for at, name in enumerate(values)
-        }
+        cut = {}
+        for at, (name, field) in enumerate(values.items()):
+            passages = self._passages(name, texts[at], found[at], fit if found[at] else _NO_FIT)
+            is_logged = field and plain[at][0] != field[0] and not _is_html(field[0])
+            cut[name] = passages._replace(is_logged=True) if is_logged else passages
+        return cut
 
     def _passages(self, name: str, text: str, matches: Sequence[Match], fit: Fit) -> Passages:
         if len(text) <= _TITLE_CHARS and fields.is_title(name) and name not in self.nested:
@@ -77,14 +81,15 @@ class Cutter:
         return Passages(texts, fit, is_all)
 
 
-def as_hit(passages: Mapping[str, Passages]) -> Hit:
-    """As much as the library reads, the fields that match first."""
+def as_hit(passages: Mapping[str, Passages], is_logged: bool = False) -> Hit:
+    """As much as the library reads, the fields that match first. `is_logged` says that the document is a log record."""
     titles: list[str] = []
     others: list[str] = []
     for name, field in sorted(passages.items(), key=lambda pair: -pair[1].fit):
         (titles if fields.is_title(name) else others).extend(field.texts)
+        is_logged |= field.is_logged
     title, used = _fitted(titles, _TITLE_CHARS if others else MAX_CHARS)
-    return Hit(title, _fitted(others, MAX_CHARS - used)[0])
+    return Hit(title, _fitted(others, MAX_CHARS - used)[0], logged=is_logged)
 
 
 def is_whole(passages: Mapping[str, Passages]) -> bool:
@@ -105,7 +110,11 @@ def _without_syntax(value: str) -> str:
     # One character is far quicker to find than two.
     if "<" not in value and "=" not in value and "{" not in value and "\n" not in value:
         return value
-    return markup.strip(value) if "</" in value and _HTML.search(value) else log_lines.message_of(value)
+    return markup.strip(value) if _is_html(value) else log_lines.message_of(value)
+
+
+def _is_html(value: str) -> bool:
+    return "</" in value and bool(_HTML.search(value))
 
 
 def _spans(text: str, matches: Iterable[Match]) -> list[_Span]:
