@@ -19,7 +19,7 @@ _KEYS_TO_TRY = 2  # for a kind
 _OWN = 0.9  # a phrase is a kind's own if this share of the lines that hold it are of that kind
 _MOST_TIMES_OVER = 3  # a key that selects so many times the lines that hold it names other lines
 _ALIKE = 2 / 3  # of the lines that hold a key of one word must begin as its kind does
-_REPEATS = 2 / 3  # a key repeats an earlier one for the same lines that has more than this share of its words
+_REPEATS = 2 / 3  # a key repeats another for the same lines that has more than this share of its words
 _GOOD_BY_WORDS = {1: 0.55, 2: 0.75, 3: 0.96}  # the shares of good keys in `bench/log_grades.json`
 
 _WORD = re.compile(r"\w+")
@@ -35,6 +35,11 @@ class Kind:
     @property
     def best_key(self) -> str:
         return next(iter(self.keys))
+
+    def is_repeated_by(self, other: "Kind") -> bool:
+        """Whether the other has only lines of this kind, under a key that says little more."""
+        own_words, words = (set(_WORD.findall(kind.best_key)) for kind in (self, other))
+        return len(words & own_words) > _REPEATS * len(words) and set(other.lines) <= set(self.lines)
 
     def key_by(self, counts: Mapping[str, int]) -> str | None:
         """The first key that selects about the lines that hold it, by the cluster's `counts` of the same sample.
@@ -59,26 +64,24 @@ def find(
 
     risen = [pattern for pattern in own if surprise(pattern) > 0]
     kinds: list[Kind] = []
-    selected: dict[Pattern, Pattern] = {}  # by the keys so far, each with the latest of them
+    selected: set[Pattern] = set()  # by the keys so far
 
     def is_worth_a_row(pattern: Pattern, key: Pattern) -> bool:
         if own[pattern] == 1:  # lines that occur once may still report the same fault
-            return bool(wording.severity(key)) and selected.keys().isdisjoint(sample.holders(key))
-        if pattern not in selected:
-            return True
-        words = set(filter(is_word, key))
-        repeats = len(words.intersection(selected[pattern])) > _REPEATS * len(words)
-        return sample.own_share(pattern, key) >= _OWN and not repeats
+            return bool(wording.severity(key)) and selected.isdisjoint(sample.holders(key))
+        return pattern not in selected or sample.own_share(pattern, key) >= _OWN
 
     for pattern in sorted(risen, key=surprise, reverse=True)[:count]:
         phrases = sample.ranked_phrases(pattern, is_allowed)[:_KEYS_TO_TRY]
         if phrases and is_worth_a_row(pattern, phrases[0]):
             holders = set(sample.holders(phrases[0]))
-            selected |= dict.fromkeys(holders, phrases[0])
+            selected |= holders
             keys = {_spelt(phrase): sum(own[one] for one in sample.holders(phrase)) for phrase in phrases}
             saying = holders.difference(*(sample.holders((no, *phrases[0])) for no in wording.NEGATIONS)) | {pattern}
             positions = [at for at in range(len(lines)) if found[at] in saying]
-            kinds.append(Kind(keys, positions, sample.own_share(pattern, phrases[0])))
+            kind = Kind(keys, positions, sample.own_share(pattern, phrases[0]))
+            if not any(earlier.is_repeated_by(kind) for earlier in kinds):
+                kinds = [*(earlier for earlier in kinds if not kind.is_repeated_by(earlier)), kind]
     return kinds
 
 

@@ -69,9 +69,10 @@ def test_a_word_that_mostly_selects_other_messages_is_no_key():
     assert {kind.best_key for kind in kinds.find(lines, [], 20)} == {"Lost the server", "Cannot reach server"}
 
 
-def test_a_key_does_not_repeat_an_earlier_one_for_the_same_lines():
-    lines = written(*["Task {n}: java.net.NoRouteToHostException: No Route to Host {n}"] * 2)
-    lines += written("Report {n}: Error: java.net.NoRouteToHostException: No Route to Host {n}")
+@pytest.mark.parametrize("tasks", [1, 2])
+def test_a_key_does_not_repeat_another_for_the_same_lines(tasks):
+    lines = written(*["Task {n}: java.net.NoRouteToHostException: No Route to Host {n}"] * tasks)
+    lines += written(*["Report {n}: Error: java.net.NoRouteToHostException: No Route to Host {n}"] * (3 - tasks))
     assert [len(kind.lines) for kind in kinds.find(lines, [], 20)] == [90]
 
 

@@ -155,7 +155,7 @@ def test_initials_at_the_end_are_a_signature_and_a_short_name_in_the_text_is_not
     assert [texts.is_signature(key) for key in ("JMR", "JMR/ab", "NATO", "agreement")] == [True, True, False, False]
 
 
-@pytest.mark.parametrize(("facets", "size"), [(1, 1000), (2, 1000), (10, 200), (50, 150)])
+@pytest.mark.parametrize(("facets", "size"), [(1, 1000), (2, 1000), (10, 320), (50, 150)])
 def test_the_facets_of_a_request_share_its_budget(facets, size):
     assert with_sample_size(Settings(upstream=["http://localhost:9200"]), facets).window == size
 

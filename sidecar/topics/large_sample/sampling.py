@@ -13,7 +13,7 @@ from sidecar.proxy.call import Call
 from sidecar.search import retrievers
 from sidecar.search.text import Text
 from sidecar.search.window import Window
-from sidecar.topics.admission.job import Job, in_the_cluster
+from sidecar.topics.admission.job import Job, deadline, in_the_cluster
 from sidecar.topics.all_matches.sample import may_work_unshuffled, shuffled
 from sidecar.topics.all_matches.scope import Scope
 from sidecar.topics.calls.own_calls import Oversized, Rejected
@@ -28,6 +28,7 @@ from sidecar.topics.snippets.source_text import values_of
 FULL_SIZE = 1000  # a subject with 2% of the matches then has 20 of the sample
 _SMALLEST = 150  # and one with 5% has 7
 _SECONDS_FOR_A_FULL_SAMPLE = 1.0  # of the budget, for the whole work on one facet
+_SECONDS_AT_BEST = 0.5  # for the same, on an idle machine
 _SHARED_BACKGROUND = 600  # documents. Against fewer, a small sample misses more of what rose
 _SHARED_SECONDS = 5
 
@@ -38,8 +39,8 @@ _SHORT_DOCUMENT = 4000  # characters. The cluster reads all of a document to sen
 
 
 def with_sample_size(settings: Settings, facets: int = 1) -> Settings:
-    """The settings with the sample's size as their `window`. So many `facets` share the budget."""
-    return settings.model_copy(update={"window": _sample_size(settings, facets)})
+    """The settings with the sample's largest size as their `window`. So many `facets` share the budget."""
+    return settings.model_copy(update={"window": _sample_size(settings, facets, deadline(settings, 0))})
 
 
 class SharedReads:
@@ -65,8 +66,9 @@ class LargeSampler:
 
     @property
     def size(self) -> int:
-        """Of the job's sample, now. It shrinks when more panels come."""
-        return min(self.job.settings.window, _sample_size(self.scope.settings, self.panel.at_once))
+        """Of the job's sample, now. It shrinks when more panels come, and somewhat as time passes."""
+        seconds_left = self.job.deadline - time.monotonic()
+        return min(self.job.settings.window, _sample_size(self.scope.settings, self.panel.at_once, seconds_left))
 
     def fitted(self, size: int, window: Window) -> int:
         """The size, or less if the window's documents are long."""
@@ -152,8 +154,10 @@ class LargeSampler:
         return self.job.settings.model_copy(update={"window": size, "highlight_chars": reach})
 
 
-def _sample_size(settings: Settings, facets: int) -> int:
-    share = min(1, settings.budget / (facets * _SECONDS_FOR_A_FULL_SAMPLE))
+def _sample_size(settings: Settings, facets: int, seconds_left: float) -> int:
+    """A facet's part of what the budget affords. It is more while much time is left, as on a fast machine."""
+    full_samples = max(settings.budget / _SECONDS_FOR_A_FULL_SAMPLE, seconds_left / _SECONDS_AT_BEST)
+    share = min(1, full_samples / facets)
     return min(max(round(share * _full_size(settings)), _SMALLEST), settings.max_window)
 
 
