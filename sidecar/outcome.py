@@ -1,7 +1,7 @@
 """The topics of one window, or the reason why there are none."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Literal, NamedTuple, Self
 
@@ -124,6 +124,10 @@ class Outcome:
             return cls(error.status, algorithm, error.reason, unresolved=error.unresolved)
         reason = f"internal error: {type(error).__name__}"
         return cls("failed", algorithm, reason, unresolved=Unresolved.UNAVAILABLE, error=error)
+
+    def with_gap(self, gap: str | None) -> Self:
+        """As `capped`, if there is a reason why hits or keys may be missing."""
+        return replace(self, status="capped", reason=gap) if gap else self
 
     @property
     def is_usable(self) -> bool:

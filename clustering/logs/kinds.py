@@ -9,7 +9,7 @@ from itertools import groupby
 
 import Stemmer
 
-from clustering.logs import patterns, wording
+from clustering.logs import wording
 from clustering.logs.patterns import Pattern
 from clustering.logs.splitting import PAUSES, STOP, VALUE, is_word
 
@@ -30,7 +30,7 @@ _COMPOUND = re.compile(r"[a-z][A-Z]\w*(?:Error|Exception)$|^[A-Z]+_[A-Z_]+$")  #
 class Kind:
     keys: Mapping[str, int]  # best first, each with the number of the sample's lines, of any kind, that hold it
     lines: Sequence[int] = ()  # the positions of those that hold the best key, and do not negate it
-    own_share: float = 1.0  # of those, the share that are of this kind
+    own_share: float = 1.0  # of all the lines that hold the best key, the share that are of this kind
 
     @property
     def best_key(self) -> str:
@@ -51,12 +51,14 @@ class Kind:
 
 
 def find(
-    lines: Sequence[str], others: Sequence[str], count: int, is_allowed: Callable[[str], bool] = bool
+    lines: Sequence[Pattern], others: Sequence[Pattern], count: int, is_allowed: Callable[[str], bool] = bool
 ) -> list[Kind]:
-    """Up to `count` kinds of the `lines`: the commonest, or those that the `others` have least of."""
-    found = patterns.find([*lines, *others])
-    own, usual = Counter(found[: len(lines)]), Counter(found[len(lines) :])
-    sample = _Sample(found)
+    """Up to `count` kinds of the `lines`: the commonest, or those that the `others` have least of.
+
+    Each line is given as its pattern, from one call of `patterns.find` on them all.
+    """
+    own, usual = Counter(lines), Counter(others)
+    sample = _Sample([*lines, *others])
 
     def surprise(pattern: Pattern) -> float:
         expected = (usual[pattern] + 0.5) * len(lines) / len(others) if others else 0.0
@@ -78,7 +80,7 @@ def find(
             selected |= holders
             keys = {_spelt(phrase): sum(own[one] for one in sample.holders(phrase)) for phrase in phrases}
             saying = holders.difference(*(sample.holders((no, *phrases[0])) for no in wording.NEGATIONS)) | {pattern}
-            positions = [at for at in range(len(lines)) if found[at] in saying]
+            positions = [at for at, line in enumerate(lines) if line in saying]
             kind = Kind(keys, positions, sample.own_share(pattern, phrases[0]))
             if not any(earlier.is_repeated_by(kind) for earlier in kinds):
                 kinds = [*(earlier for earlier in kinds if not kind.is_repeated_by(earlier)), kind]
@@ -92,7 +94,7 @@ def chance(key: str) -> float:
 
 def length(key: str) -> int:
     """The number of a key's words that are no links, up to three."""
-    return max(1, min(len(_GOOD_BY_WORDS), sum(not wording.is_link(word) for word in key.split())))
+    return max(1, min(len(_GOOD_BY_WORDS), wording.content_words(key.split())))
 
 
 class _Sample:
@@ -182,7 +184,7 @@ def _phrases(pattern: Pattern) -> Iterator[Pattern]:
 def _score(phrase: Pattern, own_share: float, *, comes_first: bool) -> float:
     """How good a key the phrase is. `own_share` of the lines that hold it have the pattern that it is to name."""
     words = [token for token in phrase if token not in PAUSES]
-    is_several_words = sum(not wording.is_link(word) for word in words) > 1 or bool(_COMPOUND.search(words[0]))
+    is_several_words = wording.content_words(words) > 1 or bool(_COMPOUND.search(words[0]))
     clauses = 1 + len(phrase) - len(words) + sum(map(wording.starts_a_clause, words))
     length = min(len(words), _BEST_WORDS) - 2 * max(0, len(words) - _BEST_WORDS - 1)
     tells_apart = 3 if own_share >= _OWN else 1.5 * own_share

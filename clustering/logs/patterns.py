@@ -87,7 +87,7 @@ def find(lines: Sequence[str]) -> list[Pattern]:
 def has_phrase(tokens: Pattern) -> bool:
     """Whether some run of constant words has two that say something."""
     runs = (run for are_words, run in groupby(tokens, is_word) if are_words)
-    return any(sum(not wording.is_link(word) for word in run) >= 2 for run in runs)
+    return any(wording.content_words(run) >= 2 for run in runs)
 
 
 def _evenly_spread(lines: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """What the words of a log line say. Programs nearly always log in English; in other languages no word ranks higher."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 CAUSE, FAILURE = 2, 1  # "disk full" says more than "write failed"
 
@@ -47,6 +47,11 @@ def is_link(word: str) -> bool:
     """Whether a word only joins others or is quoted, so that no key begins or ends with it. A negation is no link."""
     is_tiny = len(word) <= 2 and word.isascii() and word.islower() and word not in ("no", "up", "ok")
     return is_tiny or word.lower() in _LINKS or word.startswith('"')
+
+
+def content_words(words: Iterable[str]) -> int:
+    """How many of the words are no links."""
+    return sum(not is_link(word) for word in words)
 
 
 def starts_a_clause(word: str) -> bool:

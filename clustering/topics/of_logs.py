@@ -27,7 +27,7 @@ def topics(
     lines = [patterns.line_of(hit) for hit in hits]
     order = sorted(range(len(hits)), key=lines.__getitem__)  # a tie must not go by the order of the hits
     drafts = [Draft(name, members, 0.0) for name, members in names.items()]
-    for kind in kinds.find([lines[at] for at in order], [], _TRIED * wanted, is_allowed):
+    for kind in kinds.find(patterns.find([lines[at] for at in order]), [], _TRIED * wanted, is_allowed):
         members = np.zeros(len(hits), bool)
         members[[order[at] for at in kind.lines]] = True
         is_named = any(name[members].all() for name in names.values())

@@ -62,20 +62,20 @@ class Clusterer:
         metrics.ITERATIONS.observe(result.iterations)
         top = WindowTopics(hits.ids, result.topics, result.other, result.languages)
         confidence = None if result.status == "skipped" else result.confidence
-        return _with_gap(Outcome(result.status, result.algorithm, result.reason, top, confidence=confidence), hits)
+        return Outcome(result.status, result.algorithm, result.reason, top, confidence=confidence).with_gap(hits.gap)
 
     def ranked_keys(
         self, hits: Given, query: str, settings: Settings, deadline: float, count: int
     ) -> tuple[Outcome, Sequence[Key]]:
         """How the work ended, and the candidates for `_topics.all`, best first."""
         if _lack_text(hits):
-            return _with_gap(Outcome("skipped", settings.algorithm, _NO_TEXT), hits), ()
+            return Outcome("skipped", settings.algorithm, _NO_TEXT).with_gap(hits.gap), ()
         options = library_options(settings)
         found = self.compute(clustering.ranked_keys, hits, query, count=count, deadline=deadline, **options)
         outcome = Outcome("complete", settings.algorithm, confidence=0.0)
         if found.is_late:
             outcome = replace(outcome, status="capped", reason=_OUT_OF_TIME)
-        return _with_gap(outcome, hits), found.value
+        return outcome.with_gap(hits.gap), found.value
 
     def background(self, hits: Given, settings: Settings, deadline: float) -> Background:
         """The hits, read for `telling_phrases`. It is too large for the cache."""
@@ -88,7 +88,7 @@ class Clusterer:
     ) -> Outcome:
         """An outcome with the scores of the candidates for `significant_terms`, best first."""
         if _lack_text(hits):
-            return _with_gap(Outcome("skipped", settings.algorithm, _NO_TEXT), hits)
+            return Outcome("skipped", settings.algorithm, _NO_TEXT).with_gap(hits.gap)
         options = {name: value for name, value in library_options(settings).items() if name != "algorithm"}
         # The last panel of a dashboard starts late, but its sample is small.
         last_start = min(_LAST_START, _SECONDS_FOR_A_HIT * len(hits.ids) / settings.budget)
@@ -104,7 +104,7 @@ class Clusterer:
         )
         if found.is_late:
             raise TopicsError("failed", _OUT_OF_TIME, Unresolved.LATE)
-        return _with_gap(Outcome("complete", settings.algorithm, significance=Significance(found.value)), hits)
+        return Outcome("complete", settings.algorithm, significance=Significance(found.value)).with_gap(hits.gap)
 
     def compute(
         self,
@@ -154,7 +154,3 @@ def _for_a_key(argument: object) -> object:
 
 def _lack_text(hits: Given) -> bool:
     return bool(hits.ids) and not any(text.title or text.snippet for text in hits.texts)
-
-
-def _with_gap(outcome: Outcome, hits: Given) -> Outcome:
-    return replace(outcome, status="capped", reason=hits.gap) if hits.gap else outcome

@@ -61,30 +61,36 @@ def written(*templates):
     ],
 )
 def test_each_pattern_has_one_key(keys):
-    assert {kind.best_key for kind in kinds.find(written(*keys), [], 20)} == set(keys.values())
+    assert {kind.best_key for kind in kinds.find(patterns.find(written(*keys)), [], 20)} == set(keys.values())
 
 
 def test_a_word_that_mostly_selects_other_messages_is_no_key():
     lines = written("Server {n}", "Lost the server at {n}", "Cannot reach server {n}")
-    assert {kind.best_key for kind in kinds.find(lines, [], 20)} == {"Lost the server", "Cannot reach server"}
+    assert {kind.best_key for kind in kinds.find(patterns.find(lines), [], 20)} == {
+        "Lost the server",
+        "Cannot reach server",
+    }
 
 
 @pytest.mark.parametrize("tasks", [1, 2])
 def test_a_key_does_not_repeat_another_for_the_same_lines(tasks):
     lines = written(*["Task {n}: java.net.NoRouteToHostException: No Route to Host {n}"] * tasks)
     lines += written(*["Report {n}: Error: java.net.NoRouteToHostException: No Route to Host {n}"] * (3 - tasks))
-    assert [len(kind.lines) for kind in kinds.find(lines, [], 20)] == [90]
+    assert [len(kind.lines) for kind in kinds.find(patterns.find(lines), [], 20)] == [90]
 
 
 def test_lines_that_occur_once_get_the_key_that_they_share():
     lines = ["Login for ann failed: bad password", "Sync with bob stopped: bad password", "Cache is warm"]
-    assert [kind.best_key for kind in kinds.find(lines, [], 20)] == ["bad password"]
+    assert [kind.best_key for kind in kinds.find(patterns.find(lines), [], 20)] == ["bad password"]
 
 
 def test_the_settings_hide_keys_in_any_inflection():
     is_allowed = kinds.allowed_by([], blocked_labels=["leases"], hidden_labels=["disks full"])
     lines = written("Failed to renew lease {n}. Will retry shortly", "Disk full ({n}): dropping writes")
-    assert [kind.best_key for kind in kinds.find(lines, [], 20, is_allowed)] == ["retry shortly", "dropping writes"]
+    assert [kind.best_key for kind in kinds.find(patterns.find(lines), [], 20, is_allowed)] == [
+        "retry shortly",
+        "dropping writes",
+    ]
 
 
 def test_a_key_that_the_cluster_counts_otherwise_gives_way_to_the_next():

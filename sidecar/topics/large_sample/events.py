@@ -113,7 +113,7 @@ def _is_fuller(rise: Rise, name: Rise) -> bool:
 
 
 def _reads_well(rise: Rise) -> bool:
-    return rise.score >= (_LEAST_SCORE_IF_STEEP if max(rise.ratio, rise.group_ratio) >= _STEEP else _LEAST_SCORE)
+    return rise.score >= (_LEAST_SCORE_IF_STEEP if rise.best_ratio >= _STEEP else _LEAST_SCORE)
 
 
 def _can_name(rise: Rise, is_routine: bool) -> bool:
@@ -121,7 +121,7 @@ def _can_name(rise: Rise, is_routine: bool) -> bool:
 
     Routine reports repeat their formulas, such as "quarterly dividend". They need a proper name, or something new.
     """
-    is_new, reads_well = max(rise.ratio, rise.group_ratio) >= _NEW, _reads_well(rise)
+    is_new, reads_well = rise.best_ratio >= _NEW, _reads_well(rise)
     if not is_routine:
         return is_new or reads_well
     is_one_word = " " not in rise.key

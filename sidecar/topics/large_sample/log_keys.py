@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from clustering import Hit, Key, confidence
+from clustering import Key, confidence
 from clustering.logs import kinds, patterns
-from sidecar.outcome import Keys, Outcome, Status
+from clustering.logs.patterns import Pattern
+from sidecar.outcome import Keys, Outcome
 from sidecar.search.window import Window
 from sidecar.topics.admission.job import in_the_cluster
 from sidecar.topics.all_matches import positions
@@ -19,7 +20,8 @@ _FIRST_PAGE = 10  # keys, which a facet shows by default
 def find(work: Work, window: Window, top_hits: Given) -> Outcome | None:
     has_weak_hits = any(hit.weak for hit in top_hits.texts)  # then most matches are not what was searched for
     sample = top_hits if has_weak_hits else work.sampler.take(window, work.settings.window)
-    size, counts = len(sample.ids), count_kinds(work, window, sample)
+    lines = patterns.find([patterns.line_of(hit) for hit in sample.texts if not hit.weak])
+    size, counts = len(sample.ids), count_kinds(work, window, sample, lines)
     fit = [key for key, count in counts.items() if max(2, _RARE * size) <= count <= _NEARLY_ALL * size]
     if not fit:
         return None
@@ -27,12 +29,18 @@ def find(work: Work, window: Window, top_hits: Given) -> Outcome | None:
     shares = [counts[key] / size for key in fit]
     keys = Keys(tuple(fit), cover=min(1.0, sum(shares[:_FIRST_PAGE])), largest=max(shares))
     first_page = [Key(key, 1.0 if key in work.settings.vocabulary else kinds.chance(key)) for key in fit[:_FIRST_PAGE]]
-    status: Status = "capped" if sample.gap else "complete"
-    return Outcome(status, work.settings.algorithm, sample.gap, keys=keys, confidence=confidence(first_page))
+    return Outcome("complete", work.settings.algorithm, keys=keys, confidence=confidence(first_page)).with_gap(
+        sample.gap
+    )
 
 
-def count_kinds(work: Work, window: Window, sample: Given, others: Sequence[Hit] = ()) -> dict[str, int]:
-    """The keys of the sample's kinds of line, and the vocabulary's names, each with its count in the sample."""
+def count_kinds(
+    work: Work, window: Window, sample: Given, lines: Sequence[Pattern], others: Sequence[Pattern] = ()
+) -> dict[str, int]:
+    """The keys of the sample's kinds of line, and the vocabulary's names, each with its count in the sample.
+
+    `lines` are the patterns of the sample, and `others` those of a background.
+    """
     settings, vocabulary = work.settings, work.settings.vocabulary
     is_allowed = kinds.allowed_by(settings.stop_words, settings.blocked_labels, settings.hidden_labels)
     phrases = work.telling_phrases(window, sample).significance.scores if vocabulary else {}
@@ -41,8 +49,8 @@ def count_kinds(work: Work, window: Window, sample: Given, others: Sequence[Hit]
     needs_words = work.needs_words(window)
 
     found = kinds.find(
-        [patterns.line_of(hit) for hit in sample.texts if not hit.weak],
-        [patterns.line_of(hit) for hit in others],
+        lines,
+        others,
         _MOST_KINDS,
         lambda key: is_allowed(key) and (not needs_words or positions.is_one_word(key)),
     )

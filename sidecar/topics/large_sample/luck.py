@@ -53,6 +53,11 @@ class Rise:
         return (self.count * self.other_size) / ((self.other_count + 1) * max(1, self.size))
 
     @property
+    def best_ratio(self) -> float:
+        """Its own, or that of the group in which it rose."""
+        return max(self.ratio, self.group_ratio)
+
+    @property
     def is_steep(self) -> bool:
         least_count = self.count - math.sqrt(self.count)
         return least_count * self.other_size >= _LEAST_RATIO * self.other_count * self.size

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal
 
 from clustering.background import Background
 from clustering.logs import patterns
@@ -75,24 +74,30 @@ def find(work: Work, comparison: Comparison) -> Outcome:
 def _rising_kinds(work: Work, comparison: Comparison, sample: Fetched, others: Given) -> Outcome:
     """Every line counts, though it repeats another, and each kind is an event of its own."""
     in_parts = comparison.contrast.in_many_buckets
-    in_sample = count_kinds(work, comparison.matches, sample, () if in_parts else others.texts)
+    found = patterns.find([patterns.line_of(hit) for hit in (*sample.texts, *(() if in_parts else others.texts))])
+    lines, other_lines = found[: len(sample.ids)], found[len(sample.ids) :]
+    in_sample = count_kinds(work, comparison.matches, sample, lines, other_lines)
     scores = dict.fromkeys(_wanted(list(in_sample), comparison.contrast), 1.0)
     in_matches, in_background, shared = _count(work, comparison, scores, sample, in_sample.__getitem__)
-    rest = in_background.size - shared or in_background.size
-    tried = luck.testable_kinds(_sizes_of_kinds((sample, in_matches.size), (others, rest)), in_matches.size, rest)
+    rest = _rest(in_background, shared)
+    tried = luck.testable_kinds(_sizes_of_kinds((lines, in_matches.size), (other_lines, rest)), in_matches.size, rest)
     test = luck.Test(in_matches.size, in_background.size, shared, tried)
     ranked = sorted(test.rises(scores, in_matches, in_background), key=lambda one: -one.evidence)
     return _outcome(work, [one.key for one in ranked if luck.kind_rose(one) or in_parts], in_background, sample.gap)
 
 
-def _sizes_of_kinds(*samples: tuple[Given, int]) -> list[float]:
+def _sizes_of_kinds(*samples: tuple[Sequence[patterns.Pattern], int]) -> list[float]:
     """About how many lines each kind has. Each sample comes with the number of lines that it was drawn from."""
-    lines = [patterns.line_of(hit) for sample, _ in samples for hit in sample.texts]
-    weights = [total / len(sample.ids) for sample, total in samples for _ in sample.texts]
     sizes: defaultdict[patterns.Pattern, float] = defaultdict(float)
-    for pattern, weight in zip(patterns.find(lines), weights, strict=True):
-        sizes[pattern] += weight
+    for lines, total in samples:
+        for pattern in lines:
+            sizes[pattern] += total / len(lines)
     return list(sizes.values())
+
+
+def _rest(in_background: Counts, shared: int) -> int:
+    """How many documents the matches are compared with: the background's others, or all of it if it has none."""
+    return in_background.size - shared or in_background.size
 
 
 def _rising_phrases(work: Work, comparison: Comparison, drawn: Fetched, others: Background) -> Outcome:
@@ -118,7 +123,7 @@ def _rising_phrases(work: Work, comparison: Comparison, drawn: Fetched, others: 
         return Outcome("skipped", work.settings.algorithm, NO_KEY_IS_FOUND)
     # A small sample finds the luckiest phrase less often, but what it finds is tested on all the matches.
     phrases = texts.phrases_in(min(in_matches.size, FULL_SIZE))
-    tried = luck.testable(phrases, in_matches.size, in_background.size - shared or in_background.size)
+    tried = luck.testable(phrases, in_matches.size, _rest(in_background, shared))
     test = luck.Test(in_matches.size, in_background.size, shared, tried)
 
     def as_sampled(rise: Rise, its_holders: frozenset[int]) -> Rise:
@@ -187,8 +192,7 @@ def _outcome(work: Work, keys: Sequence[str], in_background: Counts, gap: str | 
     """`gap` says why keys may be missing."""
     offered = tuple(keys[:_MOST_RISING])
     significance = Significance(background=in_background.of(offered))
-    status: Literal["capped", "complete"] = "capped" if gap else "complete"
-    return Outcome(status, work.settings.algorithm, gap, keys=Keys(offered), significance=significance)
+    return Outcome("complete", work.settings.algorithm, keys=Keys(offered), significance=significance).with_gap(gap)
 
 
 def _wanted(keys: Sequence[str], contrast: Contrast) -> list[str]:
